@@ -1,0 +1,136 @@
+//! The few things that the library cannot do in C--.
+
+use crate::Type::{self, Double, Int, Long};
+use crate::console::{print_bool, print_int};
+use crate::float_text::{self, Digits};
+use crate::native::bytes::difference;
+use crate::{TrapKind, Value, Word, World};
+
+const BYTES: Type = Type::Pointer(1);
+
+macro_rules! primitives {
+    ($($(#[$doc:meta])* $primitive:ident $name:literal $params:tt -> $result:expr;)*) => {
+        /// An instruction that reaches the console, stops the program or works on many bytes.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        pub enum Primitive {
+            $($(#[$doc])* $primitive,)*
+        }
+
+        const TABLE: &[(&str, &[Type], Option<Type>)] = &[$(($name, &$params, $result),)*];
+
+        impl Primitive {
+            /// Every primitive.
+            pub const ALL: &[Self] = &[$(Self::$primitive,)*];
+        }
+
+        /// Each primitive as an instruction.
+        #[allow(missing_docs, non_upper_case_globals)]
+        pub mod instrs {
+            use crate::{Instr, Primitive};
+            $(pub const $primitive: Instr = Instr::Primitive(Primitive::$primitive);)*
+            impl Instr {
+                $(#[doc(hidden)] pub const $primitive: Instr = $primitive;)*
+            }
+        }
+    };
+}
+
+primitives! {
+    /// `n →`, and prints `n` on a line.
+    PrintI "printi" [Int] -> None;
+    /// `b →`, and prints `true` or `false` on a line.
+    PrintB "printb" [Int] -> None;
+    /// `n →`, and prints `n` with no newline.
+    PutInt "putint" [Int] -> None;
+    /// `c →`, and prints the byte `c`.
+    PutChar "putchar" [Int] -> None;
+    /// `text n →`, and prints `n` bytes.
+    Print "print" [BYTES, Long] -> None;
+    /// `→ c`, the next byte of input, or -1 at its end.
+    GetChar "getchar" [] -> Some(Int);
+    /// `→ c`, the same, but leaves it to be read again.
+    PeekChar "peekchar" [] -> Some(Int);
+    /// `n →`, and ends the program with the result `n`.
+    Exit "exit" [Int] -> None;
+    /// `→`, and traps: an assertion failed.
+    Fail "fail" [] -> None;
+    /// `→`, and traps: the input has no number.
+    NoNumber "nonumber" [] -> None;
+    /// `to from n →`, and copies `n` bytes, which may overlap.
+    Move "move" [BYTES, BYTES, Long] -> None;
+    /// `to c n →`, and sets `n` bytes to `c`.
+    Fill "fill" [BYTES, Int, Long] -> None;
+    /// `p q n → d`, the difference of the first of `n` bytes that differ, or 0.
+    Compare "compare" [BYTES, BYTES, Long] -> Some(Int);
+    /// `to x precision scientific → n`, and writes the `n` characters of the magnitude of `x`.
+    Format "format" [BYTES, Double, Int, Int] -> Some(Int);
+    /// `text n single → x`, the number in `n` characters, rounded to `float` if `single`.
+    Parse "parse" [BYTES, Int, Int] -> Some(Double);
+}
+
+impl Primitive {
+    /// Its name in a listing.
+    pub const fn name(self) -> &'static str {
+        TABLE[self as usize].0
+    }
+
+    /// What it pops, deepest first.
+    pub const fn params(self) -> &'static [Type] {
+        TABLE[self as usize].1
+    }
+
+    /// What it pushes.
+    pub const fn result(self) -> Option<Type> {
+        TABLE[self as usize].2
+    }
+
+    /// Runs it on `args`, which match its parameters, and gives the word of its result.
+    pub fn run(self, args: &[Value], world: &mut World) -> Result<u64, TrapKind> {
+        let int = |i: usize| args[i].word as i32;
+        let input = |byte: Option<u8>| byte.map_or(-1, i32::from).to_word();
+        match self {
+            Self::PrintI => print_int(world.host.console(), int(0), true)?,
+            Self::PrintB => print_bool(world.host.console(), int(0) != 0)?,
+            Self::PutInt => print_int(world.host.console(), int(0), false)?,
+            Self::PutChar => world.host.console().write(&[int(0) as u8])?,
+            Self::Print => {
+                world.host.console().write(&world.memory.bytes()[args[0].span(args[1].word)?])?;
+                world.charge(args[1].word * 16);
+            }
+            Self::GetChar => return Ok(input(world.host.console().read())),
+            Self::PeekChar => return Ok(input(world.host.console().peek())),
+            Self::Exit => return Err(TrapKind::Exit(int(0))),
+            Self::Fail => return Err(TrapKind::AssertionFailed),
+            Self::NoNumber => return Err(TrapKind::NoNumber),
+            Self::Move => {
+                let (to, from) = (args[0].span(args[2].word)?, args[1].span(args[2].word)?);
+                world.memory.bytes_mut().copy_within(from, to.start);
+                world.charge(args[2].word);
+            }
+            Self::Fill => {
+                world.memory.bytes_mut()[args[0].span(args[2].word)?].fill(int(1) as u8);
+                world.charge(args[2].word);
+            }
+            Self::Compare => {
+                let (left, right) = (args[0].span(args[2].word)?, args[1].span(args[2].word)?);
+                world.charge(args[2].word);
+                let (left, right) = (&world.memory.bytes()[left], &world.memory.bytes()[right]);
+                return Ok(difference(left, right).to_word());
+            }
+            Self::Format => {
+                let digits = Digits::new(f64::from_word(args[1].word), int(2), int(3) != 0);
+                let text = digits.as_bytes();
+                world.memory.bytes_mut()[args[0].span(text.len() as u64)?].copy_from_slice(text);
+                world.charge(text.len() as u64 * 256);
+                return Ok(text.len() as u64);
+            }
+            Self::Parse => {
+                let text = args[0].span(args[1].word)?;
+                world.charge(text.len() as u64 * 256);
+                let text = &world.memory.bytes()[text];
+                return Ok(float_text::parse_bytes(text, int(2) != 0).to_word());
+            }
+        }
+        Ok(0)
+    }
+}

@@ -1,0 +1,189 @@
+//! How a program stops when it cannot go on.
+
+#[cfg(feature = "alloc")]
+use alloc::{borrow::Cow, boxed::Box, sync::Arc, vec::Vec};
+use core::{error::Error, fmt};
+
+/// A name that is either part of the binary or made at run time.
+#[cfg(feature = "alloc")]
+pub type Name = Cow<'static, str>;
+/// A name that is part of the binary.
+#[cfg(not(feature = "alloc"))]
+pub type Name = &'static str;
+
+/// The error of an import. Any error, `String` or `&str` converts to it.
+#[cfg(feature = "alloc")]
+pub type Failure = Box<dyn Error + Send + Sync>;
+/// The error of an import.
+#[cfg(not(feature = "alloc"))]
+pub type Failure = &'static str;
+
+/// Why a program stopped.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum TrapKind {
+    /// An integer was divided by zero.
+    DivisionByZero,
+    /// An access left its array. The `mem` functions count in bytes, all else in elements.
+    OutOfBounds {
+        /// The first index that was not there.
+        index: i64,
+        /// The length of the whole array.
+        length: u64,
+    },
+    /// An access went through a null pointer.
+    NullPointer,
+    /// Pointers into two different objects were subtracted or ordered.
+    UnrelatedPointers,
+    /// Too many calls were in progress at once.
+    StackOverflow,
+    /// The variables did not fit in the memory that is allowed, or that there is.
+    OutOfMemory,
+    /// The fuel ran out. A `Machine` can resume from here.
+    OutOfFuel,
+    /// A number was to be read, and the input had none.
+    NoNumber,
+    /// An `assert` failed.
+    AssertionFailed,
+    /// `exit` was called outside a whole program.
+    Exit(i32),
+    /// An import returned an error, which [`Trap::cause`] gives back.
+    ImportFailed,
+    /// An import was to be given two arrays that overlap, and may write to one.
+    Overlap,
+    /// The console took no more output.
+    OutputFailed,
+}
+
+impl fmt::Display for TrapKind {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(match self {
+            Self::OutOfBounds { index, length } => {
+                return write!(f, "out of bounds: index {index}, length {length}");
+            }
+            Self::Exit(code) => return write!(f, "exit({code}) was called"),
+            Self::DivisionByZero => "division by zero",
+            Self::NullPointer => "access through a null pointer",
+            Self::UnrelatedPointers => "the pointers point into different objects",
+            Self::StackOverflow => "stack overflow: the recursion is too deep",
+            Self::OutOfMemory => "out of memory",
+            Self::OutOfFuel => "out of fuel",
+            Self::NoNumber => "the input has no number to read",
+            Self::AssertionFailed => "assertion failed",
+            Self::ImportFailed => "an import failed",
+            Self::Overlap => "the arrays given to an import overlap",
+            Self::OutputFailed => "the output could not be written",
+        })
+    }
+}
+
+/// A place in a source file. Lines and columns count from 1.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Position {
+    /// The file's path.
+    pub file: Name,
+    /// The line.
+    pub line: u32,
+    /// The column, in characters.
+    pub column: u32,
+}
+
+impl fmt::Display for Position {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{}:{}:{}", self.file, self.line, self.column)
+    }
+}
+
+/// One line of a backtrace.
+#[cfg(feature = "alloc")]
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Call {
+    /// The function, or an empty name for a program's own statements.
+    pub function: Name,
+    /// How far it had come.
+    pub position: Position,
+}
+
+/// A program stopped: why, and where. Two traps are equal if those two are.
+#[derive(Clone, Debug)]
+pub struct Trap {
+    kind: TrapKind,
+    position: Position,
+    #[cfg(feature = "alloc")]
+    details: Option<Arc<Details>>,
+    #[cfg(not(feature = "alloc"))]
+    cause: Option<Failure>,
+}
+
+#[cfg(feature = "alloc")]
+#[derive(Debug)]
+struct Details {
+    cause: Option<Failure>,
+    backtrace: Vec<Call>,
+}
+
+impl Trap {
+    /// A trap with no backtrace.
+    pub fn new(kind: TrapKind, position: Position, cause: Option<Failure>) -> Self {
+        core::cfg_select! {
+            feature = "alloc" => {
+                let details = |cause| Arc::new(Details { cause: Some(cause), backtrace: Vec::new() });
+                Self { kind, position, details: cause.map(details) }
+            }
+            _ => { Self { kind, position, cause } }
+        }
+    }
+
+    /// A trap at the first position of `backtrace`.
+    #[cfg(feature = "alloc")]
+    pub fn with_backtrace(kind: TrapKind, backtrace: Vec<Call>, cause: Option<Failure>) -> Self {
+        let position = backtrace.first().map(|call| call.position.clone()).unwrap_or_default();
+        Self { kind, position, details: Some(Arc::new(Details { cause, backtrace })) }
+    }
+
+    /// Why the program stopped.
+    pub fn kind(&self) -> TrapKind {
+        self.kind
+    }
+
+    /// Where it stopped. For a trap inside the library, that is the call.
+    pub fn position(&self) -> &Position {
+        &self.position
+    }
+
+    /// The error that an import returned.
+    pub fn cause(&self) -> Option<&Failure> {
+        core::cfg_select! {
+            feature = "alloc" => self.details.as_ref()?.cause.as_ref(),
+            _ => self.cause.as_ref(),
+        }
+    }
+
+    /// The calls in progress, innermost first and at most 100. Only a `Machine` records them.
+    #[cfg(feature = "alloc")]
+    pub fn backtrace(&self) -> &[Call] {
+        self.details.as_ref().map_or(&[], |details| &details.backtrace)
+    }
+}
+
+impl PartialEq for Trap {
+    fn eq(&self, other: &Self) -> bool {
+        self.kind == other.kind && self.position == other.position
+    }
+}
+
+impl Eq for Trap {}
+
+impl fmt::Display for Trap {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{}: {}", self.position, self.kind)?;
+        self.cause().map_or(Ok(()), |cause| write!(f, ": {cause}"))
+    }
+}
+
+impl Error for Trap {
+    #[cfg(feature = "alloc")]
+    fn source(&self) -> Option<&(dyn Error + 'static)> {
+        Some(&**self.cause()?)
+    }
+}

@@ -1,0 +1,89 @@
+//! Checks the declarations: variables, functions, imports, data and cases.
+
+use super::FrameSize;
+use crate::{Code, Element, Function, Home, MAX_MEMORY, Scalar, Shape, Var};
+use alloc::{format, string::String, vec::Vec};
+
+/// Gives the slots and arrays of each function.
+pub fn check(code: &Code) -> Result<Vec<FrameSize>, String> {
+    check_ranges(code).ok_or("the functions do not divide the code and its variables")?;
+    for variable in code.variables.iter() {
+        if !fits(variable.shape) {
+            return Err(format!("`{}` must take between one byte and 2 GiB", variable.name));
+        }
+    }
+    for global in code.globals() {
+        if matches!(global.shape, Shape::Pointer(..)) || matches!(global.home, Home::Slot(_)) {
+            return Err(format!("`{}` is global, so it must be a number or an array", global.name));
+        }
+    }
+    for import in code.imports.iter() {
+        let params = import.params.iter().all(|&param| is_value(param));
+        if !params || !matches!(import.result, None | Some(Shape::Scalar(_))) {
+            let name = &import.name;
+            return Err(format!("`{name}` is an import: it takes values, and returns a number"));
+        }
+    }
+    for data in code.data.iter() {
+        let end = u64::from(data.offset) + data.bytes.len() as u64;
+        if code.globals().get(data.var.index()).is_none_or(|global| end > global.shape.footprint()) {
+            return Err("an initial value does not fit in its global".into());
+        }
+    }
+    if !code.tables.iter().all(|cases| cases.is_sorted_by(|a, b| a.0 < b.0)) {
+        return Err("the cases of a `switch` must differ, and rise".into());
+    }
+    if let Some(entry) = code.entry().map(|entry| &code.functions[entry.index()])
+        && (entry.params > 0 || !matches!(entry.result, None | Some(Shape::Scalar(Scalar::I32))))
+    {
+        return Err("`main` takes no parameters, and returns an int or nothing".into());
+    }
+    code.functions.iter().map(|function| frame(code, function)).collect()
+}
+
+fn check_ranges(code: &Code) -> Option<()> {
+    let all = code.variables.len() as u32;
+    let (mut instr, mut var) = (0, code.functions.first().map_or(all, |f| f.variables.start));
+    for Function { instrs, variables, params, .. } in code.functions.iter() {
+        let follows = instrs.start == instr && variables.start == var && instrs.end >= instr;
+        (follows && variables.end.checked_sub(var)? >= *params).then_some(())?;
+        (instr, var) = (instrs.end, variables.end);
+    }
+    (instr as usize == code.instrs.len() && var == all).then_some(())
+}
+
+fn fits(shape: Shape) -> bool {
+    let takes = |element: Element, len| u64::from(element.size()) * u64::from(len);
+    match shape {
+        Shape::Scalar(_) => true,
+        Shape::Pointer(element, _) => (1..=MAX_MEMORY.into()).contains(&takes(element, 1)),
+        Shape::Array(element, len) => (1..=MAX_MEMORY.into()).contains(&takes(element, len)),
+    }
+}
+
+fn is_value(shape: Shape) -> bool {
+    fits(shape) && !matches!(shape, Shape::Array(..))
+}
+
+fn frame(code: &Code, function: &Function) -> Result<FrameSize, String> {
+    if !function.result.is_none_or(is_value) {
+        return Err(format!("`{}` must return a number or a pointer", function.name));
+    }
+    let (mut slots, mut arrays) = (Vec::<Shape>::new(), Vec::new());
+    for (var, variable) in function.variables.clone().zip(code.locals(function)) {
+        let (name, shape) = (&variable.name, variable.shape);
+        let is_param = var - function.variables.start < function.params;
+        if is_param && !is_value(shape) {
+            return Err(format!("`{name}` is a parameter, so it must be a number or a pointer"));
+        }
+        let Home::Slot(slot) = variable.home else { return Err(format!("`{name}` has no slot")) };
+        let suits = |held: Shape| is_value(held) && held.on_stack() == shape.on_stack();
+        match slots.get(slot as usize) {
+            None if slot as usize == slots.len() => slots.push(shape),
+            Some(&held) if !is_param && is_value(shape) && suits(held) => {}
+            _ => return Err(format!("`{name}` can share a slot only with a value of its type")),
+        }
+        arrays.extend((!is_value(shape)).then_some(Var(var)));
+    }
+    Ok(FrameSize { stack: 0, slots: slots.len() as u32, arrays })
+}
