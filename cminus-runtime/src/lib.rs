@@ -36,6 +36,7 @@ pub const MAX_MEMORY: u32 = i32::MAX as u32;
 
 core::cfg_select! {
     feature = "alloc" => {
+        mod call_graph;
         mod code;
         pub mod instr;
         mod interpreter;
@@ -45,6 +46,7 @@ core::cfg_select! {
         mod verify;
         mod world;
 
+        pub use call_graph::{call_cycles, call_groups};
         pub use code::{Case, Code, Data, Function, Home, Import, Mark, Variable};
         pub use console::Buffer;
         pub use instr::{FuncId, ImportId, Instr, Label, Member, TableId, Var};

@@ -159,6 +159,12 @@ impl Memory {
         cast_mut(&mut self.words).unwrap_or_default()
     }
 
+    /// Its first byte, for an engine that has checked its addresses. Allocating may move it.
+    #[inline]
+    pub fn as_mut_ptr(&mut self) -> *mut u8 {
+        self.words.as_mut_ptr().cast()
+    }
+
     /// The scalar global at `address`.
     #[inline]
     pub fn word(&self, address: u32) -> u64 {

@@ -13,6 +13,12 @@ pub trait Row {
     fn apply(a: u64, b: u64) -> Option<u64>;
 }
 
+/// Something to be made from a row, by [`Op::with_row`].
+pub trait FromRow {
+    /// Makes it.
+    fn from_row<R: Row>() -> Self;
+}
+
 macro_rules! operators {
     ($(
         $op:ident $name:literal ($a:ident: $left:ty $(, $b:ident: $right:ty)?) -> $result:ty
@@ -41,6 +47,13 @@ macro_rules! operators {
             pub fn apply(self, a: u64, b: u64) -> Option<u64> {
                 match self {
                     $(Self::$op => row::$op::apply(a, b),)*
+                }
+            }
+
+            /// Goes from the operator to its row's type.
+            pub fn with_row<T: FromRow>(self) -> T {
+                match self {
+                    $(Self::$op => T::from_row::<row::$op>(),)*
                 }
             }
         }
@@ -135,7 +148,6 @@ operators! {
     LUGt   "lugt"   (a: u64, b: u64) -> bool = a > b;
     LUGe   "luge"   (a: u64, b: u64) -> bool = a >= b;
     Scale  "scale"  (a: i64, b: i64) -> i64  = a.saturating_mul(b);
-    High   "high"   (a: u64, b: u64) -> u64  = ((a as u128 * b as u128) >> 64) as u64;
 
     // float
     FAdd   "fadd"   (a: f32, b: f32) -> f32  = a + b;

@@ -15,7 +15,7 @@ pub use crate::{Console, Failure, Trap, TrapKind, math};
 #[cfg(feature = "alloc")]
 pub use alloc::boxed::Box;
 pub use argument::{Array, ArrayMut, Outcome};
-pub use core::cell::Cell;
+pub use core::{cell::Cell, prelude::v1::*};
 pub use plain::{Field, Plain};
 pub use pointer::{ConstPtr, Pointer, Ptr, padded};
 #[cfg(feature = "alloc")]

@@ -39,7 +39,7 @@ macro_rules! numbers {
         unsafe impl Plain for $number {
             type Item = Self;
             const SIZE: usize = Self::SCALAR.size() as usize;
-            const RAW: bool = cfg!(target_endian = "little")
+            const RAW: bool = (cfg!(target_endian = "little") || Self::SIZE == 1)
                 && size_of::<Self>() == Self::SIZE
                 && !matches!(Self::SCALAR, crate::Scalar::Bool);
 
@@ -217,11 +217,11 @@ impl<'a, T: Plain, const MUT: bool> View<'a, T, MUT> {
         if index < self.len as u64 { Some(View::at(start().cast(), F::LEN)) } else { None }
     }
 
-    /// The same numbers as others of their size: `signed char` as `char`, or the reverse.
+    /// The same numbers as others of their size: `signed char` as `char`, say.
     #[inline(always)]
     pub fn cast<U: Plain>(self) -> View<'a, U, MUT> {
-        const { assert!(size_of::<T>() == 1 && size_of::<U>() == 1) };
-        assert!(T::RAW && U::RAW);
+        const { assert!(T::RAW && U::RAW && size_of::<T>() == size_of::<U>()) };
+        const { assert!(align_of::<T>() == align_of::<U>()) };
         View::at(self.start.cast(), self.len)
     }
 

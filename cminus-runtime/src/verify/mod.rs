@@ -101,6 +101,11 @@ impl Verified {
         Some(self.stacks.types((*self.before.get(at.index())?)?))
     }
 
+    /// How many values are on the stack before an instruction; `None` if it is never reached.
+    pub fn depth_before(&self, at: Label) -> Option<u32> {
+        Some(self.stacks.depth((*self.before.get(at.index())?)?))
+    }
+
     /// Memory in which every global has its first value.
     pub fn load(&self) -> Result<Memory, TrapKind> {
         let mut memory = Memory::new(self.globals_end())?;
@@ -116,9 +121,9 @@ impl Verified {
     }
 }
 
-/// Places the globals one after another. Address 0 is null, so they start at 8.
+/// Places the globals one after another. Address 0 is null, and the words after it are an engine's.
 fn lay_out(code: &Code) -> Result<Vec<u32>, String> {
-    let (mut addresses, mut end) = (vec![8], 8);
+    let (mut addresses, mut end) = (vec![32], 32);
     for global in code.globals() {
         end += global.shape.footprint();
         if end > u64::from(MAX_MEMORY) {

@@ -1,0 +1,123 @@
+//! Assignment. `op=`, `++` and `--` are lowered here.
+
+use super::convert::How;
+use super::expr::Operand;
+use super::strings::STORED_POINTER;
+use super::types::Kind;
+use super::{Checker, Place, Target, Temporaries, Ty, Value, Want};
+use crate::Span;
+use crate::ast::{self, Operator};
+use crate::diagnostic::Outcome;
+use crate::tree::{Callee, Expr, ExprKind, Home, Scalar, Type};
+use cminus_runtime::Primitive;
+
+impl Checker<'_> {
+    fn assignable(&mut self, target: &ast::Expr) -> Outcome<Place> {
+        let Operand::Place(place) = self.operand(target)? else {
+            return Err(
+                self.error(target.span, "only a variable, an element or a member can be assigned")
+            );
+        };
+        let is_local =
+            matches!(place.target, Target::Var(var) if self.unit[var].home == Home::Local);
+        let problem = match place.ty.kind {
+            Kind::Array(..) => "an array cannot be assigned; use a loop, or `memcpy`",
+            _ if place.ty.is_const => "this is `const`, so it cannot be changed",
+            Kind::Pointer(_) if !is_local => STORED_POINTER,
+            _ => return Ok(place),
+        };
+        Err(self.error(target.span, problem))
+    }
+
+    pub(super) fn assign(
+        &mut self,
+        op: Operator,
+        target: &ast::Expr,
+        value: &ast::Expr,
+        want: Want,
+        span: Span,
+    ) -> Outcome<Value> {
+        let (place, value) = (self.assignable(target), self.value(value));
+        self.update(op, place?, value?, want, span)
+    }
+
+    fn update(
+        &mut self,
+        (symbol, at): Operator,
+        mut place: Place,
+        mut value: Value,
+        want: Want,
+        span: Span,
+    ) -> Outcome<Value> {
+        let (mut first, ty) = (Temporaries::default(), place.ty.clone());
+        if symbol != "=" || want == Want::Value {
+            self.pin(&mut place, value.expr.has_effect, &mut first);
+        }
+        if symbol != "=" {
+            // The target is read after the effects of the right side.
+            if value.expr.has_effect {
+                value.expr = self.bind(value.expr, &mut first);
+            }
+            let old = self.read(place.clone());
+            value = self.combine((&symbol[..symbol.len() - 1], at), old, value, span)?;
+        }
+        let mut new = self.convert(value, &ty, How::Implicitly)?;
+        let expr = match (place.target, want) {
+            (Target::Var(var), _) => new.assign_to(var, place.span),
+            (Target::Memory(to), Want::Effect) if ty.is_aggregate() => {
+                self.copy(to, new, &ty, span)?
+            }
+            (Target::Memory(to), _) if ty.is_aggregate() => {
+                self.copy(to.clone(), new, &ty, span)?.then(to)
+            }
+            (Target::Memory(to), Want::Effect) => to.store(new, place.span),
+            (Target::Memory(to), Want::Value) => {
+                new = self.bind(new, &mut first);
+                to.store(new.clone(), place.span).then(new)
+            }
+        };
+        Ok(Value::new(first.around(expr), ty, span))
+    }
+
+    /// Works out where `place` is now, unless doing so again later is sure to give the same.
+    fn pin(&mut self, place: &mut Place, effects_follow: bool, first: &mut Temporaries) {
+        if let Target::Memory(pointer) = &mut place.target
+            && (effects_follow || !pointer.is_pure())
+        {
+            let original = std::mem::replace(pointer, Expr::zero(Type::Void, place.span));
+            *pointer = self.bind(original, first);
+        }
+    }
+
+    pub(super) fn step(
+        &mut self,
+        (symbol, at): Operator,
+        target: &ast::Expr,
+        postfix: bool,
+        want: Want,
+        span: Span,
+    ) -> Outcome<Value> {
+        let mut place = self.assignable(target)?;
+        let (op, one) =
+            ((if symbol == "++" { "+=" } else { "-=" }, at), Value::number(Expr::int(1, at), at));
+        if !postfix || want == Want::Effect {
+            return self.update(op, place, one, want, span);
+        }
+        let mut first = Temporaries::default();
+        self.pin(&mut place, false, &mut first);
+        let old = self.read(place.clone());
+        let (ty, change) = (old.expr.ty, self.update(op, place, one, Want::Effect, span)?.expr);
+        let expr = Expr::new(ExprKind::Keep(old.expr.into(), change.into()), ty, span);
+        Ok(Value::new(first.around(expr), old.ty, span))
+    }
+
+    /// Copies a struct or an array of type `ty`.
+    pub(super) fn copy(&mut self, to: Expr, from: Expr, ty: &Ty, span: Span) -> Outcome<Expr> {
+        self.size_of(ty, span).map(|size| copy_bytes(to, from, size, span))
+    }
+}
+
+pub fn copy_bytes(to: Expr, from: Expr, size: u32, span: Span) -> Expr {
+    let args = vec![to, from, Expr::number(Scalar::U64, size.into(), span)];
+    Expr::new(ExprKind::Call(Callee::Primitive(Primitive::Move), args), Type::Void, span)
+}

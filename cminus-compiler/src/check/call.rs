@@ -1,0 +1,121 @@
+//! Calls.
+
+use super::declarator::FUNCTION_POINTER;
+use super::function::{Origin, Prototype};
+use super::scope::Symbol;
+use super::{Checker, Value, Want};
+use crate::diagnostic::Outcome;
+use crate::tree::{Callee, Expr, ExprKind, Import, ImportId, Passing, Type};
+use crate::{Span, ast, library};
+
+impl Checker<'_> {
+    pub(super) fn call(
+        &mut self,
+        callee: &ast::Expr,
+        args: &[ast::Expr],
+        want: Want,
+        span: Span,
+    ) -> Outcome<Value> {
+        let function = match &callee.kind {
+            ast::ExprKind::Name(name) => {
+                self.resolve(name, callee.span).and_then(|symbol| match symbol {
+                    Symbol::Function(function) => Ok(function),
+                    _ => Err(self.error(callee.span, format!("`{name}` is not a function"))),
+                })
+            }
+            _ => Err(self.error(
+                callee.span,
+                format!("this is not the name of a function. {FUNCTION_POINTER}"),
+            )),
+        };
+        let function = function.inspect_err(|_| args.iter().for_each(|arg| _ = self.value(arg)))?;
+        let (name, count) = (&function.name, function.params.len());
+        if args.len() < count || args.len() > count && !function.is_variadic {
+            let (least, s) = (
+                if function.is_variadic { "at least " } else { "" },
+                if count == 1 { "" } else { "s" },
+            );
+            return Err(self.error(
+                span,
+                format!("`{name}` takes {least}{count} argument{s}, not {}", args.len()),
+            ));
+        }
+        let callee = match &function.origin {
+            Origin::Defined(id) => Callee::Function(*id),
+            Origin::Builtin => return self.builtin(&function, args, want, span),
+            Origin::Import(known) => {
+                let id = known.get().map_or_else(|| self.import(&function, span), Ok)?;
+                known.set(Some(id));
+                Callee::Import(id)
+            }
+            Origin::Missing => {
+                return Err(
+                    self.error(function.span, format!("`{name}` is `static`, but has no body"))
+                );
+            }
+        };
+        let mut args = self.arguments(&function, args)?;
+        let result = function.result.clone();
+        if !result.is_aggregate() {
+            return Ok(Value::new(
+                Expr::new(ExprKind::Call(callee, args), result.tree(), span),
+                result,
+                span,
+            ));
+        }
+        self.size_of(&result, span)?;
+        let var = self.scratch(result.clone(), span);
+        args.insert(0, self.read_var(var, span));
+        let clear = Expr::new(ExprKind::Clear(var), Type::Void, span);
+        let call = Expr::new(ExprKind::Call(callee, args), Type::Void, span);
+        Ok(Value::new(clear.then(call).then(self.read_var(var, span)), result, span))
+    }
+
+    /// The arguments that `function` has parameters for, converted to their types.
+    pub(super) fn arguments(
+        &mut self,
+        function: &Prototype,
+        args: &[ast::Expr],
+    ) -> Outcome<Vec<Expr>> {
+        let mut argument = |(arg, ty): (&ast::Expr, &super::Ty)| {
+            let (value, span) = (self.value_as(arg, ty)?, arg.span);
+            if !ty.is_aggregate() {
+                return Ok(value);
+            }
+            let copy = self.scratch(ty.clone(), span);
+            Ok(self
+                .copy(self.read_var(copy, span), value, ty, span)?
+                .then(self.read_var(copy, span)))
+        };
+        let checked: Vec<_> = args.iter().zip(&function.params).map(&mut argument).collect();
+        checked.into_iter().collect()
+    }
+
+    fn import(&mut self, function: &Prototype, call: Span) -> Outcome<ImportId> {
+        let (name, signature) = (function.name.clone(), function.signature());
+        if let Some(refusal) =
+            library::refusal(&name).filter(|_| function.result.is_pointer() || name.contains("jmp"))
+        {
+            return Err(self.error(call, refusal));
+        }
+        let has_struct =
+            signature.params.iter().chain(&signature.result).any(|passing| match passing {
+                Passing::Pointer(layout, _) => matches!(layout.item, crate::tree::Item::Struct(_)),
+                passing => matches!(passing, Passing::Struct(_)),
+            });
+        let problem = if function.is_variadic {
+            "cannot be variadic"
+        } else if function.result.is_pointer() {
+            "cannot return a pointer; let it fill an array instead"
+        } else if has_struct && self.form != crate::Form::Module {
+            "can take or return a struct only in a module, where Rust can name its type"
+        } else {
+            self.unit.imports.push(Import { name, signature, span: function.span });
+            return Ok(ImportId(self.unit.imports.len() as u32 - 1));
+        };
+        Err(self.error(
+            function.span,
+            format!("`{name}` has no body, so Rust supplies it, and it {problem}"),
+        ))
+    }
+}

@@ -1,0 +1,293 @@
+//! Declarations of variables and types.
+
+use super::scope::{Linked, Symbol};
+use super::types::Kind;
+use super::{Checker, Ty};
+use crate::ast::{self, Declarator, Initializer, Layer, Name, Specifiers, Storage};
+use crate::diagnostic::{Outcome, Reported};
+use crate::tree::{Expr, ExprKind, Home, Image, Stmt, Var};
+use crate::{Form, Span};
+use std::rc::Rc;
+
+/// One variable of a declaration.
+struct Declared<'a> {
+    name: &'a Name,
+    ty: Ty,
+    storage: Option<Storage>,
+    initializer: Option<&'a Initializer>,
+}
+
+impl Checker<'_> {
+    pub(super) fn declaration(
+        &mut self,
+        specifiers: &Specifiers,
+        declarators: &[(Declarator, Option<Initializer>)],
+        out: &mut Vec<Stmt>,
+    ) {
+        let base = self.base(specifiers);
+        for (declarator, initializer) in declarators {
+            let declare = |base| {
+                self.declare(specifiers.storage, &base, declarator, initializer.as_ref(), out)
+            };
+            if base.clone().and_then(declare).is_err() {
+                self.excuse(declarator.name.as_ref());
+            }
+        }
+    }
+
+    fn declare(
+        &mut self,
+        storage: Option<Storage>,
+        base: &Ty,
+        declarator: &Declarator,
+        initializer: Option<&Initializer>,
+        out: &mut Vec<Stmt>,
+    ) -> Outcome {
+        let Some(name) = &declarator.name else { return Ok(()) };
+        let is_typedef = storage == Some(Storage::Typedef);
+        let is_function =
+            matches!(declarator.layers.first(), Some(Layer::Function(..))) && !is_typedef;
+        if let Some(initializer) = initializer.filter(|_| is_typedef || is_function) {
+            return Err(self.error(initializer.span(), "only a variable can have an initialiser"));
+        }
+        if is_function {
+            return self.prototype(storage, base, declarator, name, false).map(drop);
+        }
+        let ty = self.declared(base, declarator)?;
+        if is_typedef {
+            if let Kind::Struct(id) = ty.kind {
+                self.unit[id].names.push(name.text.clone());
+            }
+            return self.bind_name(name, Symbol::Typedef(ty), false);
+        }
+        let is_open = matches!(ty.kind, Kind::Array(_, None));
+        if !(is_open && (initializer.is_some() || storage == Some(Storage::Extern))) {
+            self.size_of(&ty, name.span)?;
+        }
+        let variable = Declared { name, ty, storage, initializer };
+        match storage {
+            None if self.is_local(&variable) => self.local(variable, out),
+            Some(Storage::Static) if !self.is_top_level() => self.static_local(variable),
+            _ => self.global(variable, out),
+        }
+    }
+
+    /// Among a program's own statements, a pointer is local, since it cannot be global. So is
+    /// everything in a closure that has no functions to share it with.
+    fn is_local(&self, Declared { ty, initializer, .. }: &Declared) -> bool {
+        let is_text = matches!(
+            initializer,
+            Some(Initializer::Expr(ast::Expr { kind: ast::ExprKind::Str(_), .. }))
+        );
+        let is_private = self.defined.is_empty();
+        !self.is_top_level()
+            || self.has_statements
+                && (ty.is_pointer() && (is_private || !is_text)
+                    || self.form == Form::Closure && is_private)
+    }
+
+    fn local(
+        &mut self,
+        Declared { name, ty, initializer, .. }: Declared,
+        out: &mut Vec<Stmt>,
+    ) -> Outcome {
+        let var = self.new_variable(name.text.clone(), ty.clone(), Home::Local, name.span);
+        self.bind_name(name, Symbol::Variable(var), false)?;
+        let mut effects = Vec::new();
+        let value = match initializer {
+            None => None,
+            Some(initializer) if ty.is_aggregate() => {
+                let (ty, entries) = self.initializer(&ty, initializer)?;
+                self.set_type(var, ty.clone());
+                // A constant table is built once, not on every call.
+                if let Some(image) = ty.is_const.then(|| self.image(&entries).ok()).flatten() {
+                    self.reserve_global(self.unit.size_of(&ty.layout()), name.span)?;
+                    self.vars[var.index()].owner = None;
+                    let table = &mut self.unit[var];
+                    (table.home, table.image, table.read_only) = (Home::Global, image, true);
+                    return Ok(());
+                }
+                effects = self.fill(var, entries, name.span)?;
+                None
+            }
+            Some(initializer) => {
+                // A wrong value does not make the variable's uses wrong, unless it is a constant.
+                let Ok(value) = self.scalar_initializer(&ty, initializer) else {
+                    return if ty.is_const { Err(Reported) } else { Ok(()) };
+                };
+                if ty.is_const && !ty.is_pointer() {
+                    self.vars[var.index()].constant = self.fold(&value).ok();
+                }
+                if !mentions(&value, var) {
+                    Some(value)
+                } else {
+                    effects.push(value.assign_to(var, name.span));
+                    None
+                }
+            }
+        };
+        self.body.jumps.declare(var);
+        out.push(Stmt::Declare(var, value));
+        out.extend(effects.into_iter().map(Stmt::Expr));
+        Ok(())
+    }
+
+    fn scalar_initializer(&mut self, ty: &Ty, initializer: &Initializer) -> Outcome<Expr> {
+        match initializer {
+            Initializer::Expr(expr) => self.value_as(expr, ty),
+            Initializer::List(list, span) => match &list[..] {
+                [] => Ok(Expr::zero(ty.tree(), *span)),
+                [(designators, only)] if designators.is_empty() => {
+                    self.scalar_initializer(ty, only)
+                }
+                _ => Err(self.error(*span, "a number takes one value")),
+            },
+        }
+    }
+
+    fn static_local(&mut self, Declared { name, ty, initializer, .. }: Declared) -> Outcome {
+        self.check_storable(&ty, name.span)?;
+        let var = self.new_variable(name.text.clone(), ty, Home::Global, name.span);
+        self.bind_name(name, Symbol::Variable(var), false)?;
+        initializer.map_or(Ok(()), |initializer| self.initialise(var, initializer, None))?;
+        self.reserve_variable(var)
+    }
+
+    fn global(
+        &mut self,
+        Declared { name, ty, storage, initializer }: Declared,
+        out: &mut Vec<Stmt>,
+    ) -> Outcome {
+        self.check_storable(&ty, name.span)?;
+        if let Some(initializer) = initializer.filter(|_| !self.is_top_level()) {
+            return Err(self
+                .error(initializer.span(), "an `extern` inside a function cannot be initialised"));
+        }
+        let is_extern = storage == Some(Storage::Extern);
+        let defines = !is_extern || initializer.is_some();
+        let new = Linked {
+            symbol: Symbol::Variable(Var(self.vars.len() as u32)),
+            is_static: storage == Some(Storage::Static),
+            definition: defines.then_some(name.span),
+            is_final: initializer.is_some() || defines && self.has_statements,
+        };
+        let Symbol::Variable(var) = self.link(name, new, is_extern)?.symbol else { return Ok(()) };
+        match self.vars.get(var.index()).map(|info| info.ty.clone()) {
+            None => _ = self.new_variable(name.text.clone(), ty.clone(), Home::Extern, name.span),
+            Some(old) if !old.matches(&ty) || old.is_const != ty.is_const => {
+                let message =
+                    format!("`{}` was declared before as `{}`", name.text, self.spell(&old));
+                return Err(self.error(name.span, message));
+            }
+            Some(Ty { kind: Kind::Array(_, None), .. }) => self.set_type(var, ty.clone()),
+            Some(_) => {}
+        }
+        self.unit[var].is_top_level = true;
+        let is_new = defines && self.unit[var].home == Home::Extern;
+        if is_new {
+            self.unit[var].home = Home::Global;
+        }
+        let in_place = self.has_statements && storage.is_none();
+        match initializer {
+            Some(initializer) => self.initialise(var, initializer, in_place.then_some(out))?,
+            None if self.unit[var].home == Home::Extern => self.unit[var].read_only = ty.is_const,
+            None => {}
+        }
+        if is_new { self.reserve_variable(var) } else { Ok(()) }
+    }
+
+    /// Gives a global its first value, or if it has a place among statements, sets it there.
+    fn initialise(
+        &mut self,
+        var: Var,
+        initializer: &Initializer,
+        place: Option<&mut Vec<Stmt>>,
+    ) -> Outcome {
+        let (declared, span) = (self.vars[var.index()].ty.clone(), self.unit[var].span);
+        let (ty, entries) = self.initializer(&declared, initializer)?;
+        self.set_type(var, ty.clone());
+        let is_number = ty.scalar().is_some();
+        let image = self.image(&entries);
+        let place = place.filter(|_| is_number && !ty.is_const || image.is_err());
+        self.unit[var].read_only = false;
+        match (image, place) {
+            (_, Some(out)) if ty.is_aggregate() => {
+                out.extend(self.fill(var, entries, span)?.into_iter().map(Stmt::Expr));
+            }
+            (_, Some(out)) => {
+                out.extend(entries.into_values().map(|it| Stmt::Expr(it.assign_to(var, span))))
+            }
+            (Ok(image), None) => {
+                self.vars[var.index()].constant =
+                    (is_number && ty.is_const).then(|| image.read(0, ty.stored()));
+                (self.unit[var].image, self.unit[var].read_only) = (image, ty.is_const);
+            }
+            (Err(entry), None) => {
+                let message = "a global or a `static` must be initialised with constant numbers";
+                return self
+                    .constant(entry, message)
+                    .and_then(|_| Err(self.error(entry.span, message)));
+            }
+        }
+        Ok(())
+    }
+
+    /// A global of the checker's own, which never changes.
+    pub(super) fn new_constant(
+        &mut self,
+        name: Rc<str>,
+        ty: Ty,
+        image: Image,
+        span: Span,
+    ) -> Outcome<Var> {
+        let var = self.new_variable(name, ty, Home::Global, span);
+        (self.unit[var].image, self.unit[var].read_only) = (image, true);
+        self.reserve_variable(var).map(|()| var)
+    }
+
+    fn reserve_variable(&mut self, var: Var) -> Outcome {
+        self.reserve_global(
+            self.unit.size_of(&self.vars[var.index()].ty.layout()),
+            self.unit[var].span,
+        )
+    }
+
+    pub(super) fn reserve_global(&mut self, size: u32, span: Span) -> Outcome {
+        let total = self.global_bytes + u64::from(size).next_multiple_of(8);
+        self.check_extent(total, 0, span).map(|()| self.global_bytes = total)
+    }
+
+    /// Refuses the uses of an `extern` variable that the form of the program cannot serve.
+    pub(super) fn check_externs(&mut self) {
+        let mut problems = Vec::new();
+        for function in &self.unit.functions {
+            Stmt::each_expr(&function.body, &mut |expr| {
+                let (ExprKind::Read(var) | ExprKind::Assign(var, _)) = expr.kind else { return };
+                let Some(variable) = Some(&self.unit[var]).filter(|it| it.home == Home::Extern) else { return };
+                let ty = &self.vars[var.index()].ty;
+                let problem = match (self.form, &ty.kind) {
+                    _ if ty.innermost().is_pointer() => {
+                        "is a pointer, which Rust cannot supply; declare an array"
+                    }
+                    (Form::Closure | Form::Module, _) if variable.written => {
+                        "comes from Rust as a copy, so C-- can only read it; pass a pointer to change it"
+                    }
+                    (Form::Program, Kind::Array(_, None)) => {
+                        "comes from Rust, so it needs a length here"
+                    }
+                    (Form::Program, _) if ty.innermost().is_aggregate() => {
+                        "comes from Rust, so in a program it must be a number or an array of them"
+                    }
+                    _ => return,
+                };
+                problems.push((variable.span, format!("`{}` {problem}", variable.name)));
+            });
+        }
+        problems.into_iter().for_each(|(span, message)| _ = self.error(span, message));
+    }
+}
+
+fn mentions(expr: &Expr, var: Var) -> bool {
+    matches!(expr.kind, ExprKind::Read(it) | ExprKind::Assign(it, _) if it == var)
+        || expr.operands().any(|operand| mentions(operand, var))
+}

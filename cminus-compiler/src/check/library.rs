@@ -1,0 +1,117 @@
+//! Brings in the library's functions as they are named, and lowers those that have no body.
+
+use super::convert::to_scalar;
+use super::function::{Origin, Prototype};
+use super::scope::Scope;
+use super::{Checker, Ty, Value, Want};
+use crate::ast::{self, StmtKind};
+use crate::diagnostic::{Outcome, Reported};
+use crate::parse::{Dialect, Parser};
+use crate::tree::{Callee, Expr, ExprKind, Linkage, Scalar, Type};
+use crate::{Span, lex::lex, library};
+use cminus_runtime::Primitive;
+use std::rc::Rc;
+
+pub fn primitive(primitive: Primitive, args: Vec<Expr>, ty: Type, span: Span) -> Expr {
+    Expr::new(ExprKind::Call(Callee::Primitive(primitive), args), ty, span)
+}
+
+impl Checker<'_> {
+    pub(super) fn public_library_function(&mut self, name: &str) -> Option<Rc<Prototype>> {
+        if name.starts_with("__") { None } else { self.library_function(name) }
+    }
+
+    pub(super) fn library_function(&mut self, name: &str) -> Option<Rc<Prototype>> {
+        if let Some(known) = self.library.get(name) {
+            return Some(known.clone());
+        }
+        if let Some((op, scalar)) = library::math(name) {
+            let (params, result) = (vec![scalar.into(); op.operands().len()], scalar.into());
+            let (name, origin, span) = (name.into(), Origin::Builtin, Span::default());
+            return Some(Rc::new(Prototype {
+                name,
+                params,
+                result,
+                is_variadic: false,
+                origin,
+                span,
+            }));
+        }
+        let tokens = lex(library::function(name)?, Span::LIBRARY).collect();
+        let program =
+            Parser::new(tokens, Span::default(), Dialect::default(), self.report).program().ok()?;
+        // The library sees none of the program's names, and follows C's rules.
+        let scopes = std::mem::replace(&mut self.scopes, vec![Scope::default()]);
+        let loose_bool = std::mem::replace(&mut self.loose_bool, true);
+        let function = self.library_item(program.items.first()?);
+        (self.scopes, self.loose_bool) = (scopes, loose_bool);
+        function.ok()
+    }
+
+    fn library_item(&mut self, item: &ast::Stmt) -> Outcome<Rc<Prototype>> {
+        let (specifiers, declarator, definition) = match &item.kind {
+            StmtKind::Function(function) => {
+                (&function.specifiers, &function.declarator, Some(function))
+            }
+            StmtKind::Declaration(specifiers, declared) => (specifiers, &declared[0].0, None),
+            _ => return Err(Reported),
+        };
+        let (base, name) = (self.base(specifiers)?, declarator.name.as_ref().ok_or(Reported)?);
+        let mut prototype = self.function_type(&base, declarator, name)?;
+        prototype.origin = match definition {
+            Some(_) => Origin::Defined(self.new_function(&prototype, Linkage::Library)),
+            None => Origin::Builtin,
+        };
+        let prototype = Rc::new(prototype);
+        self.library.insert(name.text.to_string(), prototype.clone());
+        definition.map_or(Ok(()), |definition| self.define_function(&prototype, definition))?;
+        Ok(prototype)
+    }
+
+    /// Calls one of the library's own functions, with arguments that are of its kinds of type.
+    pub(super) fn helper(&mut self, name: &str, args: Vec<Expr>, span: Span) -> Outcome<Expr> {
+        let function = self.library_function(name).ok_or(Reported)?;
+        let Origin::Defined(id) = function.origin else { return Err(Reported) };
+        let convert = |(arg, ty): (Expr, &Ty)| match ty.scalar() {
+            Some(scalar) => to_scalar(arg, scalar),
+            None => super::convert::retype(arg, ty.tree()),
+        };
+        let args = args.into_iter().zip(&function.params).map(convert).collect();
+        Ok(Expr::new(ExprKind::Call(Callee::Function(id), args), function.call_type(), span))
+    }
+
+    pub(super) fn builtin(
+        &mut self,
+        function: &Prototype,
+        args: &[ast::Expr],
+        want: Want,
+        span: Span,
+    ) -> Outcome<Value> {
+        let (name, result) = (&*function.name, function.result.clone());
+        let expr = match name {
+            "printf" => self.printf(args, want, span)?,
+            "putf" => self.printf(args, Want::Effect, span)?,
+            "scanf" => self.scanf(args, span)?,
+            "memcpy" | "memmove" | "memset" | "memcmp" => return self.mem(name, args, want, span),
+            "strchr" => return self.strchr(function, args, span),
+            "assert" => {
+                let fail = primitive(Primitive::Fail, Vec::new(), Type::Void, span);
+                self.condition(&args[0])?.select(Expr::zero(Type::Void, span), fail)
+            }
+            _ => match (self.arguments(function, args)?, library::math(name)) {
+                (args, Some((op, scalar))) => {
+                    let args = args.into_iter().map(|arg| to_scalar(arg, Scalar::F64));
+                    let joined = args.reduce(|a, b| a.binary(op, b, span)).ok_or(Reported)?;
+                    to_scalar(
+                        if function.params.len() == 1 { joined.unary(op) } else { joined },
+                        scalar,
+                    )
+                }
+                (args, None) => {
+                    primitive(library::primitive(name).ok_or(Reported)?, args, result.tree(), span)
+                }
+            },
+        };
+        Ok(Value::new(expr, result, span))
+    }
+}

@@ -1,0 +1,147 @@
+//! Statements. Every loop becomes the tree's one kind.
+
+use super::convert::How;
+use super::{Checker, Value};
+use crate::Span;
+use crate::ast::{self, StmtKind, Storage};
+use crate::diagnostic::Outcome;
+use crate::tree::{Expr, Label, Stmt};
+
+impl Checker<'_> {
+    pub(super) fn stmts(&mut self, stmts: &[ast::Stmt]) -> Vec<Stmt> {
+        let mut out = Vec::new();
+        stmts.iter().for_each(|stmt| self.stmt(stmt, &mut out));
+        out
+    }
+
+    /// The body of an `if`, a loop or a `switch`.
+    pub(super) fn inner(&mut self, body: &ast::Stmt) -> Vec<Stmt> {
+        self.scoped(|checker| match &body.kind {
+            StmtKind::Block(stmts) => checker.stmts(stmts),
+            _ => checker.stmts(std::slice::from_ref(body)),
+        })
+    }
+
+    /// Adds `stmt` to `out`. A mistake in it is reported, and ends nothing else.
+    pub(super) fn stmt(&mut self, stmt: &ast::Stmt, out: &mut Vec<Stmt>) {
+        let span = stmt.span;
+        let checked = match &stmt.kind {
+            StmtKind::Declaration(specifiers, declared) => {
+                return self.declaration(specifiers, declared, out);
+            }
+            StmtKind::Function(function) => return self.function(function).unwrap_or_default(),
+            StmtKind::StaticAssert(condition, reason) => {
+                return self.static_assert(condition, reason).unwrap_or_default();
+            }
+            StmtKind::Case(value) => {
+                return self.case(value.as_ref(), span, out).unwrap_or_default();
+            }
+            StmtKind::Return(value) => {
+                return out.extend(self.return_stmt(value.as_ref(), span).into_iter().flatten());
+            }
+            StmtKind::Block(stmts) if stmts.is_empty() => return,
+            StmtKind::Block(_) => Ok(Stmt::Block(None, self.inner(stmt))),
+            StmtKind::Expr(expr) => self.effect(expr).map(Stmt::Expr),
+            StmtKind::If(arms, otherwise) => self.if_stmt(arms, otherwise.as_deref()),
+            StmtKind::For { init, condition, step, body } => self.scoped(|checker| {
+                checker.for_stmt(init.as_deref(), condition.as_ref(), step.as_ref(), body)
+            }),
+            StmtKind::Do(body, condition) => self.do_stmt(body, condition),
+            StmtKind::Switch(value, body) => self.switch(value, body),
+            StmtKind::Label(name) => self.label(name),
+            StmtKind::Goto(name) => Ok(self.goto(name, span)),
+            StmtKind::Break => self.break_stmt(span),
+            StmtKind::Continue => self.continue_stmt(span),
+        };
+        out.extend(checked);
+    }
+
+    fn static_assert(&mut self, condition: &ast::Expr, reason: &str) -> Outcome {
+        let test = self.condition(condition)?;
+        match self.constant(&test, "this must be a constant")? {
+            0 => Err(self.error(condition.span, format!("static assertion failed: {reason}"))),
+            _ => Ok(()),
+        }
+    }
+
+    fn if_stmt(
+        &mut self,
+        arms: &[(ast::Expr, ast::Stmt)],
+        otherwise: Option<&ast::Stmt>,
+    ) -> Outcome<Stmt> {
+        let arms: Vec<_> =
+            arms.iter().map(|(test, body)| (self.condition(test), self.inner(body))).collect();
+        let otherwise = otherwise.map(|body| self.inner(body)).unwrap_or_default();
+        let arms = arms.into_iter().map(|(test, body)| Ok((test?, body)));
+        Ok(Stmt::If(arms.collect::<Outcome<_>>()?, otherwise))
+    }
+
+    fn for_stmt(
+        &mut self,
+        init: Option<&ast::Stmt>,
+        condition: Option<&ast::Expr>,
+        step: Option<&ast::Expr>,
+        body: &ast::Stmt,
+    ) -> Outcome<Stmt> {
+        if let Some(ast::Stmt { kind: StmtKind::Declaration(specifiers, _), .. }) = init
+            && specifiers.storage == Some(Storage::Extern)
+        {
+            self.error(specifiers.span, "the variable of a `for` cannot be `extern`");
+        }
+        let mut out = self.stmts(init.map_or(&[], std::slice::from_ref));
+        let condition = condition.map(|test| self.condition(test)).transpose();
+        let step = step.map(|step| self.effect(step)).transpose();
+        let (label, mut body) = self.loop_body(body, !matches!(step, Ok(None)));
+        body.extend(step?.map(Stmt::Expr));
+        // A condition that is plainly true is none, so that every back end sees the loop as endless.
+        let is_true = |test: &Expr| test.is_pure() && matches!(self.fold(test), Ok(1));
+        let repeat = Stmt::Loop(label, condition?.filter(|test| !is_true(test)), body);
+        if out.is_empty() {
+            return Ok(repeat);
+        }
+        out.push(repeat);
+        Ok(Stmt::Block(None, out))
+    }
+
+    fn do_stmt(&mut self, body: &ast::Stmt, condition: &ast::Expr) -> Outcome<Stmt> {
+        let (label, mut body): (Label, _) = self.loop_body(body, true);
+        let is_done = self.condition(condition)?.unary(cminus_runtime::Op::Not);
+        body.push(Stmt::If(vec![(is_done, vec![Stmt::Break(label, condition.span)])], Vec::new()));
+        Ok(Stmt::Loop(label, None, body))
+    }
+
+    fn return_stmt(&mut self, value: Option<&ast::Expr>, span: Span) -> Outcome<Vec<Stmt>> {
+        let is_program = self.body.id == self.unit.entry
+            && self.unit.closure.as_ref().is_none_or(|it| it.is_whole_program);
+        match value {
+            Some(value) => self.value(value).and_then(|value| self.return_value(value, span)),
+            None if self.body.result.is_void() => Ok(vec![Stmt::Return(None, span)]),
+            None if is_program => Ok(vec![Stmt::Return(Some(Expr::int(0, span)), span)]),
+            None => {
+                Err(self
+                    .error(span, format!("this must return `{}`", self.spell(&self.body.result))))
+            }
+        }
+    }
+
+    pub(super) fn return_value(&mut self, value: Value, span: Span) -> Outcome<Vec<Stmt>> {
+        let ty = self.body.result.clone();
+        let effect = match (ty.is_void(), value.ty.is_void(), self.body.result_var) {
+            (true, true, _) => value.expr,
+            (true, false, _) => {
+                return Err(self.error(value.span, "a `void` function cannot return a value"));
+            }
+            (_, _, None) => {
+                return Ok(vec![Stmt::Return(
+                    Some(self.convert(value, &ty, How::Implicitly)?),
+                    span,
+                )]);
+            }
+            (_, _, Some(result)) => {
+                let value = self.convert(value, &ty, How::Implicitly)?;
+                self.copy(self.read_var(result, span), value, &ty, span)?
+            }
+        };
+        Ok(vec![Stmt::Expr(effect), Stmt::Return(None, span)])
+    }
+}

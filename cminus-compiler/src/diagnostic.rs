@@ -1,0 +1,156 @@
+//! Mistakes in a program, and how they are shown.
+
+use crate::{Source, Span, limits};
+use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
+use cminus_runtime::Position;
+use std::fmt;
+
+/// Proof that a mistake was reported, so that whatever depends on it can give up in silence.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Reported;
+
+pub(crate) type Outcome<T = ()> = Result<T, Reported>;
+
+/// The mistakes found so far.
+#[derive(Default)]
+pub(crate) struct Report {
+    mistakes: Vec<(Span, String)>,
+}
+
+impl Report {
+    pub fn error(&mut self, span: Span, message: impl Into<String>) -> Reported {
+        if !self.is_full() && self.mistakes.iter().all(|known| known.0 != span) {
+            self.mistakes.push((span, message.into()));
+        }
+        Reported
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.mistakes.is_empty()
+    }
+
+    pub fn is_full(&self) -> bool {
+        self.mistakes.len() >= limits::ERRORS
+    }
+
+    pub fn finish(self, sources: &[Source]) -> Vec<Diagnostic> {
+        let place = |(span, message)| Diagnostic::new(message, span, sources);
+        let mut all: Vec<_> = self.mistakes.into_iter().map(place).collect();
+        all.sort_by_key(|error| (error.root.start, error.position.line, error.position.column));
+        all
+    }
+}
+
+/// One mistake in a program.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Diagnostic {
+    message: String,
+    position: Position,
+    /// The source line, and the bytes of it that are at fault.
+    line: String,
+    marked: std::ops::Range<usize>,
+    root: Span,
+    included: bool,
+}
+
+impl Diagnostic {
+    pub(crate) fn new(mut message: String, span: Span, sources: &[Source]) -> Self {
+        let span = if span.file == Span::LIBRARY { Span::default() } else { span };
+        let source = &sources[span.file as usize];
+        if span.macro_len > 0 {
+            let name = &source.text[span.start as usize..][..span.macro_len as usize];
+            message += &format!(" (in the expansion of the macro `{name}`)");
+        }
+        let (line, column) = source.place(span.start);
+        let position = Position { file: source.name.clone().into(), line, column };
+        let (start, text) = if source.inline.is_some() { (0, "") } else { source.line(line) };
+        let within = |offset: u32| text.len().min(offset.saturating_sub(start) as usize);
+        let root = span.root(sources);
+        let marked = within(span.start)..within(span.end);
+        Self { message, position, line: text.into(), marked, root, included: root != span }
+    }
+
+    /// A message about the word at `position`, which is on the line `text`.
+    pub fn at(message: String, position: Position, text: &str) -> Self {
+        let column = text.char_indices().nth(position.column.saturating_sub(1) as usize);
+        let start = column.map_or(text.len(), |(offset, _)| offset);
+        let word = text[start..].find(|c: char| !c.is_alphanumeric() && c != '_');
+        let marked = start..word.map_or(text.len(), |len| start + len);
+        Self {
+            message,
+            position,
+            line: text.into(),
+            marked,
+            root: Span::default(),
+            included: false,
+        }
+    }
+
+    /// What is wrong.
+    pub fn message(&self) -> &str {
+        &self.message
+    }
+
+    /// Where it is.
+    pub fn position(&self) -> &Position {
+        &self.position
+    }
+
+    /// For a macro: what to say, and the part of its input to blame. A mistake in an included file
+    /// is blamed on the `#include`, and its own line is drawn in the message.
+    #[doc(hidden)]
+    pub fn for_macro(&self) -> (String, Span) {
+        let drawn = || self.render(false).trim_start_matches("error: ").into();
+        (if self.included { drawn() } else { self.message.clone() }, self.root)
+    }
+
+    /// The message above its source line, as rustc draws it, with a terminal's colours if asked.
+    pub fn render(&self, colour: bool) -> String {
+        let snippet = Snippet::source(&self.line)
+            .line_start(self.position.line as usize)
+            .path(&*self.position.file)
+            .annotation(AnnotationKind::Primary.span(self.marked.clone()));
+        let renderer = if colour { Renderer::styled() } else { Renderer::plain() };
+        renderer.render(&[Level::ERROR.primary_title(&self.message).element(snippet)])
+    }
+}
+
+/// Why a program was refused: every independent mistake in it, in the order of the source.
+#[derive(Clone, PartialEq, Eq)]
+pub struct CompileError {
+    pub(crate) diagnostics: Vec<Diagnostic>,
+}
+
+impl CompileError {
+    /// The mistakes. There is at least one.
+    pub fn diagnostics(&self) -> &[Diagnostic] {
+        &self.diagnostics
+    }
+}
+
+impl fmt::Display for CompileError {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let drawn: Vec<_> = self.diagnostics.iter().map(|error| error.render(false)).collect();
+        f.write_str(&drawn.join("\n\n"))
+    }
+}
+
+/// The same as `Display`, since `unwrap` and `main` show this one.
+impl fmt::Debug for CompileError {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "\n{self}")
+    }
+}
+
+impl std::error::Error for CompileError {}
+
+/// "; did you mean `total`?", if one of `candidates` is plainly meant by `name`.
+pub(crate) fn suggestion<'a>(name: &str, candidates: impl Iterator<Item = &'a str>) -> String {
+    let (allowed, lower) = (name.len() / 3, name.to_lowercase());
+    let near = candidates.filter(|other| other.len().abs_diff(name.len()) <= allowed);
+    let scored = near.take_while(|_| name.len() < 64).filter(|&other| other != name);
+    let best =
+        scored.map(|other| (strsim::osa_distance(&lower, &other.to_lowercase()), other)).min();
+    let best = best.filter(|&(distance, _)| distance <= allowed);
+    best.map_or(String::new(), |(_, other)| format!("; did you mean `{other}`?"))
+}

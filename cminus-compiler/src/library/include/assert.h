@@ -1,0 +1,4 @@
+#undef assert
+#ifdef NDEBUG
+#define assert(...) ((void)0)
+#endif

@@ -1,0 +1,35 @@
+//! How large a program may be. Each limit keeps the compiler, or rustc after it, within its stack
+//! and its time.
+
+/// Parentheses, brackets, blocks, statements and macro arguments inside one another.
+pub const NESTING: u32 = 400;
+/// Operators in one chain, and `else if`s in one statement.
+pub const CHAIN: u32 = 16_384;
+/// Arrays and structs inside one another.
+pub const TYPE_DEPTH: u32 = 48;
+/// Parameters of one function.
+pub const PARAMS: usize = 4096;
+/// Files that include one another.
+pub const INCLUDE_DEPTH: usize = 200;
+/// Different files in one program.
+pub const FILES: usize = 4000;
+/// Bytes in one file.
+pub const FILE_SIZE: u64 = 16 << 20;
+/// Tokens read and made by the preprocessor.
+pub const TOKENS: usize = 4_000_000;
+/// Declarations that `goto` and `switch` jump over, each counted once for each jump.
+pub const SKIPPED_DECLARATIONS: usize = 1_000_000;
+/// Errors reported for one program.
+pub const ERRORS: usize = 100;
+
+/// The deepest program within these limits needs about half of this in a debug build.
+const STACK: usize = 256 << 20;
+
+/// Runs `work` on a stack that is large enough to build, walk and drop any tree.
+pub fn on_large_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+    std::thread::scope(|scope| {
+        let thread = std::thread::Builder::new().stack_size(STACK).spawn_scoped(scope, work);
+        let outcome = thread.expect("the compiler needs a thread").join();
+        outcome.unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    })
+}

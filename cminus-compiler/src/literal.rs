@@ -1,0 +1,108 @@
+//! The values of numbers, characters and strings.
+
+use cminus_runtime::{Scalar, float_text};
+
+/// A number's type and word.
+pub fn number(text: &str) -> Result<(Scalar, u64), String> {
+    let lower = text.to_ascii_lowercase().replace('\'', "");
+    let (radix, digits) = match lower.as_bytes() {
+        [b'0', b'x', ..] => (16, &lower[2..]),
+        [b'0', b'b', ..] => (2, &lower[2..]),
+        [b'0', ..] => (8, &lower[..]),
+        _ => (10, &lower[..]),
+    };
+    let invalid = || format!("`{text}` is not a valid number");
+    if digits.contains(['.', if radix == 16 { 'p' } else { 'e' }]) {
+        if lower.ends_with('l') {
+            return Err(format!("`{text}` is a `long double`, which C-- lacks; drop the `L`"));
+        }
+        let (ty, digits) =
+            lower.strip_suffix('f').map_or((Scalar::F64, &*lower), |s| (Scalar::F32, s));
+        let word = float_text::parse(digits, ty).filter(|_| radix != 16 || digits.contains('p'));
+        return word.map(|word| (ty, word)).ok_or_else(invalid);
+    }
+
+    let (digits, suffix) = digits.split_at(digits.find(['u', 'l']).unwrap_or(digits.len()));
+    let value = u64::from_str_radix(digits, radix).map_err(|error| match error.kind() {
+        std::num::IntErrorKind::PosOverflow => format!("`{text}` does not fit in 64 bits"),
+        _ if radix == 8 && digits.parse::<u64>().is_ok() => {
+            format!("`{text}` starts with 0, so it is octal, and can have no 8 or 9")
+        }
+        _ => invalid(),
+    })?;
+    use Scalar::{I32, I64, U32, U64};
+    let candidates: &[Scalar] = match suffix {
+        "" if radix == 10 => &[I32, I64],
+        "" => &[I32, U32, I64, U64],
+        "u" => &[U32, U64],
+        "l" | "ll" if radix == 10 => &[I64],
+        "l" | "ll" => &[I64, U64],
+        "ul" | "lu" | "ull" | "llu" => &[U64],
+        _ => return Err(invalid()),
+    };
+    let fits = |ty: &&Scalar| u128::from(value) >> (8 * ty.size() - u32::from(ty.is_signed())) == 0;
+    let ty = candidates.iter().find(fits);
+    let ty = *ty.ok_or_else(|| format!("`{text}` is too large for `long`; write `{text}u`"))?;
+    Ok((ty, ty.extend(value)))
+}
+
+/// The value of a character constant. Several characters pack into one `int`, as in gcc.
+pub fn character(text: &str) -> Result<i32, String> {
+    match bytes(text)?[..] {
+        [] => Err("a character constant cannot be empty".into()),
+        [byte] => Ok((byte as i8).into()),
+        _ if !text.is_ascii() => Err(format!("{text} is more than one byte; use a string")),
+        ref bytes if bytes.len() > 4 => Err(format!("{text} is too long; a string needs `\"`")),
+        ref bytes => Ok(bytes.iter().fold(0, |value, &byte| value << 8 | i32::from(byte))),
+    }
+}
+
+/// The bytes between the quotes of a string or character constant.
+pub fn bytes(text: &str) -> Result<Vec<u8>, String> {
+    let text = text.strip_prefix("u8").unwrap_or(text);
+    if !text.starts_with(['"', '\'']) {
+        return Err("C-- has no wide characters; drop the prefix, and use UTF-8".into());
+    }
+    if text.contains('\u{fffd}') {
+        return Err("this literal holds bytes that are not UTF-8; save the file as UTF-8, \
+                    or write them as escapes"
+            .into());
+    }
+    let (mut rest, mut bytes) = (&text[1..text.len() - 1], Vec::new());
+    while let Some((plain, escaped)) = rest.split_once('\\') {
+        bytes.extend(plain.bytes());
+        rest = escape(escaped, &mut bytes)?;
+    }
+    bytes.extend(rest.bytes());
+    Ok(bytes)
+}
+
+/// Adds what follows a backslash to `bytes`, and gives the text after it.
+fn escape<'a>(text: &'a str, bytes: &mut Vec<u8>) -> Result<&'a str, String> {
+    let first = text.chars().next().unwrap_or_default();
+    let (start, radix, most) = match first {
+        '0'..='7' => (0, 8, 3),
+        'x' => (1, 16, usize::MAX),
+        'u' => (1, 16, 4),
+        'U' => (1, 16, 8),
+        _ => {
+            let index = "abefnrtv\\'\"?".find(first);
+            let index =
+                index.ok_or_else(|| format!("`\\{first}` is not an escape; write `\\\\`"))?;
+            bytes.push(b"\x07\x08\x1b\x0c\n\r\t\x0b\\'\"?"[index]);
+            return Ok(&text[1..]);
+        }
+    };
+    let len = text[start..].chars().take(most).take_while(|c| c.is_digit(radix)).count();
+    let (escape, rest) = text.split_at(start + len);
+    let value = u32::from_str_radix(&escape[start..], radix).ok();
+    if matches!(first, 'u' | 'U') {
+        let c = value.and_then(char::from_u32).filter(|_| len == most);
+        let c = c.ok_or_else(|| format!("`\\{escape}` is not a character"))?;
+        bytes.extend(c.encode_utf8(&mut [0; 4]).bytes());
+    } else {
+        let byte = value.and_then(|value| u8::try_from(value).ok());
+        bytes.push(byte.ok_or_else(|| format!("`\\{escape}` is not one byte"))?);
+    }
+    Ok(rest)
+}

@@ -1,0 +1,182 @@
+//! Declarations, declarators and initialisers.
+
+use super::Parser;
+use crate::ast::*;
+use crate::diagnostic::Outcome;
+use crate::lex::Kind;
+use crate::limits;
+
+impl Parser<'_> {
+    /// `declaration := specifiers (declarator block | (declarator ("=" initializer)? ","?)* ";")`
+    pub(super) fn declaration(&mut self) -> Outcome<StmtKind> {
+        let (specifiers, mut declared) = (self.specifiers()?, Vec::new());
+        let declares_tag = matches!(specifiers.base, Base::Struct(..) | Base::Enum(_));
+        let mut more = !(declares_tag && (self.is(";") || self.starts_keyword_type()));
+        while more {
+            let declarator = self.named_declarator()?;
+            if let Some(name) = &declarator.name {
+                self.declare(name, specifiers.storage == Some(Storage::Typedef));
+            }
+            let is_function = matches!(declarator.layers.first(), Some(Layer::Function(..)));
+            if is_function && declared.is_empty() && self.is("{") {
+                return self.function(specifiers, declarator);
+            }
+            declared.push((declarator, self.eat("=").then(|| self.initializer()).transpose()?));
+            more = self.eat(",");
+        }
+        self.semicolon()?;
+        Ok(StmtKind::Declaration(specifiers, declared))
+    }
+
+    fn starts_keyword_type(&self) -> bool {
+        self.starts_type(self.peek()) && !self.at_name()
+    }
+
+    fn function(&mut self, specifiers: Specifiers, declarator: Declarator) -> Outcome<StmtKind> {
+        let body = self.scoped(|parser| {
+            if let Some(Layer::Function(params, _)) = declarator.layers.first() {
+                let names = params.iter().filter_map(|param| param.declarator.name.as_ref());
+                names.for_each(|name| parser.declare(name, false));
+            }
+            parser.block()
+        })?;
+        let end = self.tokens[self.at - 1].span;
+        Ok(StmtKind::Function(Box::new(Function { specifiers, declarator, body, end })))
+    }
+
+    pub(super) fn named_declarator(&mut self) -> Outcome<Declarator> {
+        self.declarator(true)
+    }
+
+    /// `declarator := ("*" qualifier*)* (name | "(" declarator ")")? ("[" expr? "]" | params)*`
+    fn declarator(&mut self, needs_name: bool) -> Outcome<Declarator> {
+        let (start, mut pointers) = (self.span(), Vec::new());
+        while self.eat("*") {
+            pointers.push(Layer::Pointer { is_const: self.qualifiers() });
+        }
+        let is_inner = needs_name || !(self.starts_type(self.ahead(1)) || self.ahead(1).is(")"));
+        let (name, mut layers) = if self.is("(") && is_inner {
+            self.bump();
+            let inner = self.nested(|parser| parser.declarator(needs_name))?;
+            self.expect(")")?;
+            (inner.name, inner.layers)
+        } else {
+            ((needs_name || self.at_name()).then(|| self.name()).transpose()?, Vec::new())
+        };
+        loop {
+            self.attributes()?;
+            if self.eat("[") {
+                self.eat("static");
+                self.qualifiers();
+                let len = (!self.is("]")).then(|| self.nested(Self::assignment)).transpose()?;
+                layers.push(Layer::Array(len));
+                self.expect("]")?;
+            } else if self.eat("(") {
+                layers.push(self.nested(|parser| parser.scoped(Self::params))?);
+            } else {
+                break;
+            }
+        }
+        layers.extend(pointers.into_iter().rev());
+        Ok(Declarator { name, layers, span: self.since(start) })
+    }
+
+    /// Skips qualifiers, and says whether `const` was one.
+    fn qualifiers(&mut self) -> bool {
+        let mut is_const = false;
+        while self.is("const") || super::keywords::is_ignored(&self.peek().text) {
+            is_const |= self.bump().is("const");
+        }
+        is_const
+    }
+
+    /// `params := "(" ("void" | param ("," param)* ("," "...")?)? ")"`
+    fn params(&mut self) -> Outcome<Layer> {
+        let (mut params, mut dots) = (Vec::new(), None);
+        if self.ahead(1).is(")") {
+            self.eat("void");
+        }
+        let is_bare_name = self.ahead(1).is(",") || self.ahead(1).is(")");
+        if self.at_name() && !self.is_typedef(self.peek()) && is_bare_name {
+            let name = &self.peek().text;
+            let message = format!(
+                "`{name}` needs a type: C23 has no old-style parameter lists, so write `int {name}`"
+            );
+            return Err(self.error(self.span(), message));
+        }
+        while dots.is_none() && if params.is_empty() { !self.is(")") } else { self.eat(",") } {
+            if params.len() == limits::PARAMS {
+                return Err(self.error(self.span(), "this passes the limit of 4,096 parameters"));
+            } else if self.is("...") {
+                dots = Some(self.bump().span);
+            } else {
+                params.push(self.param()?);
+            }
+        }
+        self.expect(")")?;
+        Ok(Layer::Function(params, dots))
+    }
+
+    /// `param := specifiers declarator`
+    pub(super) fn param(&mut self) -> Outcome<Param> {
+        let specifiers = self.specifiers()?;
+        if specifiers.storage.is_some() {
+            self.error(specifiers.span, "`static`, `extern` and `typedef` are not allowed here");
+        }
+        Ok(Param { specifiers, declarator: self.declarator(false)? })
+    }
+
+    /// `type := specifiers declarator`, with no name.
+    pub(super) fn type_name(&mut self) -> Outcome<TypeName> {
+        let ty = self.param()?;
+        match &ty.declarator.name {
+            Some(name) => {
+                Err(self.error(name.span, format!("expected `)`, found `{}`", name.text)))
+            }
+            None => Ok(ty),
+        }
+    }
+
+    /// `initializer := assignment | "{" ((designator+ "=")? initializer ","?)* "}"`
+    pub(super) fn initializer(&mut self) -> Outcome<Initializer> {
+        let (start, mut entries) = (self.span(), Vec::new());
+        if !self.eat("{") {
+            return self.assignment().map(Initializer::Expr);
+        }
+        while !self.eat("}") {
+            entries.push((self.designators()?, self.nested(Self::initializer)?));
+            if !self.is("}") && !self.eat(",") {
+                return Err(self.expected("`,` or `}`"));
+            }
+        }
+        Ok(Initializer::List(entries, self.since(start)))
+    }
+
+    /// `designator := "[" conditional "]" | "." name`
+    fn designators(&mut self) -> Outcome<Vec<Designator>> {
+        let mut designators = Vec::new();
+        while self.peek().kind == Kind::Punct {
+            if self.eat("[") {
+                designators.push(Designator::Index(self.nested(Self::single_value)?));
+                self.expect("]")?;
+            } else if self.eat(".") {
+                designators.push(Designator::Field(self.name()?));
+            } else {
+                break;
+            }
+        }
+        if !designators.is_empty() {
+            self.expect("=")?;
+        }
+        Ok(designators)
+    }
+
+    /// A constant in a place where gcc would also take `low ... high`.
+    pub(super) fn single_value(&mut self) -> Outcome<Expr> {
+        let value = self.conditional()?;
+        if self.is("...") {
+            return Err(self.error(self.span(), "C-- has no ranges with `...`; list each value"));
+        }
+        Ok(value)
+    }
+}

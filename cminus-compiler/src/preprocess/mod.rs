@@ -1,0 +1,285 @@
+//! The preprocessor: files and directives here, macros in [`expand`].
+
+mod define;
+mod expand;
+
+use crate::diagnostic::{Outcome, Report};
+use crate::lex::{Kind, Token, lex};
+use crate::{Files, Source, Span, check, library, limits, parse};
+use define::Macro;
+use std::collections::{HashMap, HashSet};
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+const PREDEFINED: &str =
+    "#define __STDC__ 1\n#define __STDC_VERSION__ 202311L\n#define __CMINUS__ 1\n";
+
+/// Every method that fails has met something that leaves the rest of the program meaningless.
+pub struct Preprocessor<'a> {
+    sources: &'a mut Vec<Source>,
+    report: &'a mut Report,
+    allowed: &'a Files,
+    macros: HashMap<Rc<str>, Rc<Macro>>,
+    /// The files that were read, by their canonical paths.
+    files: HashMap<PathBuf, u32>,
+    once: HashSet<u32>,
+    headers: HashSet<String>,
+    include_depth: usize,
+    tokens_left: usize,
+    output: Vec<Token>,
+}
+
+/// An `#if` whose `#endif` is still to come.
+struct Conditional {
+    span: Span,
+    /// Whether the current branch is compiled, and whether no later one can be.
+    active: bool,
+    settled: bool,
+    after_else: bool,
+}
+
+impl<'a> Preprocessor<'a> {
+    pub fn new(sources: &'a mut Vec<Source>, allowed: &'a Files, report: &'a mut Report) -> Self {
+        Self {
+            sources,
+            report,
+            allowed,
+            macros: HashMap::new(),
+            files: HashMap::new(),
+            once: HashSet::new(),
+            headers: HashSet::new(),
+            include_depth: 0,
+            tokens_left: limits::TOKENS,
+            output: Vec::new(),
+        }
+    }
+
+    /// The tokens of the first source, with all that it includes.
+    pub fn run(&mut self) -> Outcome<Vec<Token>> {
+        self.process(lex(PREDEFINED, Span::LIBRARY).collect())?;
+        self.file(0)?;
+        Ok(std::mem::take(&mut self.output))
+    }
+
+    pub fn has_included(&self, header: &str) -> bool {
+        self.headers.contains(header)
+    }
+
+    /// The program's own macros that have no parameters, each with what it expands to.
+    pub fn definitions(&mut self) -> Vec<(Token, Vec<Token>)> {
+        let own = self.macros.values().filter(|it| it.name.span.file != Span::LIBRARY);
+        let mut names: Vec<_> =
+            own.filter(|it| it.params.is_none()).map(|it| it.name.clone()).collect();
+        names.sort_by_key(|name| (name.span.file, name.span.start));
+        // A macro that the program never uses cannot be a mistake in it.
+        let report = std::mem::take(self.report);
+        let expand = |name: Token| Some((name.clone(), self.expand(vec![name], 0).ok()?));
+        let definitions = names.into_iter().filter_map(expand).collect();
+        *self.report = report;
+        definitions
+    }
+
+    fn spend(&mut self, tokens: usize, span: Span) -> Outcome {
+        let left = self.tokens_left.checked_sub(tokens);
+        self.tokens_left = left.unwrap_or(0);
+        let message = "the program grows past the limit of 4,000,000 tokens";
+        left.map(drop).ok_or_else(|| self.report.error(span, message))
+    }
+
+    fn file(&mut self, file: u32) -> Outcome {
+        let text = &self.sources[file as usize].text;
+        let tokens: Vec<_> = lex(text, file).take(self.tokens_left + 1).collect();
+        let end = tokens.last().map_or(Span::default(), |last| last.span);
+        self.spend(tokens.len().max(text.len() / 16), end)?;
+        self.process(tokens)
+    }
+
+    fn process(&mut self, tokens: Vec<Token>) -> Outcome {
+        let (mut tokens, mut open) = (tokens.into_iter().peekable(), Vec::<Conditional>::new());
+        let is_directive = |token: &Token| token.starts_line && token.is("#");
+        while tokens.peek().is_some() {
+            // The text between two directives. A macro's arguments may span its lines.
+            let text =
+                std::iter::from_fn(|| tokens.next_if(|token| !is_directive(token))).collect();
+            if open.last().is_none_or(|innermost| innermost.active) {
+                let expanded = self.expand(text, 0)?;
+                self.output.extend(expanded);
+            }
+            if let Some(hash) = tokens.next() {
+                let line = std::iter::from_fn(|| tokens.next_if(|token| !token.starts_line));
+                self.directive(hash.span, &line.collect::<Vec<_>>(), &mut open)?;
+            }
+        }
+        open.pop().map_or(Ok(()), |last| Err(self.report.error(last.span, "this has no `#endif`")))
+    }
+
+    fn directive(&mut self, hash: Span, line: &[Token], open: &mut Vec<Conditional>) -> Outcome {
+        let [name, rest @ ..] = line else { return Ok(()) };
+        let (span, active) = (hash.to(name.span), open.last().is_none_or(|last| last.active));
+        match &*name.text {
+            "if" | "ifdef" | "ifndef" => {
+                let holds = active && self.condition(&name.text, span, rest)?;
+                let settled = holds || !active;
+                open.push(Conditional { span, active: holds, settled, after_else: false });
+            }
+            "elif" | "elifdef" | "elifndef" | "else" => {
+                let Some(last) = open.last_mut().filter(|last| !last.after_else) else {
+                    return Err(self.report.error(span, format!("`#{}` has no `#if`", name.text)));
+                };
+                last.after_else = name.is("else");
+                last.active = !last.settled
+                    && (last.after_else || self.condition(&name.text[2..], span, rest)?);
+                last.settled |= last.active;
+            }
+            "endif" if open.pop().is_some() => {}
+            "endif" => _ = self.report.error(span, "`#endif` has no `#if`"),
+            _ if !active => {}
+            "define" => self.define(span, rest)?,
+            "undef" => {
+                let name = self.macro_name(span, rest)?;
+                self.macros.remove(&name.text);
+            }
+            "include" => self.include(span, rest)?,
+            "error" => _ = self.report.error(span, format!("#error {}", expand::spell(rest))),
+            "pragma" if rest.first().is_some_and(|it| it.is("once")) => {
+                _ = self.once.insert(hash.file)
+            }
+            "pragma" | "warning" | "line" => {}
+            "embed" => _ = self.report.error(span, "C-- has no `#embed`; pass the bytes from Rust"),
+            other => _ = self.report.error(span, format!("`#{other}` is not a directive")),
+        }
+        Ok(())
+    }
+
+    fn macro_name<'t>(&mut self, directive: Span, line: &'t [Token]) -> Outcome<&'t Token> {
+        let name = line.first().filter(|name| name.kind == Kind::Word);
+        name.ok_or_else(|| self.report.error(directive, "expected the name of a macro after this"))
+    }
+
+    fn is_defined(&self, name: &str) -> bool {
+        self.macros.contains_key(name) || matches!(name, "__FILE__" | "__LINE__")
+    }
+
+    fn condition(&mut self, directive: &str, span: Span, mut line: &[Token]) -> Outcome<bool> {
+        if directive != "if" {
+            let name = self.macro_name(span, line)?;
+            return Ok(self.is_defined(&name.text) == (directive == "ifdef"));
+        }
+        let digit = |is_one, span| Token::new(Kind::Number, if is_one { "1" } else { "0" }, span);
+        let mut tokens = Vec::new();
+        while let [first, rest @ ..] = line {
+            let (token, after) = match rest {
+                [open, name, close, after @ ..]
+                    if first.is("defined") && open.is("(") && close.is(")") =>
+                {
+                    (digit(self.is_defined(&name.text), name.span), after)
+                }
+                [name, after @ ..] if first.is("defined") => {
+                    (digit(self.is_defined(&name.text), name.span), after)
+                }
+                _ => (first.clone(), rest),
+            };
+            tokens.push(token);
+            line = after;
+        }
+        let mut tokens = self.expand(tokens, 0)?;
+        for token in &mut tokens {
+            if token.kind == Kind::Word {
+                *token = digit(token.is("true"), token.span);
+            }
+            // Here every number is 64 bits wide.
+            if token.kind == Kind::Number && !token.text.contains(['l', 'L']) {
+                token.text = format!("{}L", token.text).into();
+            }
+        }
+        let expr = parse::expression(tokens, span, self.report)?;
+        check::condition(&expr, self.report)
+    }
+
+    fn include(&mut self, directive: Span, line: &[Token]) -> Outcome {
+        let span = line.last().map_or(directive, |last| directive.to(last.span));
+        let is_macro = line.first().is_some_and(|first| first.kind == Kind::Word);
+        let line = if is_macro { &self.expand(line.to_vec(), 0)? } else { line };
+        match line {
+            [name] if name.text.starts_with('"') && name.kind == Kind::Str => {
+                self.include_file(&name.text[1..name.text.len() - 1], span)
+            }
+            [open, name @ .., close] if open.is("<") && close.is(">") => {
+                let name = expand::spell(name);
+                self.include_header(&name).unwrap_or_else(|| {
+                    let known = library::HEADERS.map(|header| header.0).join(", ");
+                    Err(self.report.error(span, format!("C-- has no <{name}>; it has {known}")))
+                })
+            }
+            _ => {
+                Err(self.report.error(span, "expected `#include \"file\"` or `#include <header>`"))
+            }
+        }
+    }
+
+    fn include_header(&mut self, name: &str) -> Option<Outcome> {
+        let (_, text) = library::HEADERS.into_iter().find(|header| header.0 == name)?;
+        let is_new = self.headers.insert(name.into()) || name == "assert.h";
+        Some(if is_new { self.process(lex(text, Span::LIBRARY).collect()) } else { Ok(()) })
+    }
+
+    fn root(&self) -> Option<&'a Path> {
+        if let Files::Inside(root) | Files::Any(root) = self.allowed { Some(root) } else { None }
+    }
+
+    fn include_file(&mut self, name: &str, span: Span) -> Outcome {
+        let includer = self.sources.get(span.file as usize).and_then(|source| source.path.as_ref());
+        let folders = self
+            .root()
+            .into_iter()
+            .flat_map(|root| [includer.and_then(|p| p.parent()), Some(root)]);
+        let is_allowed = |path: &Path| match (self.allowed, path.canonicalize()) {
+            (Files::Inside(root), Ok(path)) => {
+                root.canonicalize().is_ok_and(|root| path.starts_with(root))
+            }
+            _ => true,
+        };
+        let paths = folders.flatten().map(|folder| folder.join(name));
+        let Some(path) = { paths }.find(|path| path.is_file() && is_allowed(path)) else {
+            let reason = match self.allowed {
+                Files::None => "this program may not read files",
+                Files::Inside(_) => "it is not among the files that this program may read",
+                Files::Any(_) => "it is neither beside this file nor in the root folder",
+            };
+            let missing = format!("cannot include `{name}`: {reason}");
+            return self
+                .include_header(name)
+                .unwrap_or_else(|| Err(self.report.error(span, missing)));
+        };
+        let file = self.load(&path, span).map_err(|error| {
+            self.report.error(span, format!("cannot include `{name}`: {error}"))
+        })?;
+        if self.once.contains(&file) {
+            return Ok(());
+        }
+        if self.include_depth == limits::INCLUDE_DEPTH {
+            let message =
+                format!("`#include` nests past the limit of 200; does `{name}` include itself?");
+            return Err(self.report.error(span, message));
+        }
+        self.include_depth += 1;
+        self.file(file)?;
+        self.include_depth -= 1;
+        Ok(())
+    }
+
+    fn load(&mut self, path: &Path, include: Span) -> std::io::Result<u32> {
+        let canonical = path.canonicalize()?;
+        if let Some(&file) = self.files.get(&canonical) {
+            return Ok(file);
+        }
+        if self.sources.len() == limits::FILES {
+            return Err(std::io::Error::other("the limit is 4,000 files"));
+        }
+        let short = self.root().and_then(|root| path.strip_prefix(root).ok()).unwrap_or(path);
+        let (name, file) = (short.display().to_string(), self.sources.len() as u32);
+        self.sources.push(Source { name, included_at: Some(include), ..Source::read(path)? });
+        self.files.insert(canonical, file);
+        Ok(file)
+    }
+}

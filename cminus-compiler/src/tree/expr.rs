@@ -1,0 +1,196 @@
+//! Expressions.
+
+use super::{FuncId, ImportId, Scalar, StructId, Type, Var};
+use crate::Span;
+use cminus_runtime::{Op, Primitive};
+
+#[derive(Clone)]
+pub struct Expr {
+    pub kind: ExprKind,
+    pub ty: Type,
+    /// Where a trap in this node is reported.
+    pub span: Span,
+    /// It may change a variable, or reach the world outside.
+    pub has_effect: bool,
+    pub can_trap: bool,
+}
+
+#[derive(Clone)]
+pub enum ExprKind {
+    /// The word of a number. For a pointer it is null, and for `void` nothing.
+    Const(u64),
+    Read(Var),
+    /// Gives the value too.
+    Assign(Var, Box<Expr>),
+    /// Sets an object to zero.
+    Clear(Var),
+    Unary(Op, Box<Expr>),
+    Binary(Op, Box<Expr>, Box<Expr>),
+    /// From one number to another, from one kind of byte pointer to another, or to `void`.
+    Convert(Box<Expr>),
+
+    Load(Box<Expr>),
+    /// A pointer and a value. Gives nothing.
+    Store(Box<Expr>, Box<Expr>),
+    /// A pointer, an `int` or `long` index, and the number of items in one step.
+    Offset(Box<Expr>, Box<Expr>, u32),
+    /// From a pointer to a struct, a pointer to the field of this number.
+    Member(Box<Expr>, StructId, usize),
+    /// A byte pointer, with its bounds narrowed to a length.
+    Narrow(Box<Expr>, Box<Expr>),
+    Same(Box<Expr>, Box<Expr>),
+    Distance(Box<Expr>, Box<Expr>),
+
+    And(Box<Expr>, Box<Expr>),
+    Or(Box<Expr>, Box<Expr>),
+    Conditional(Box<Expr>, Box<Expr>, Box<Expr>),
+    /// Runs both, and gives the second.
+    Sequence(Box<Expr>, Box<Expr>),
+    /// Runs both, and gives the first.
+    Keep(Box<Expr>, Box<Expr>),
+    /// A temporary, its value, and the expression that it lives for.
+    Let(Var, Box<Expr>, Box<Expr>),
+    Call(Callee, Vec<Expr>),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Callee {
+    Function(FuncId),
+    Import(ImportId),
+    /// Its pointers may be of any type; it sees their bytes.
+    Primitive(Primitive),
+}
+
+macro_rules! operands {
+    ($kind:expr) => {{
+        use ExprKind::*;
+        let (fixed, args) = match $kind {
+            Const(_) | Read(_) | Clear(_) => ([None, None, None], None),
+            Assign(_, a) | Unary(_, a) | Convert(a) | Load(a) | Member(a, ..) => {
+                ([Some(a), None, None], None)
+            }
+            Binary(_, a, b)
+            | Store(a, b)
+            | Offset(a, b, _)
+            | Narrow(a, b)
+            | Same(a, b)
+            | Distance(a, b)
+            | And(a, b)
+            | Or(a, b)
+            | Sequence(a, b)
+            | Keep(a, b)
+            | Let(_, a, b) => ([Some(a), Some(b), None], None),
+            Conditional(a, b, c) => ([Some(a), Some(b), Some(c)], None),
+            Call(_, args) => ([None, None, None], Some(args)),
+        };
+        (fixed.into_iter().flatten(), args.into_iter().flatten())
+    }};
+}
+
+impl Expr {
+    pub fn new(kind: ExprKind, ty: Type, span: Span) -> Self {
+        use ExprKind::*;
+        let has_effect = matches!(kind, Assign(..) | Clear(_) | Store(..) | Call(..));
+        let can_trap = match &kind {
+            Binary(op, _, divisor) => op.divides() && !matches!(divisor.kind, Const(1..)),
+            Load(_) | Store(..) | Member(..) | Narrow(..) | Distance(..) | Call(..) => true,
+            _ => false,
+        };
+        let mut expr = Self { kind, ty, span, has_effect, can_trap };
+        expr.has_effect = has_effect || expr.operands().any(|operand| operand.has_effect);
+        expr.can_trap = can_trap || expr.operands().any(|operand| operand.can_trap);
+        expr
+    }
+
+    pub fn number(scalar: Scalar, word: u64, span: Span) -> Self {
+        Self::new(ExprKind::Const(scalar.extend(word)), Type::Scalar(scalar), span)
+    }
+
+    pub fn int(n: i32, span: Span) -> Self {
+        Self::number(Scalar::I32, n as u64, span)
+    }
+
+    /// Zero, null, or nothing.
+    pub fn zero(ty: Type, span: Span) -> Self {
+        Self::new(ExprKind::Const(0), ty, span)
+    }
+
+    /// `self op right`, which has the type of `self` unless `op` compares.
+    pub fn binary(self, op: Op, right: Self, span: Span) -> Self {
+        let ty = if op.result() == Scalar::Bool { Type::BOOL } else { self.ty };
+        Self::new(ExprKind::Binary(op, self.into(), right.into()), ty, span)
+    }
+
+    pub fn unary(self, op: Op) -> Self {
+        let (ty, span) = (self.ty, self.span);
+        Self::new(ExprKind::Unary(op, self.into()), ty, span)
+    }
+
+    pub fn and(self, right: Self) -> Self {
+        let span = self.span;
+        Self::new(ExprKind::And(self.into(), right.into()), Type::BOOL, span)
+    }
+
+    pub fn or(self, right: Self) -> Self {
+        let span = self.span;
+        Self::new(ExprKind::Or(self.into(), right.into()), Type::BOOL, span)
+    }
+
+    pub fn select(self, then: Self, otherwise: Self) -> Self {
+        let (ty, span) = (then.ty, self.span);
+        Self::new(ExprKind::Conditional(self.into(), then.into(), otherwise.into()), ty, span)
+    }
+
+    /// Runs this, and then gives `next`.
+    pub fn then(self, next: Self) -> Self {
+        let (ty, span) = (next.ty, next.span);
+        if self.is_pure() {
+            next
+        } else {
+            Self::new(ExprKind::Sequence(self.into(), next.into()), ty, span)
+        }
+    }
+
+    /// This pointer, `index × stride` items on.
+    pub fn offset(self, index: Self, stride: u32) -> Self {
+        let (ty, span) = (self.ty, self.span);
+        Self::new(ExprKind::Offset(self.into(), index.into(), stride), ty, span)
+    }
+
+    pub fn load(self, span: Span) -> Self {
+        let ty = Type::Scalar(self.ty.scalar());
+        Self::new(ExprKind::Load(self.into()), ty, span)
+    }
+
+    pub fn store(self, value: Self, span: Span) -> Self {
+        Self::new(ExprKind::Store(self.into(), value.into()), Type::Void, span)
+    }
+
+    pub fn assign_to(self, var: Var, span: Span) -> Self {
+        let ty = self.ty;
+        Self::new(ExprKind::Assign(var, self.into()), ty, span)
+    }
+
+    /// Whether it can be left out, or run twice, with no one the wiser.
+    pub fn is_pure(&self) -> bool {
+        !self.has_effect && !self.can_trap
+    }
+
+    pub fn operands(&self) -> impl Iterator<Item = &Self> {
+        let (fixed, args) = operands!(&self.kind);
+        fixed.map(|operand| &**operand).chain(args)
+    }
+
+    pub fn operands_mut(&mut self) -> impl Iterator<Item = &mut Self> {
+        let (fixed, args) = operands!(&mut self.kind);
+        fixed.map(|operand| &mut **operand).chain(args)
+    }
+
+    /// Calls `visit` on every node, operands first.
+    pub fn each<'a>(&'a self, visit: &mut impl FnMut(&'a Self)) {
+        for operand in self.operands() {
+            operand.each(visit);
+        }
+        visit(self);
+    }
+}

@@ -1,0 +1,294 @@
+//! The typed tree, which the checker hands to every back end.
+//!
+//! None of C's rules is left in it. Every conversion is explicit, arrays are flat, structs are
+//! reached through pointers, and control has a few structured forms. Operands run left to right.
+
+mod conversion;
+mod evaluate;
+mod expr;
+mod image;
+mod print;
+mod stmt;
+mod walk;
+
+pub use cminus_runtime::{Access, FuncId, ImportId, Label, Scalar, Var};
+pub(crate) use conversion::conversion;
+pub(crate) use evaluate::{Effect, State, evaluate};
+pub use expr::{Callee, Expr, ExprKind};
+pub use image::Image;
+pub use stmt::Stmt;
+pub use walk::walk;
+
+use crate::{Source, Span};
+use cminus_runtime::{Element, Position};
+use std::ops::{Index, IndexMut};
+use std::rc::Rc;
+
+/// A checked program.
+#[derive(Default)]
+pub struct Unit {
+    pub(crate) sources: Vec<Source>,
+    pub(crate) structs: Vec<Struct>,
+    pub(crate) variables: Vec<Variable>,
+    pub(crate) functions: Vec<Function>,
+    pub(crate) imports: Vec<Import>,
+    /// The program's statements, or its `main`.
+    pub(crate) entry: Option<FuncId>,
+    pub(crate) closure: Option<Closure>,
+    /// What a module exports beside its functions and structs.
+    pub(crate) constants: Vec<(Rc<str>, Constant)>,
+    pub(crate) aliases: Vec<(Rc<str>, FuncId)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct StructId(pub u32);
+
+/// What a pointer points to, and an array holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Item {
+    Scalar(Scalar),
+    Struct(StructId),
+}
+
+/// The type of an expression.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Type {
+    Void,
+    Scalar(Scalar),
+    Pointer(Item),
+}
+
+/// Items in memory. The dimensions, outermost first, matter only to the type that Rust sees.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Layout {
+    pub item: Item,
+    pub dims: Vec<u32>,
+}
+
+pub struct Struct {
+    /// Its tag, then the names that `typedef` gave it.
+    pub names: Vec<Rc<str>>,
+    pub fields: Vec<Field>,
+    pub size: u32,
+    pub span: Span,
+}
+
+pub struct Field {
+    pub name: Rc<str>,
+    pub layout: Layout,
+    pub offset: u32,
+}
+
+pub struct Variable {
+    pub name: Rc<str>,
+    /// The type of its value, which for an object is a pointer to its start.
+    pub ty: Type,
+    /// It is an object in memory if it is an array or a struct, or if its address is taken.
+    pub object: Option<Layout>,
+    pub home: Home,
+    /// It is a global that the whole program sees under this name.
+    pub is_top_level: bool,
+    /// A global's first value.
+    pub image: Image,
+    /// Nothing may write to it, or for a parameter, through it.
+    pub read_only: bool,
+    /// Something writes to the object, or through the pointer, or assigns the number.
+    pub written: bool,
+    /// It is a pointer that is assigned after its declaration.
+    pub reassigned: bool,
+    /// It is a local object that a pointer variable may point to, even outside its block.
+    pub outlives_block: bool,
+    pub span: Span,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Home {
+    Local,
+    Global,
+    /// Rust supplies its value.
+    Extern,
+}
+
+pub struct Function {
+    /// Empty for a program's own statements.
+    pub name: Rc<str>,
+    /// A struct is passed as a pointer to a copy, and returned through a first parameter.
+    pub params: Vec<Var>,
+    pub result: Type,
+    pub signature: Signature,
+    pub body: Vec<Stmt>,
+    pub linkage: Linkage,
+    /// Functions that can call one another, or themselves, share a number here.
+    pub cycle: Option<u32>,
+    /// The parameters that a pointer result may be derived from.
+    pub returned_params: Vec<Var>,
+    /// Something writes through its result.
+    pub result_written: bool,
+    /// Its name, and its closing brace.
+    pub span: Span,
+    pub end: Span,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Linkage {
+    Public,
+    Static,
+    Library,
+}
+
+/// A function as Rust sees it.
+#[derive(Clone, Default)]
+pub struct Signature {
+    pub params: Vec<Passing>,
+    pub result: Option<Passing>,
+}
+
+#[derive(Clone)]
+pub enum Passing {
+    Scalar(Scalar),
+    /// The layout is that of one element.
+    Pointer(Layout, Access),
+    Struct(StructId),
+}
+
+pub struct Import {
+    pub name: Rc<str>,
+    pub signature: Signature,
+    pub span: Span,
+}
+
+pub struct Closure {
+    /// Where `console` stands among the parameters.
+    pub console: Option<usize>,
+    /// It declares no result, so `exit` gives one.
+    pub is_whole_program: bool,
+}
+
+pub enum Constant {
+    Number(Scalar, u64),
+    Text(Vec<u8>),
+}
+
+impl Layout {
+    pub fn one(item: Item) -> Self {
+        Self { item, dims: Vec::new() }
+    }
+
+    /// How many items it has.
+    pub fn len(&self) -> u32 {
+        self.dims.iter().product()
+    }
+}
+
+impl Type {
+    pub const BOOL: Self = Self::Scalar(Scalar::Bool);
+    pub const INT: Self = Self::Scalar(Scalar::I32);
+
+    /// What it points to, or else what a pointer to it would.
+    pub fn item(self) -> Item {
+        match self {
+            Self::Pointer(item) => item,
+            Self::Scalar(scalar) => Item::Scalar(scalar),
+            Self::Void => Item::Scalar(Scalar::U8),
+        }
+    }
+
+    /// The number that it is, or that it points to.
+    pub fn scalar(self) -> Scalar {
+        match self.item() {
+            Item::Scalar(scalar) => scalar,
+            Item::Struct(_) => Scalar::U8,
+        }
+    }
+}
+
+impl Variable {
+    pub fn new(name: Rc<str>, ty: Type, home: Home, span: Span) -> Self {
+        Self {
+            name,
+            ty,
+            object: None,
+            home,
+            is_top_level: false,
+            image: Image::default(),
+            read_only: false,
+            written: false,
+            reassigned: false,
+            outlives_block: false,
+            span,
+        }
+    }
+}
+
+impl Unit {
+    pub(crate) fn element(&self, item: Item) -> Element {
+        match item {
+            Item::Scalar(scalar) => Element::Scalar(scalar),
+            Item::Struct(id) => Element::Struct(self[id].size),
+        }
+    }
+
+    pub(crate) fn size_of(&self, layout: &Layout) -> u32 {
+        self.element(layout.item).size() * layout.len()
+    }
+
+    /// The line and column of `span`; 0 and 0 in the library.
+    pub(crate) fn place(&self, span: Span) -> (u32, u32) {
+        self.sources.get(span.file as usize).map_or((0, 0), |source| source.place(span.start))
+    }
+
+    pub(crate) fn position(&self, span: Span) -> Option<Position> {
+        let (file, (line, column)) =
+            (&self.sources.get(span.file as usize)?.name, self.place(span));
+        Some(Position { file: file.clone().into(), line, column })
+    }
+
+    /// Whether it has no statements and no `main`.
+    pub fn is_library(&self) -> bool {
+        self.entry.is_none()
+    }
+
+    /// The name of a function or variable that Rust would have to supply.
+    pub fn first_import(&self) -> Option<&str> {
+        let mut name = self.imports.first().map(|import| &*import.name);
+        for function in &self.functions {
+            Stmt::each_expr(&function.body, &mut |expr| {
+                if let ExprKind::Read(var) | ExprKind::Assign(var, _) = expr.kind
+                    && self[var].home == Home::Extern
+                {
+                    name.get_or_insert(&self[var].name);
+                }
+            });
+        }
+        name
+    }
+
+    /// The program's first source, and then the files that it includes.
+    pub fn sources(&self) -> &[Source] {
+        &self.sources
+    }
+}
+
+macro_rules! tables {
+    ($($table:ident[$index:ty] = $entry:ty;)*) => {$(
+        impl Index<$index> for Unit {
+            type Output = $entry;
+            fn index(&self, index: $index) -> &$entry {
+                &self.$table[index.0 as usize]
+            }
+        }
+
+        impl IndexMut<$index> for Unit {
+            fn index_mut(&mut self, index: $index) -> &mut $entry {
+                &mut self.$table[index.0 as usize]
+            }
+        }
+    )*};
+}
+
+tables! {
+    structs[StructId] = Struct;
+    variables[Var] = Variable;
+    functions[FuncId] = Function;
+    imports[ImportId] = Import;
+}

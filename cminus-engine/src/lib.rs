@@ -1,0 +1,19 @@
+//! The fast engines of cminus. Use them through the `cminus` crate: this interface may change, and
+//! it trusts its caller to give a machine the same program and memory every time.
+//!
+//! ```text
+//! Stack code ─ translate ─ register code ─ optimise ─ check ─┬─ threaded VM
+//!                                                            └─ JIT
+//! ```
+
+mod check;
+mod flow;
+pub mod ir;
+mod liveness;
+mod optimise;
+mod outside;
+mod threaded;
+mod translate;
+
+pub use optimise::{optimised, plain};
+pub use threaded::{Threaded, Vm};

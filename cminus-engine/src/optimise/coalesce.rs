@@ -1,0 +1,97 @@
+//! Removes moves within a block, in two ways.
+//!
+//! ```text
+//! t = add a, b; …; x = t                →    x = add a, b; …
+//! t = i; i = add i, 1; x = load p, t    →    x = load p, i; i = add i, 1
+//! ```
+//!
+//! Safe where every read of `t` is near, and nothing in between touches the other register.
+
+use super::webs::rename_reads;
+use crate::ir::{Function, Inst, Kind, Reg};
+
+/// How many instructions apart the two ends may be.
+const WINDOW: usize = 12;
+
+pub fn run(function: &mut Function) {
+    let (definitions, mut uses) = (function.definitions(), function.uses());
+    for block in &mut function.blocks {
+        for at in 0..block.insts.len() {
+            let inst = block.insts[at];
+            let (Kind::Move, Some(to), Some(from)) = (inst.kind, inst.dst, inst.reads().next())
+            else {
+                continue;
+            };
+            let end = block.insts.len().min(at + WINDOW);
+            let (reads_from, reads_to) = (uses[from.index()] as usize, uses[to.index()] as usize);
+            if to == from {
+                continue;
+            } else if definitions[from.index()] == 1
+                && compute_in_place(&mut block.insts[..end], at, (to, from), reads_from)
+            {
+                uses[to.index()] += reads_from as u32 - 1;
+            } else if definitions[to.index()] == 1
+                && delay_update(&mut block.insts[at..end], (to, from), reads_to)
+            {
+                uses[from.index()] += reads_to as u32;
+            }
+        }
+        block.insts.retain(|inst| inst.kind != Kind::Move || inst.dst != inst.args[0].reg());
+    }
+}
+
+/// How many of `insts` it takes to hold all `count` reads of `reg`.
+fn reach(insts: &[Inst], reg: Reg, mut count: usize) -> Option<usize> {
+    let last = insts.iter().position(|inst| {
+        count -= inst.reads().filter(|&read| read == reg).count().min(count);
+        count == 0
+    });
+    last.map(|last| last + 1)
+}
+
+fn rename(insts: &mut [Inst], old: Reg, new: Reg) {
+    insts.iter_mut().for_each(|inst| rename_reads(inst, |reg| if reg == old { new } else { reg }));
+}
+
+/// The move at `at` is `to = from`. Makes the instruction that assigns `from` assign `to`.
+fn compute_in_place(insts: &mut [Inst], at: usize, (to, from): (Reg, Reg), reads: usize) -> bool {
+    let Some(start) = (at.saturating_sub(WINDOW)..at).rfind(|&it| insts[it].dst == Some(from))
+    else {
+        return false;
+    };
+    let Some(end) =
+        reach(&insts[start + 1..], from, reads).map(|len| start + 1 + len).filter(|&end| end > at)
+    else {
+        return false;
+    };
+    let is_safe = !insts[start + 1..at].iter().any(|inst| inst.touches(to))
+        && !insts[at + 1..end.max(at + 2) - 1].iter().any(|inst| inst.dst == Some(to))
+        && !matches!(insts[start].kind, Kind::Param(_));
+    if is_safe {
+        insts[start].dst = Some(to);
+        rename(&mut insts[start + 1..end], from, to);
+    }
+    is_safe
+}
+
+/// `insts` starts with `copy = original`. Moves the next update of `original` below the copy's reads.
+fn delay_update(insts: &mut [Inst], (copy, original): (Reg, Reg), reads: usize) -> bool {
+    let Some(end) = reach(insts, copy, reads).filter(|&end| end < insts.len()) else {
+        return false;
+    };
+    let Some(at) = insts[..end].iter().position(|inst| inst.dst == Some(original)) else {
+        return false;
+    };
+    let update = insts[at];
+    let interferes =
+        |inst: &Inst| inst.touches(original) || inst.dst.is_some_and(|dst| update.touches(dst));
+    let is_safe = update.is_pure()
+        && !matches!(insts[end - 1].kind, Kind::Pass | Kind::Call(_))
+        && !insts[at + 1..end].iter().any(interferes);
+    if is_safe {
+        insts[at..end].rotate_left(1);
+        rename(&mut insts[1..end], copy, original);
+        insts[0].dst = Some(original);
+    }
+    is_safe
+}

@@ -1,0 +1,134 @@
+//! Puts the bodies of small functions in place of calls to them.
+//!
+//! ```text
+//! pass a; x = call twice     →     n = a; t = add n, n; x = t
+//! ```
+//!
+//! Sites remember the call, so backtraces and the limit on depth are as they were.
+
+use super::tidy;
+use super::webs::rename_reads;
+use crate::flow;
+use crate::ir::{Block, Function, Inst, Kind, Operand, Program, Reg, Sites};
+use cminus_runtime::FuncId;
+
+/// The most instructions in a callee: anywhere, and where the call runs many times.
+const SMALL: usize = 24;
+const HOT: usize = 160;
+/// A recursive function is inlined into itself while it stays this small.
+const UNROLLED: usize = 150;
+
+pub fn callees(function: &mut Function, program: &mut Program) {
+    let (mut room, cycle) = (2 * function.size() + 1000, function.cycle);
+    let choose = |id: FuncId, in_loop: bool| {
+        let callee = Some(&program.functions[id.index()])
+            .filter(|it| it.cycle.is_none() && (1..=HOT).contains(&it.blocks.len()))?;
+        let size = callee.size();
+        (size <= if in_loop || cycle.is_some() { HOT } else { SMALL }).then_some(())?;
+        room = room.checked_sub(size)?;
+        Some(callee)
+    };
+    inline(function, &mut program.sites, choose);
+}
+
+/// Says whether it did so.
+pub fn itself(function: &mut Function, id: FuncId, sites: &mut Sites) -> bool {
+    let grows = |function: &Function, size: usize| {
+        let calls = function.insts().filter(|inst| inst.kind == Kind::Call(id)).count();
+        calls > 0 && function.size() + calls * size <= UNROLLED
+    };
+    if function.cycle.is_none() || !grows(function, function.size()) {
+        return false;
+    }
+    let original = function.clone();
+    for _ in 0..3 {
+        if grows(function, original.size()) {
+            inline(function, sites, |callee, _| (callee == id).then_some(&original));
+        }
+    }
+    true
+}
+
+fn inline<'a>(
+    function: &mut Function,
+    sites: &mut Sites,
+    mut choose: impl FnMut(FuncId, bool) -> Option<&'a Function>,
+) {
+    let (depths, count) = (flow::loop_depths(function), function.blocks.len());
+    for (index, depth) in depths.into_iter().enumerate().take(count) {
+        if !function.blocks[index].insts.iter().any(|inst| matches!(inst.kind, Kind::Call(_))) {
+            continue;
+        }
+        let Block { insts, targets, rank } = std::mem::take(&mut function.blocks[index]);
+        let (mut current, mut insts) = (index, insts.into_iter().peekable());
+        function.blocks[index].rank = rank;
+        while let Some(inst) = insts.next() {
+            match inst.kind {
+                Kind::Call(id) if let Some(callee) = choose(id, depth > 0) => {
+                    let object =
+                        insts.next_if(|next| next.kind == Kind::Returned).and_then(|next| next.dst);
+                    current = splice(function, current, callee, inst, object, sites);
+                }
+                _ => function.blocks[current].insts.push(inst),
+            }
+        }
+        function.blocks[current].targets = targets;
+    }
+    if function.blocks.len() > count {
+        tidy::drop_unreachable(function);
+    }
+}
+
+/// Ends block `from` with the body of `callee`, and gives the empty block that follows it.
+fn splice(
+    function: &mut Function,
+    from: usize,
+    callee: &Function,
+    call: Inst,
+    object: Option<Reg>,
+    sites: &mut Sites,
+) -> usize {
+    let (first_reg, first_block) = (function.regs, function.blocks.len());
+    let (after, caller) = (first_block + callee.blocks.len(), &mut function.blocks[from]);
+    let passes = caller.insts.iter().rev().take_while(|inst| inst.kind == Kind::Pass).count();
+    let passes = caller.insts.split_off(caller.insts.len() - passes);
+    let args: Vec<Operand> = passes.iter().flat_map(|pass| pass.args.iter().copied()).collect();
+    let (jump, rank) = (Inst::new(Kind::Jump, None, &[], call.site), caller.rank);
+    caller.insts.push(jump);
+    caller.targets = vec![first_block];
+
+    let rename = |reg: Reg| Reg(first_reg + reg.0);
+    for block in &callee.blocks {
+        let targets = block.targets.iter().map(|to| first_block + to).collect();
+        let mut copy = Block { insts: Vec::with_capacity(block.insts.len() + 1), targets, rank };
+        for inst in &block.insts {
+            let mut inst = Inst {
+                dst: inst.dst.map(rename),
+                site: sites.inline(inst.site, call.site),
+                ..*inst
+            };
+            rename_reads(&mut inst, rename);
+            match inst.kind {
+                Kind::Param(index) => {
+                    copy.insts.push(inst.with(Kind::Move, &[args[index as usize]]))
+                }
+                Kind::Return => {
+                    let results = [call.dst, object]
+                        .into_iter()
+                        .zip(inst.args.iter())
+                        .filter(|it| it.0.is_some());
+                    copy.insts.extend(
+                        results.map(|(dst, &word)| Inst::new(Kind::Move, dst, &[word], call.site)),
+                    );
+                    copy.insts.push(jump);
+                    copy.targets.push(after);
+                }
+                _ => copy.insts.push(inst),
+            }
+        }
+        function.blocks.push(copy);
+    }
+    function.blocks.push(Block { rank, ..Block::default() });
+    function.regs += callee.regs;
+    after
+}

@@ -1,0 +1,263 @@
+//! Follows values forwards: propagates copies and constants, simplifies, and reuses what is
+//! computed, loaded or checked already.
+//!
+//! ```text
+//! n = 4; a = times i, n; b = times i, 4; x = add a, b    →    a = times i, 4; x = add a, a
+//! ```
+//!
+//! An earlier instruction still holds if its block dominates this one, and none of its registers
+//! was assigned since, in the layout or anywhere in a loop that has begun since.
+
+use super::simplify::{Facts, simplify};
+use super::tidy;
+use crate::flow::{self, Dominators};
+use crate::ir::{self, Args, Element, Function, Inst, Kind, Operand, Reg};
+use cminus_runtime::Op;
+use rustc_hash::FxHashMap;
+
+/// How many loads and stores are remembered at once.
+const REMEMBERED: usize = 16;
+/// Inside this many loops, nothing is known at the start of one more, which keeps the work linear.
+const MAX_LEVELS: i32 = 12;
+
+/// An instruction that has run.
+#[derive(Clone, Copy)]
+struct Fact {
+    inst: Inst,
+    block: usize,
+    time: u32,
+}
+
+struct Values {
+    dominators: Dominators,
+    block: usize,
+    time: u32,
+    /// No fact from before this time holds.
+    horizon: u32,
+    facts: Vec<Fact>,
+    /// For each register: when it was last assigned, by which fact, and the most that made it.
+    assigned: Vec<(u32, usize, u64)>,
+    computed: FxHashMap<(Kind, Args), usize>,
+    /// The loads, stores, reads and writes whose values memory still holds.
+    in_memory: Vec<usize>,
+}
+
+const NO_FACT: usize = usize::MAX;
+
+pub fn run(function: &mut Function, tables: &[Vec<i64>]) {
+    let (mut loops, depths, size) =
+        (flow::loops(function), flow::loop_depths(function), function.size());
+    let mut values = Values {
+        dominators: Dominators::of(function),
+        block: 0,
+        time: 1,
+        horizon: 0,
+        facts: Vec::with_capacity(size),
+        assigned: vec![(0, NO_FACT, 0); function.regs as usize],
+        computed: FxHashMap::with_capacity_and_hasher(size, Default::default()),
+        in_memory: Vec::new(),
+    };
+    let mut has_folded = false;
+    for index in 0..function.blocks.len() {
+        values.block = index;
+        if let Some(range) = loops.pop_if(|range| range.start == index) {
+            let range = if depths[index] > MAX_LEVELS { None } else { Some(range) };
+            values.enter_loop(
+                range.map(|it| function.blocks[it].iter().flat_map(|block| &block.insts)),
+            );
+        }
+        let block = &mut function.blocks[index];
+        block.insts.retain_mut(|inst| values.visit(inst));
+        let way = match (block.exit().kind, &block.exit().args[..]) {
+            (Kind::Branch(op), &[Operand::Const(a), Operand::Const(b)]) => {
+                usize::from(op.apply(a, b) == Some(0))
+            }
+            (Kind::Switch(table), &[Operand::Const(n)]) => {
+                tables[table as usize].binary_search(&(n as i64)).map_or(0, |case| case + 1)
+            }
+            _ => continue,
+        };
+        block.end_with_jump(block.targets[way]);
+        has_folded = true;
+    }
+    if has_folded {
+        tidy::drop_unreachable(function);
+    }
+}
+
+impl Values {
+    /// Forgets what the loop's instructions assign, or if they are not given, everything.
+    fn enter_loop<'a>(&mut self, insts: Option<impl Iterator<Item = &'a Inst>>) {
+        self.time += 1;
+        // The fuel may run out here, and Rust may then change any global.
+        self.in_memory.clear();
+        match insts {
+            Some(insts) => insts
+                .filter_map(|it| it.dst)
+                .for_each(|dst| self.assigned[dst.index()] = (self.time, NO_FACT, 0)),
+            None => self.horizon = self.time,
+        }
+    }
+
+    /// Improves `inst`, and says whether it is still needed.
+    fn visit(&mut self, inst: &mut Inst) -> bool {
+        for arg in inst.args.iter_mut() {
+            if let Some(Inst { kind: Kind::Move, args, .. }) = self.definition(*arg) {
+                *arg = args[0];
+            }
+        }
+        for _ in 0..8 {
+            let Some(simpler) = simplify(inst, self) else { break };
+            *inst = simpler;
+        }
+        let key = (inst.kind, inst.args);
+        let known = match inst.kind {
+            Kind::Move => None,
+            Kind::Check | Kind::Related if is_certain(inst) || self.earlier(key).is_some() => {
+                return false;
+            }
+            Kind::Load(_) | Kind::Read(_) => self.remembered(inst),
+            Kind::Op(_) | Kind::Select | Kind::Field(_) | Kind::Bytes(_) => {
+                self.earlier(key).and_then(|it| it.dst).map(|dst| (Kind::Move, dst.into()))
+            }
+            _ => None,
+        };
+        if let Some((kind, value)) = known {
+            *inst = inst.with(kind, &[value]);
+            *inst = simplify(inst, self).unwrap_or(*inst);
+        }
+        if inst.kind == Kind::Move && inst.dst == inst.args[0].reg() {
+            return false;
+        }
+        self.record(*inst);
+        true
+    }
+
+    fn record(&mut self, inst: Inst) {
+        self.time += 1;
+        let (fact, bound) = (self.facts.len(), super::simplify::bound(&inst, self));
+        self.facts.push(Fact { inst, block: self.block, time: self.time });
+        inst.dst.into_iter().for_each(|dst| self.assigned[dst.index()] = (self.time, fact, bound));
+        let facts = &self.facts;
+        match inst.kind {
+            Kind::Op(_)
+            | Kind::Select
+            | Kind::Field(_)
+            | Kind::Bytes(_)
+            | Kind::Check
+            | Kind::Related => {
+                self.computed.insert((inst.kind, inst.args), fact);
+            }
+            Kind::Store(_) | Kind::Write(_) => {
+                self.in_memory.retain(|&it| !may_overlap(&facts[it].inst, &inst))
+            }
+            _ if inst.is_call() => self.in_memory.clear(),
+            _ => {}
+        }
+        if let Kind::Load(_) | Kind::Store(_) | Kind::Read(_) | Kind::Write(_) = inst.kind {
+            self.in_memory.drain(..self.in_memory.len().saturating_sub(REMEMBERED));
+            self.in_memory.push(fact);
+        }
+        if let Kind::Load(_) | Kind::Store(_) = inst.kind {
+            let check = Inst::new(Kind::Check, None, &inst.args[..2], inst.site);
+            self.computed.insert((check.kind, check.args), fact + 1);
+            self.facts.push(Fact { inst: check, block: self.block, time: self.time });
+        }
+    }
+
+    /// The fact, if it has run on every path to here, and its destination is as it left it.
+    fn reaching(&self, fact: usize) -> Option<&Fact> {
+        let fact = self.facts.get(fact).filter(|it| it.time > self.horizon)?;
+        let is_intact = fact.inst.dst.is_none_or(|dst| self.assigned[dst.index()].0 == fact.time);
+        (is_intact && self.dominators.dominates(fact.block, self.block)).then_some(fact)
+    }
+
+    /// Its instruction, if its operands are as they were too.
+    fn holding(&self, fact: usize) -> Option<&Inst> {
+        let fact = self.reaching(fact)?;
+        fact.inst.reads().all(|reg| self.assigned[reg.index()].0 < fact.time).then_some(&fact.inst)
+    }
+
+    fn earlier(&self, key: (Kind, Args)) -> Option<&Inst> {
+        self.holding(*self.computed.get(&key)?)
+    }
+
+    /// How to get what `load` would, from a value that was loaded from or stored to the same place.
+    fn remembered(&self, load: &Inst) -> Option<(Kind, Operand)> {
+        self.in_memory.iter().rev().find_map(|&fact| {
+            let earlier = &self.facts[fact].inst;
+            let found = match (earlier.kind, load.kind) {
+                _ if earlier.kind == load.kind && earlier.args == load.args => {
+                    (Kind::Move, earlier.dst?.into())
+                }
+                (Kind::Write(a), Kind::Read(b)) if a == b => (Kind::Move, earlier.args[0]),
+                (Kind::Store(a), Kind::Load(b)) if a == b && earlier.args[..2] == load.args[..] => {
+                    (narrowing(a), earlier.args[2])
+                }
+                _ => return None,
+            };
+            self.holding(fact).map(|_| found)
+        })
+    }
+}
+
+impl Facts for Values {
+    fn definition(&self, operand: Operand) -> Option<&Inst> {
+        self.holding(self.assigned[operand.reg()?.index()].1)
+    }
+
+    fn bound(&self, reg: Reg) -> u64 {
+        let (_, fact, bound) = self.assigned[reg.index()];
+        self.reaching(fact).map_or(u64::MAX, |_| bound)
+    }
+}
+
+/// Whether a check passes whatever the registers hold.
+fn is_certain(check: &Inst) -> bool {
+    match (check.kind, &check.args[..]) {
+        (Kind::Check, &[Operand::Const(object), Operand::Const(index)]) => {
+            ir::pointer(index, object).address(1).is_ok()
+        }
+        (kind, args) => kind == Kind::Related && args[0] == args[1],
+    }
+}
+
+/// What storing a value and loading it again does to it.
+fn narrowing(element: Element) -> Kind {
+    match (element.scalar.size(), element.scalar.is_signed()) {
+        (1, true) => Kind::Op(Op::I2B),
+        (1, false) => Kind::Op(Op::I2UB),
+        (2, true) => Kind::Op(Op::I2S),
+        (2, false) => Kind::Op(Op::I2US),
+        _ => Kind::Move,
+    }
+}
+
+/// Whether `store` may change what `access` loaded or stored.
+fn may_overlap(access: &Inst, store: &Inst) -> bool {
+    match (access.kind, store.kind) {
+        (Kind::Read(a) | Kind::Write(a), Kind::Write(b)) => a == b,
+        (Kind::Load(a) | Kind::Store(a), Kind::Store(b)) => {
+            let extent = |object, stride| {
+                let object = ir::pointer(0, object);
+                u64::from(object.base)
+                    ..u64::from(object.base) + u64::from(object.len) * u64::from(stride)
+            };
+            let meet = |a: std::ops::Range<u64>, b: std::ops::Range<u64>| {
+                a.start < b.end && b.start < a.end
+            };
+            let bytes = |it: Element| u64::from(it.offset)..u64::from(it.offset + it.scalar.size());
+            let is_same_object = access.args[0] == store.args[0] && a.stride == b.stride;
+            match (&access.args[..2], &store.args[..2]) {
+                _ if is_same_object && !meet(bytes(a), bytes(b)) => false,
+                (&[_, Operand::Const(i)], &[_, Operand::Const(j)]) if is_same_object => i == j,
+                (&[Operand::Const(x), _], &[Operand::Const(y), _]) => {
+                    meet(extent(x, a.stride), extent(y, b.stride))
+                }
+                _ => true,
+            }
+        }
+        // No pointer reaches a global number.
+        _ => false,
+    }
+}

@@ -1,0 +1,104 @@
+//! Fuses micro-operations into as few handlers as there can be, and writes out the code.
+
+use super::Entry;
+use super::cpu::{Handler, POINTER_WORDS};
+use super::fusions::HANDLERS;
+use super::key::Key;
+use crate::ir::Site;
+
+/// A program's micro-operations, in order.
+#[derive(Default)]
+pub struct Micros {
+    pub ops: Vec<MicroOp>,
+    pub fields: Vec<u32>,
+    /// The fields that are to hold the address of a label.
+    pub targets: Vec<(usize, Label)>,
+    /// For each label, its micro-operation.
+    pub labels: Vec<u32>,
+}
+
+pub type Label = usize;
+
+pub struct MicroOp {
+    pub key: Key,
+    /// Where its fields start.
+    pub fields: u32,
+    pub site: Site,
+    /// Something jumps here, so it starts a handler.
+    pub is_target: bool,
+}
+
+/// What a backtrace needs to know of a micro-operation.
+pub struct Mark {
+    /// Where its fields are in the code.
+    pub place: u32,
+    pub site: Site,
+    /// For a landing, how many slots it takes off the call stack.
+    pub saves: u32,
+}
+
+/// The most micro-operations in one handler.
+const LONGEST: usize = 4;
+
+/// For each micro-operation, the best handler to start there, and how many that covers.
+fn fuse(ops: &[MicroOp]) -> Vec<(Handler, usize)> {
+    let handlers = &*HANDLERS;
+    let (mut best, mut dispatches) = (Vec::with_capacity(ops.len()), vec![0; ops.len() + 1]);
+    for start in (0..ops.len()).rev() {
+        let (mut code, mut choice) = (ops[start].key.code(), 1);
+        let mut handler = handlers[&code];
+        let followers = ops[start + 1..].iter().take(LONGEST - 1).take_while(|op| !op.is_target);
+        for (op, len) in followers.zip(2..) {
+            code = code << 16 | op.key.code();
+            if dispatches[start + len] <= dispatches[start + choice]
+                && let Some(&fused) = handlers.get(&code)
+            {
+                (handler, choice) = (fused, len);
+            }
+        }
+        dispatches[start] = 1 + dispatches[start + choice];
+        best.push((handler, choice));
+    }
+    best.reverse();
+    best
+}
+
+fn halves(word: u64) -> [u32; POINTER_WORDS] {
+    [word as u32, (word >> 32) as u32]
+}
+
+/// Gives the code, and the mark of each micro-operation. Each entry's start goes from
+/// a label to a place.
+pub fn encode(micros: Micros, entries: &mut [Entry]) -> (Box<[u32]>, Vec<Mark>) {
+    let Micros { ops, fields, targets, labels } = micros;
+    let (fused, mut marks) = (fuse(&ops), Vec::with_capacity(ops.len()));
+    let mut code = Vec::with_capacity(fields.len() + ops.len() * POINTER_WORDS);
+    let mut next_handler = 0;
+    for (index, op) in ops.iter().enumerate() {
+        if index == next_handler {
+            code.extend(halves((fused[index].0 as *const ()).expose_provenance() as u64));
+            next_handler += fused[index].1;
+        }
+        let saves = if let Key::Land { .. } = op.key { fields[op.fields as usize + 1] } else { 0 };
+        marks.push(Mark { place: code.len() as u32, site: op.site, saves });
+        code.extend(
+            &fields[op.fields as usize
+                ..ops.get(index + 1).map_or(fields.len(), |it| it.fields as usize)],
+        );
+    }
+
+    let mut code = code.into_boxed_slice();
+    let place = |label: Label| {
+        let op = labels[label] as usize;
+        assert!(ops[op].is_target, "cminus would jump into the middle of a handler");
+        marks[op].place as usize - POINTER_WORDS
+    };
+    let (start, mut owner) = (code.as_ptr().expose_provenance(), 0);
+    for (field, label) in targets {
+        owner += ops[owner + 1..].iter().take_while(|op| op.fields as usize <= field).count();
+        let at = marks[owner].place as usize + field - ops[owner].fields as usize;
+        code[at..][..POINTER_WORDS].copy_from_slice(&halves((start + 4 * place(label)) as u64));
+    }
+    entries.iter_mut().for_each(|entry| entry.start = place(entry.start as Label) as u32);
+    (code, marks)
+}

@@ -1,0 +1,80 @@
+//! Calls.
+
+use super::{Key, Label, Lowering, SCRATCH, key::MANY};
+use crate::ir::{Inst, Kind, Operand};
+use cminus_runtime::Scalar;
+use rustc_hash::FxHashMap;
+
+impl Lowering<'_> {
+    pub(super) fn call(&mut self, inst: &Inst, passes: &[Inst]) {
+        // The fuel may run out during it, so the next operation is a place to resume at.
+        self.start_afresh();
+        match inst.kind {
+            Kind::Call(id) => self.call_function(id.index(), inst, passes),
+            Kind::Outside(outside) => {
+                self.emit(Key::Outside, &[self.outsides.len() as u32, passes.len() as u32]);
+                self.outsides.push(outside);
+                for pass in passes {
+                    let slots =
+                        [pass.args[0], pass.args.get(1).copied().unwrap_or(Operand::Const(0))]
+                            .map(|it| self.slot(it));
+                    self.out.fields.extend(slots);
+                }
+                self.start_afresh();
+            }
+            _ => {}
+        }
+        self.give(inst.dst, Scalar::I64);
+    }
+
+    fn call_function(&mut self, id: usize, inst: &Inst, passes: &[Inst]) {
+        let (program, params) = (self.program, Vec::from_iter(self.param_slots(id)));
+        let recurses = program.functions[id]
+            .cycle
+            .is_some_and(|it| program.functions[self.id].cycle == Some(it));
+        let saved = if recurses { self.saves.pop().unwrap_or_default() } else { Vec::new() };
+        let mut saved: Vec<_> = saved.into_iter().map(|reg| self.slot(reg.into())).collect();
+        // A register that lives in a global is dead here, and the callee may change the global.
+        saved.retain(|&slot| slot >= program.arrays.end);
+        let args = passes.iter().flat_map(|pass| pass.args.iter()).map(|&arg| self.slot(arg));
+        let moves = untangle(args.zip(params).collect());
+        self.widest_frame = self.widest_frame.max(saved.len() + 1);
+
+        let (depth, saves) = (program.sites.depth(inst.site), saved.len().min(MANY));
+        self.emit(Key::Call { saves, moves: moves.len().min(MANY) }, &[depth]);
+        self.target(self.entries[id].start as Label, self.entries[id].cost);
+        self.out.fields.extend([saved.len() as u32].into_iter().chain(saved.iter().copied()));
+        self.out.fields.extend(
+            [moves.len() as u32].into_iter().chain(moves.into_iter().flat_map(<[u32; 2]>::from)),
+        );
+        self.start_afresh();
+        self.emit(Key::Land { saves }, &[depth, saved.len() as u32]);
+        self.out.fields.extend(saved.into_iter().rev());
+    }
+}
+
+/// Orders moves `(from, to)` that are meant to happen at once, so that they can happen in turn.
+fn untangle(mut moves: Vec<(u32, u32)>) -> Vec<(u32, u32)> {
+    moves.retain(|(from, to)| from != to);
+    let mut readers = FxHashMap::<u32, usize>::default();
+    moves.iter().for_each(|&(from, _)| *readers.entry(from).or_default() += 1);
+    let mut ordered = Vec::with_capacity(moves.len());
+    while let Some(&(_, blocked)) = moves.first() {
+        let before = moves.len();
+        moves.retain(|&(from, to)| {
+            let is_free = readers.get(&to).is_none_or(|&count| count == 0);
+            if is_free {
+                ordered.push((from, to));
+                readers.entry(from).and_modify(|count| *count -= 1);
+            }
+            !is_free
+        });
+        // Only cycles are left, so one value steps aside.
+        if moves.len() == before {
+            ordered.push((blocked, SCRATCH));
+            moves.iter_mut().filter(|it| it.0 == blocked).for_each(|it| it.0 = SCRATCH);
+            readers.remove(&blocked);
+        }
+    }
+    ordered
+}

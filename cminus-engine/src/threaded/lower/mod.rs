@@ -1,0 +1,359 @@
+//! From register code to micro-operations.
+
+mod call;
+mod jump;
+
+use super::cpu::{DISCARD, SCRATCH};
+use super::encode::{Label, MicroOp, Micros};
+use super::fusions::REVERSIBLE;
+use super::key::{self, A, B, Key, M, Mode};
+use super::slots::{self, Slots};
+use super::{Entry, SPRINT, compute};
+use crate::ir::Operand::Const;
+use crate::ir::{self, Element, Function, Inst, Kind, Operand, Outside, Program, Reg, Site};
+use crate::optimise::mirror;
+use cminus_runtime::{Op, Scalar};
+
+pub struct Lowered {
+    pub micros: Micros,
+    /// Their starts are labels.
+    pub entries: Vec<Entry>,
+    pub outsides: Vec<Outside>,
+    pub slots: Vec<u64>,
+    pub widest_frame: usize,
+}
+
+struct Lowering<'a> {
+    program: &'a Program,
+    out: Micros,
+    entries: Vec<Entry>,
+    outsides: Vec<Outside>,
+    slots: Slots,
+    widest_frame: usize,
+
+    // Of the current function:
+    id: usize,
+    block: usize,
+    site: Site,
+    homes: Vec<Option<u32>>,
+    saves: Vec<Vec<Reg>>,
+    /// The most instructions that can run from its start to that of each block, going forwards.
+    distances: Vec<u32>,
+    /// The slots whose values the accumulators have: for integers, `float` and `double`.
+    accumulators: [Option<u32>; 3],
+    is_target: bool,
+}
+
+pub fn lower(program: &Program) -> Lowered {
+    let mut lowering = Lowering {
+        program,
+        out: Micros::default(),
+        entries: Vec::new(),
+        outsides: Vec::new(),
+        slots: Slots::new(program.arrays.end),
+        widest_frame: 1,
+        id: 0,
+        block: 0,
+        site: Site(0),
+        homes: Vec::new(),
+        saves: Vec::new(),
+        distances: Vec::new(),
+        accumulators: [None; 3],
+        is_target: true,
+    };
+    lowering.emit(Key::Halt, &[]);
+    let distances: Vec<_> =
+        program.functions.iter().map(|function| lowering.declare(function)).collect();
+    for (id, (function, distances)) in program.functions.iter().zip(distances).enumerate() {
+        (lowering.id, lowering.distances) = (id, distances);
+        lowering.function(function);
+    }
+    let Lowering { out, entries, outsides, slots, widest_frame, .. } = lowering;
+    Lowered { micros: out, entries, outsides, slots: slots.words, widest_frame }
+}
+
+fn class(scalar: Scalar) -> usize {
+    match scalar {
+        Scalar::F32 => 1,
+        Scalar::F64 => 2,
+        _ => 0,
+    }
+}
+
+impl Lowering<'_> {
+    /// Gives a function its labels and the slots of its parameters. Gives its distances.
+    fn declare(&mut self, function: &Function) -> Vec<u32> {
+        let distances = crate::flow::distances(function);
+        let mut params = Vec::<(u32, Option<u32>)>::new();
+        for size in &function.params {
+            match (params.last_mut(), self.slots.fresh()) {
+                (Some(pointer), slot) if size.is_some() => pointer.1 = Some(slot),
+                (_, slot) => params.push((slot, None)),
+            }
+        }
+        let (start, cost) =
+            (self.out.labels.len() as u32, distances[function.blocks.len()].div_ceil(2));
+        self.entries.push(Entry { start, params, cost });
+        self.out.labels.resize(start as usize + function.blocks.len(), 0);
+        distances
+    }
+
+    fn param_slots(&self, id: usize) -> impl Iterator<Item = u32> {
+        self.entries[id].params.iter().flat_map(|&(word, object)| [word].into_iter().chain(object))
+    }
+
+    fn function(&mut self, function: &Function) {
+        (self.homes, self.saves) =
+            (slots::global_homes(function), slots::saves(function, self.program));
+        let params: Vec<_> = self.param_slots(self.id).collect();
+        let mut is_target = vec![false; function.blocks.len()];
+        for (index, block) in function.blocks.iter().enumerate() {
+            let is_switch = matches!(block.exit().kind, Kind::Switch(_));
+            block.targets.iter().for_each(|&to| is_target[to] |= to != index + 1 || is_switch);
+        }
+        is_target[0] = true;
+        // For each block, the most instructions since the native stack was last unwound.
+        let mut runs = vec![0; function.blocks.len()];
+        for (index, block) in function.blocks.iter().enumerate() {
+            self.block = index;
+            if is_target[index] {
+                self.place(self.label(index));
+            }
+            let (mut run, mut passes) = (runs[index], 0);
+            for (at, inst) in block.insts.iter().enumerate() {
+                (self.site, run) = (inst.site, run + 1);
+                if run > SPRINT {
+                    self.emit(Key::Tick, &[]);
+                    self.start_afresh();
+                    run = 0;
+                }
+                match inst.kind {
+                    Kind::Param(word) => inst
+                        .dst
+                        .into_iter()
+                        .for_each(|dst| self.homes[dst.index()] = Some(params[word as usize])),
+                    Kind::Pass => {}
+                    Kind::Call(_) | Kind::Outside(_) => {
+                        self.call(inst, &block.insts[at - passes..at])
+                    }
+                    _ if at + 1 == block.insts.len() => self.exit(inst, &block.targets),
+                    _ => self.inst(inst),
+                }
+                passes = if inst.kind == Kind::Pass { passes + 1 } else { 0 };
+            }
+            block
+                .targets
+                .iter()
+                .filter(|&&to| to > index)
+                .for_each(|&to| runs[to] = runs[to].max(run));
+        }
+    }
+
+    fn inst(&mut self, inst: &Inst) {
+        let args = &inst.args;
+        match inst.kind {
+            Kind::Move => self.copy_operand(args[0], inst.dst),
+            Kind::Read(global) => {
+                let to = self.destination(inst.dst);
+                self.copy(global, to);
+            }
+            Kind::Write(global) => {
+                let from = self.slot(args[0]);
+                self.copy(from, global);
+            }
+            Kind::Returned => {
+                let to = self.destination(inst.dst);
+                self.copy(SCRATCH, to);
+            }
+            Kind::Op(op) => self.operator(op, inst),
+            Kind::Select => {
+                let mode = self.mode(args[0], Scalar::I64);
+                self.emit_with(Key::Select(mode), args, mode);
+                self.give(inst.dst, Scalar::I64);
+            }
+            Kind::Load(element) | Kind::Store(element) => self.access(element, inst),
+            Kind::Check => self.emit_with(Key::Check, args, M),
+            Kind::Related => self.emit_with(Key::Related, args, M),
+            Kind::Field(member) => {
+                self.emit_with(Key::Field, args, M);
+                self.out.fields.extend([member.of, member.offset, member.len]);
+                self.give(inst.dst, Scalar::I64);
+            }
+            Kind::Bytes(size) => {
+                self.emit_with(Key::Bytes, args, M);
+                self.out.fields.push(size);
+                self.give(inst.dst, Scalar::I64);
+            }
+            kind => unreachable!("{kind:?} is a call or ends a block"),
+        }
+    }
+
+    fn copy_operand(&mut self, from: Operand, to: Option<Reg>) {
+        let (from, to) = (self.slot(from), self.destination(to));
+        self.copy(from, to);
+    }
+
+    fn copy(&mut self, from: u32, to: u32) {
+        if from != to {
+            let is_acc = self.accumulators[0] == Some(from);
+            self.emit(Key::Move(if is_acc { A } else { M }), &[from][usize::from(is_acc)..]);
+            self.give_to(to, Scalar::I64);
+        }
+    }
+
+    fn operator(&mut self, mut op: Op, inst: &Inst) {
+        let (mut args, scalar) = (inst.args, op.operands()[0]);
+        let divisor = match (op, &args[..]) {
+            (Op::Div | Op::Rem | Op::LDiv | Op::LRem | Op::UDiv | Op::URem, &[_, Const(k)])
+                if k as i64 >= 2 =>
+            {
+                Some(k)
+            }
+            _ => None,
+        };
+        if let Some(divisor) = divisor {
+            return self.divide(op, args[0], divisor, inst.dst);
+        }
+        let mut mode = self.mode(args[0], scalar);
+        if mode == M && args.len() == 2 && self.mode(args[1], scalar) == A {
+            if let Some(mirror) = mirror(op) {
+                args.swap(0, 1);
+                (op, mode) = (mirror, A);
+            } else if REVERSIBLE.contains(&op) {
+                mode = B;
+            }
+        }
+        self.emit_with(Key::Alu(op, mode), &args, mode);
+        self.give(inst.dst, op.result());
+    }
+
+    fn divide(&mut self, op: Op, dividend: Operand, divisor: u64, dst: Option<Reg>) {
+        let (remainder, mode) =
+            (matches!(op, Op::Rem | Op::LRem | Op::URem), self.mode(dividend, Scalar::I64));
+        if matches!(op, Op::UDiv | Op::URem) {
+            self.emit_with(Key::Alu(Op::LAnd, mode), &[dividend, Const(u32::MAX.into())], mode);
+            self.give(None, Scalar::I64);
+            self.emit(Key::Divide { remainder, mode: A }, &[]);
+        } else {
+            self.emit_with(Key::Divide { remainder, mode }, &[dividend], mode);
+        }
+        let (magic, shift) = compute::magic(divisor as i64);
+        self.wide(magic);
+        self.out.fields.push(shift);
+        if remainder {
+            self.wide(divisor);
+        }
+        self.give(dst, Scalar::I64);
+    }
+
+    fn access(&mut self, Element { scalar, stride, offset }: Element, inst: &Inst) {
+        let scalar = match scalar {
+            Scalar::Bool => Scalar::U8,
+            Scalar::Char => Scalar::I8,
+            Scalar::U32 => Scalar::I32,
+            Scalar::U64 | Scalar::Size => Scalar::I64,
+            _ => scalar,
+        };
+        let (object, index, value) = (inst.args[0], inst.args[1], inst.args.get(2).copied());
+        let fixed = if let (Const(object), Const(index)) = (object, index) {
+            ir::pointer(index, object).address(stride).ok()
+        } else {
+            None
+        };
+        let address = match fixed {
+            Some(_) => key::FIXED,
+            None if stride == scalar.size() => key::ELEMENT,
+            None => key::MEMBER,
+        };
+        let mode = match value {
+            Some(value) if self.mode(value, scalar) == A => B,
+            _ if address == key::ELEMENT => self.mode(index, Scalar::I64),
+            _ => M,
+        };
+        // A store needs no more than the size, so it shares its handlers.
+        let stored = if scalar == Scalar::I8 { Scalar::U8 } else { scalar };
+        let key = if value.is_some() {
+            Key::Store(stored, address, mode)
+        } else {
+            Key::Load(scalar, address, mode)
+        };
+        match fixed {
+            Some(fixed) => self.emit(key, &[fixed as u32 + offset]),
+            None => self.emit_with(key, &inst.args[..2], if mode == A { B } else { M }),
+        }
+        if address == key::MEMBER {
+            self.out.fields.extend([stride, offset]);
+        }
+        match value {
+            None => self.give(inst.dst, scalar),
+            Some(_) if mode == B => {}
+            Some(value) => {
+                let slot = self.slot(value);
+                self.out.fields.push(slot);
+            }
+        }
+    }
+
+    fn slot(&mut self, operand: Operand) -> u32 {
+        match operand {
+            Const(word) => self.slots.constant(word),
+            Operand::Reg(reg) => *self.homes[reg.index()].get_or_insert_with(|| self.slots.fresh()),
+        }
+    }
+
+    fn destination(&mut self, dst: Option<Reg>) -> u32 {
+        dst.map_or(DISCARD, |dst| self.slot(dst.into()))
+    }
+
+    /// `A` if the accumulator for `scalar` has `operand`.
+    fn mode(&self, operand: Operand, scalar: Scalar) -> Mode {
+        let slot = operand.reg().and_then(|reg| self.homes[reg.index()]);
+        if slot.is_some() && self.accumulators[class(scalar)] == slot { A } else { M }
+    }
+
+    fn emit(&mut self, key: Key, fields: &[u32]) {
+        let (start, is_target) =
+            (self.out.fields.len() as u32, std::mem::take(&mut self.is_target));
+        self.out.ops.push(MicroOp { key, fields: start, site: self.site, is_target });
+        self.out.fields.extend(fields);
+    }
+
+    /// Emits `key` with the slots of `operands`, but for the one that `mode` has in the accumulator.
+    fn emit_with(&mut self, key: Key, operands: &[Operand], mode: Mode) {
+        self.emit(key, &[]);
+        for (&operand, _) in operands.iter().zip(1..).filter(|it| it.1 != mode) {
+            let slot = self.slot(operand);
+            self.out.fields.push(slot);
+        }
+    }
+
+    fn wide(&mut self, word: u64) {
+        self.out.fields.extend([word as u32, (word >> 32) as u32]);
+    }
+
+    /// Adds the field for a result.
+    fn give(&mut self, dst: Option<Reg>, scalar: Scalar) {
+        let slot = self.destination(dst);
+        self.give_to(slot, scalar);
+    }
+
+    fn give_to(&mut self, slot: u32, scalar: Scalar) {
+        self.out.fields.push(slot);
+        self.accumulators.iter_mut().for_each(|it| _ = it.take_if(|it| *it == slot));
+        self.accumulators[class(scalar)] = Some(slot);
+    }
+
+    fn label(&self, block: usize) -> Label {
+        self.entries[self.id].start as Label + block
+    }
+
+    fn place(&mut self, label: Label) {
+        self.out.labels[label] = self.out.ops.len() as u32;
+        self.start_afresh();
+    }
+
+    /// Lets control come to the next micro-operation from elsewhere.
+    fn start_afresh(&mut self) {
+        (self.is_target, self.accumulators) = (true, [None; 3]);
+    }
+}

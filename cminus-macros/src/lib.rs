@@ -1,0 +1,57 @@
+//! The procedural half of `cminus!`: Rust tokens in, Rust tokens out. Use it through `cminus`.
+
+mod form;
+mod input;
+mod output;
+
+use cminus_compiler::{Files, Form, Input, rust, stack};
+use form::Invocation;
+use output::Splicer;
+use proc_macro::{Delimiter, Group, TokenStream, TokenTree};
+
+/// Takes `$crate`, then `std`, `alloc` or `core`, then what the user wrote.
+#[proc_macro]
+pub fn cminus(tokens: TokenStream) -> TokenStream {
+    let mut tokens = tokens.into_iter();
+    let (Some(krate), Some(features)) = (tokens.next(), tokens.next()) else {
+        return TokenStream::new();
+    };
+    let features = features.to_string();
+    let Invocation { form, header, body, written } = match form::classify(tokens.collect()) {
+        Ok(invocation) => invocation,
+        Err((span, message)) => return output::error(message, span, span),
+    };
+    let (source, spans) = input::source(body, written);
+    if form == Form::Program && features == "core" {
+        let message =
+            "a `Program` needs the feature `alloc` of cminus; a closure or a module does not";
+        return output::error(message, spans.at(0), spans.at(0));
+    }
+
+    let files = Files::Any(std::env::var_os("CARGO_MANIFEST_DIR").unwrap_or_default().into());
+    let name = header.last().map(ToString::to_string).unwrap_or_default();
+    let target =
+        rust::Target { has_std: features == "std", in_macro: true, is_move: name == "move" };
+    let compiled = cminus_compiler::compile(Input { source, form, files }, |unit| match form {
+        Form::Program => (stack::expand(unit), String::new()),
+        Form::Closure => (rust::closure(unit, target), String::new()),
+        Form::Module => rust::module(unit, &name, target),
+    });
+
+    let splicer = Splicer { krate, spans };
+    let mut outside = output::rebuild_on_change(&compiled.included);
+    let inside = match compiled.result {
+        Ok((inside, beside)) => {
+            outside.extend(splicer.rust(&beside, true));
+            splicer.rust(&inside, form != Form::Module)
+        }
+        Err(error) => splicer.errors(&error),
+    };
+    let braces = |tokens| TokenTree::from(Group::new(Delimiter::Brace, tokens));
+    if form == Form::Module {
+        outside.extend(header.into_iter().chain([braces(inside)]));
+        return outside;
+    }
+    outside.extend(inside);
+    braces(outside).into()
+}

@@ -1,0 +1,54 @@
+//! Compiling at run time.
+
+use crate::{CompileError, Program};
+use alloc::string::String;
+use cminus_compiler::{Files, Form, Input, Source, stack};
+use std::path::PathBuf;
+
+/// Compiles C-- at run time. It reads no file; a [`Compiler`] can allow that.
+///
+/// ```
+/// let program = cminus::compile("int x = 6; return x * 7;")?;
+/// assert_eq!(program.run(), Ok(42));
+///
+/// let error = cminus::compile("int total; return totl;").unwrap_err();
+/// assert_eq!(error.diagnostics()[0].message(), "`totl` is not declared; did you mean `total`?");
+/// # Ok::<(), cminus::CompileError>(())
+/// ```
+pub fn compile(source: &str) -> Result<Program, CompileError> {
+    Compiler::new().compile(source)
+}
+
+/// [`compile`], with options.
+#[derive(Clone, Debug, Default)]
+pub struct Compiler {
+    name: Option<String>,
+    folder: Option<PathBuf>,
+}
+
+impl Compiler {
+    /// A compiler that reads no file.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Sets the file name that errors and traps give.
+    #[must_use]
+    pub fn with_name(self, name: impl Into<String>) -> Self {
+        Self { name: Some(name.into()), ..self }
+    }
+
+    /// Lets `#include "file"` read the files in and below `folder`, and no others.
+    #[must_use]
+    pub fn with_includes(self, folder: impl Into<PathBuf>) -> Self {
+        Self { folder: Some(folder.into()), ..self }
+    }
+
+    /// Compiles a program.
+    pub fn compile(&self, source: &str) -> Result<Program, CompileError> {
+        let source = Source::new(self.name.as_deref().unwrap_or("<source>"), source);
+        let files = self.folder.clone().map_or(Files::None, Files::Inside);
+        let input = Input { source, form: Form::Program, files };
+        cminus_compiler::compile(input, stack::generate).result.map(Program::new)
+    }
+}

@@ -1,0 +1,93 @@
+//! The choice of engine.
+
+use crate::program::Loaded;
+use alloc::vec::Vec;
+#[cfg(feature = "engine")]
+use cminus_engine::{Threaded, Vm};
+use cminus_runtime::{Call, FuncId, Interpreter, TrapKind, Value, World};
+
+/// What runs a [`Machine`](crate::Machine)'s program. All give the same results and traps.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Engine {
+    /// The plain interpreter of Stack code. It is small, slow, and needs no `std`.
+    #[cfg_attr(not(feature = "engine"), default)]
+    Stack,
+    /// The threaded VM, on optimised register code.
+    #[cfg(feature = "engine")]
+    #[default]
+    Register,
+}
+
+/// A program as each engine wants it, made when that engine is first used.
+#[derive(Default)]
+pub(crate) struct Translations {
+    #[cfg(feature = "engine")]
+    threaded: std::sync::OnceLock<crate::program::Shared<Threaded>>,
+}
+
+/// The calls in progress on one engine.
+pub(crate) enum Runner {
+    Stack(Interpreter),
+    #[cfg(feature = "engine")]
+    Register(Vm),
+}
+
+impl Runner {
+    pub fn new(
+        engine: Engine,
+        program: &Loaded,
+        memory: &mut cminus_runtime::Memory,
+    ) -> Result<Self, crate::Error> {
+        Ok(match engine {
+            Engine::Stack => Self::Stack(Interpreter::default()),
+            #[cfg(feature = "engine")]
+            Engine::Register => {
+                let translate = || {
+                    Threaded::new(cminus_engine::optimised(&program.verified), &program.verified)
+                };
+                let code = program.translations.threaded.get_or_init(|| translate().into());
+                Self::Register(
+                    Vm::new(code.clone(), memory).map_err(|kind| program.before_start(kind))?,
+                )
+            }
+        })
+    }
+
+    /// Begins `call`, or without one, goes on from where the fuel ran out.
+    #[inline]
+    pub fn run(
+        &mut self,
+        program: &Loaded,
+        call: Option<(FuncId, &[Value])>,
+        world: &mut World,
+    ) -> Result<u64, TrapKind> {
+        match self {
+            Self::Stack(interpreter) => {
+                call.map_or(Ok(()), |(id, args)| {
+                    interpreter.start(&program.verified, id, args, world)
+                })?;
+                interpreter.run(&program.verified, world).map(|result| result.word)
+            }
+            #[cfg(feature = "engine")]
+            Self::Register(vm) => vm.run(call, world),
+        }
+    }
+
+    pub fn backtrace(&self, program: &Loaded) -> Vec<Call> {
+        let code = program.verified.code();
+        match self {
+            Self::Stack(interpreter) => code.backtrace(interpreter.trail()),
+            #[cfg(feature = "engine")]
+            Self::Register(vm) => code.backtrace(vm.trail()),
+        }
+    }
+}
+
+impl Loaded {
+    /// A trap that comes before any code has run.
+    pub(crate) fn before_start(&self, kind: TrapKind) -> crate::Error {
+        let file = self.verified.code().files.first().cloned().unwrap_or_default();
+        crate::Trap::new(kind, crate::Position { file, line: 1, column: 1 }, None).into()
+    }
+}

@@ -1,0 +1,223 @@
+//! Rust functions that a program calls.
+
+use crate::values::{self, Number, Output, for_each_tuple, pointer};
+use crate::{Console, Error, Failure};
+use alloc::{boxed::Box, vec::Vec};
+use cminus_runtime::native::plain::{cast, cast_mut};
+use cminus_runtime::{Access, Code, Host, ImportId, Memory, Shape, TrapKind, Value};
+use core::ops::Range;
+
+/// A Rust function or closure that C-- can call.
+///
+/// It takes up to 12 numbers and slices of numbers. A slice runs from where C-- points to the end
+/// of that array, and is empty for null. It returns a number or `()`, or a `Result` of either,
+/// whose error stops the program and comes back as the trap's `cause`.
+#[diagnostic::on_unimplemented(
+    message = "C-- cannot call this",
+    note = "an import takes numbers and slices of numbers, with their types written out, and returns \
+            a number, `()`, or a `Result` of either"
+)]
+pub trait Import<Signature> {
+    #[doc(hidden)]
+    const PARAMS: &[Shape];
+    #[doc(hidden)]
+    const RESULT: Option<Shape>;
+    #[doc(hidden)]
+    fn invoke(
+        &mut self,
+        args: &[Value],
+        memory: &mut Memory,
+        cause: &mut Option<Failure>,
+    ) -> Result<u64, TrapKind>;
+}
+
+/// The memory that one argument points to.
+#[derive(Default)]
+pub enum Bytes<'m> {
+    #[default]
+    None,
+    Shared(&'m [u8]),
+    Unique(&'m mut [u8]),
+}
+
+pub trait Parameter {
+    const SHAPE: Shape;
+    /// The same type, borrowed from the machine's memory.
+    type Lent<'m>;
+    fn borrow(arg: Value, bytes: Bytes<'_>) -> Option<Self::Lent<'_>>;
+}
+
+impl<T: Number> Parameter for &[T] {
+    const SHAPE: Shape = pointer::<T>(Access::Const);
+    type Lent<'m> = &'m [T];
+    fn borrow(_: Value, bytes: Bytes<'_>) -> Option<&[T]> {
+        const { assert!(T::RAW, "C-- cannot lend an array of this type") };
+        if let Bytes::Shared(bytes) = bytes { cast(bytes) } else { Some(&[]) }
+    }
+}
+
+impl<T: Number> Parameter for &mut [T] {
+    const SHAPE: Shape = pointer::<T>(Access::Mut);
+    type Lent<'m> = &'m mut [T];
+    fn borrow(_: Value, bytes: Bytes<'_>) -> Option<&mut [T]> {
+        const { assert!(T::RAW, "C-- cannot lend an array of this type") };
+        if let Bytes::Unique(bytes) = bytes { cast_mut(bytes) } else { Some(&mut []) }
+    }
+}
+
+pub trait Returned {
+    type Output: Output;
+    fn outcome(self) -> Result<Self::Output, Failure>;
+}
+
+impl<T: Output> Returned for T {
+    type Output = T;
+    fn outcome(self) -> Result<T, Failure> {
+        Ok(self)
+    }
+}
+
+impl<T: Output, E: Into<Failure>> Returned for Result<T, E> {
+    type Output = T;
+    fn outcome(self) -> Result<T, Failure> {
+        self.map_err(Into::into)
+    }
+}
+
+macro_rules! import {
+    ($($name:ident $index:tt)*) => {
+        impl<Func, R: Returned, $($name: Parameter),*> Import<fn($($name),*) -> R> for Func
+        where
+            // The first bound infers the types, and the second lets them be lent for any time.
+            Func: FnMut($($name),*) -> R + for<'m> FnMut($($name::Lent<'m>),*) -> R,
+        {
+            const PARAMS: &[Shape] = &[$($name::SHAPE),*];
+            const RESULT: Option<Shape> = R::Output::SHAPE;
+
+            #[allow(unused, non_snake_case, clippy::too_many_arguments)]
+            fn invoke(&mut self, args: &[Value], memory: &mut Memory, cause: &mut Option<Failure>) -> Result<u64, TrapKind> {
+                fn call<R, $($name),*>(mut function: impl FnMut($($name),*) -> R, $($name: $name),*) -> R {
+                    function($($name),*)
+                }
+                let [$($name),*] = lend([$((args[$index], $name::SHAPE)),*], memory.bytes_mut())?;
+                // Only a listing can point to a number that is not aligned.
+                $(let $name = $name::borrow(args[$index], $name).ok_or(TrapKind::ImportFailed)?;)*
+                call(self, $($name),*).outcome().map(Output::into_word).map_err(|failure| {
+                    *cause = Some(failure);
+                    TrapKind::ImportFailed
+                })
+            }
+        }
+    };
+}
+
+for_each_tuple!(import);
+
+/// Shares out `memory` among the arguments that point into it.
+#[inline]
+fn lend<'m, const N: usize>(
+    args: [(Value, Shape); N],
+    mut memory: &'m mut [u8],
+) -> Result<[Bytes<'m>; N], TrapKind> {
+    let mut lent = core::array::from_fn(|_| Bytes::None);
+    let mut wanted: [(Range<usize>, Access, usize); N] =
+        core::array::from_fn(|index| (0..0, Access::Const, index));
+    if !args.iter().any(|arg| matches!(arg.1, Shape::Pointer(..))) {
+        return Ok(lent);
+    }
+    for ((arg, shape), wanted) in args.into_iter().zip(&mut wanted) {
+        if let Shape::Pointer(element, access) = shape {
+            (wanted.0, wanted.1) = (arg.rest(element.size())?, access);
+        }
+    }
+    wanted.sort_unstable_by_key(|it| (it.0.start, it.0.end));
+    let mut rest = &wanted[wanted.partition_point(|it| it.0.is_empty())..];
+    let mut taken = 0;
+    while let Some((first, ..)) = rest.first() {
+        let mut end = first.end;
+        let overlapping = rest
+            .iter()
+            .take_while(|it| {
+                it.0.start < end && {
+                    end = end.max(it.0.end);
+                    true
+                }
+            })
+            .count();
+        let (group, bytes);
+        (group, rest) = rest.split_at(overlapping);
+        (bytes, memory) =
+            core::mem::take(&mut memory)[first.start - taken..].split_at_mut(end - first.start);
+        taken = end;
+        if let [(_, Access::Mut, index)] = group {
+            lent[*index] = Bytes::Unique(bytes);
+            continue;
+        }
+        let bytes: &'m [u8] = bytes;
+        for (range, access, index) in group {
+            (*access == Access::Const).then_some(()).ok_or(TrapKind::Overlap)?;
+            lent[*index] =
+                Bytes::Shared(&bytes[range.start - first.start..range.end - first.start]);
+        }
+    }
+    Ok(lent)
+}
+
+type Invoke<'a> =
+    dyn FnMut(&[Value], &mut Memory, &mut Option<Failure>) -> Result<u64, TrapKind> + 'a;
+
+/// A machine's console and imports.
+pub(crate) struct Surroundings<'a, C> {
+    pub console: C,
+    /// For each of the program's imports, what was given for it.
+    pub imports: Vec<Option<Result<Box<Invoke<'a>>, Error>>>,
+    /// The error of the import that failed last.
+    pub cause: Option<Failure>,
+}
+
+impl<'a, C> Surroundings<'a, C> {
+    pub fn give<S, F: Import<S> + 'a>(&mut self, code: &Code, name: &str, mut function: F) {
+        let Some(index) = code.imports.iter().position(|import| import.name == name) else {
+            return;
+        };
+        let import = &code.imports[index];
+        let suits = |(&declared, &given)| {
+            values::agrees(Some(declared), Some(given)) && !values::breaks_const(declared, given)
+        };
+        let agrees = import.params.len() == F::PARAMS.len()
+            && import.params.iter().zip(F::PARAMS).all(suits)
+            && values::agrees(import.result, F::RESULT);
+        self.imports[index] = Some(match agrees {
+            true => Ok(Box::new(move |args, memory, cause| function.invoke(args, memory, cause))),
+            false => {
+                Err(values::mismatch(name, (&import.params, import.result), (F::PARAMS, F::RESULT)))
+            }
+        });
+    }
+
+    pub fn check(&self, code: &Code) -> Result<(), Error> {
+        self.imports.iter().zip(code.imports.iter()).try_for_each(|(given, import)| match given {
+            None => Err(Error::MissingImport((*import.name).into())),
+            Some(given) => given.as_ref().map(drop).map_err(Error::clone),
+        })
+    }
+}
+
+impl<C: Console> Host for Surroundings<'_, C> {
+    fn console(&mut self) -> &mut dyn Console {
+        &mut self.console
+    }
+
+    fn call(
+        &mut self,
+        import: ImportId,
+        args: &[Value],
+        memory: &mut Memory,
+    ) -> Result<u64, TrapKind> {
+        self.console.flush()?;
+        match &mut self.imports[import.index()] {
+            Some(Ok(invoke)) => invoke(args, memory, &mut self.cause),
+            _ => Err(TrapKind::ImportFailed),
+        }
+    }
+}

@@ -1,0 +1,216 @@
+//! The Rust types that cross into and out of a `Machine`.
+
+use crate::Error;
+use alloc::{format, string::String, string::ToString, vec::Vec};
+use cminus_runtime::native::Plain;
+use cminus_runtime::{Access, Element, Memory, Scalar, Shape, TrapKind, Value, Word};
+use core::slice;
+
+/// `bool`, an integer of 8 to 64 bits, `usize`, `f32` or `f64`.
+pub trait Number: Word + Plain {}
+
+impl<T: Word + Plain> Number for T {}
+
+/// What a call can give back: a [`Number`], or `()` from a `void` function.
+pub trait Output: Sized {
+    #[doc(hidden)]
+    const SHAPE: Option<Shape>;
+    #[doc(hidden)]
+    fn of_word(word: u64) -> Self;
+    #[doc(hidden)]
+    fn into_word(self) -> u64;
+}
+
+impl Output for () {
+    const SHAPE: Option<Shape> = None;
+    fn of_word(_: u64) {}
+    fn into_word(self) -> u64 {
+        0
+    }
+}
+
+/// One argument of a call. An array is copied into the machine, and if it is `&mut`, back out.
+pub trait Argument {
+    const SHAPE: Shape;
+    fn pass(&self, memory: &mut Memory) -> Result<Value, TrapKind>;
+    fn take_back(&mut self, _passed: Value, _memory: &Memory) {}
+}
+
+macro_rules! numbers {
+    ($($number:ty),*) => {$(
+        impl Output for $number {
+            const SHAPE: Option<Shape> = Some(Shape::Scalar(Self::SCALAR));
+            #[inline]
+            fn of_word(word: u64) -> Self {
+                Self::from_word(word)
+            }
+            #[inline]
+            fn into_word(self) -> u64 {
+                self.to_word()
+            }
+        }
+
+        impl Argument for $number {
+            const SHAPE: Shape = Shape::Scalar(Self::SCALAR);
+            #[inline]
+            fn pass(&self, _: &mut Memory) -> Result<Value, TrapKind> {
+                Ok(Value::number(self.to_word()))
+            }
+        }
+
+        impl crate::import::Parameter for $number {
+            const SHAPE: Shape = Shape::Scalar(Self::SCALAR);
+            type Lent<'m> = Self;
+            #[inline]
+            fn borrow(arg: Value, _: crate::import::Bytes) -> Option<Self> {
+                Some(Self::from_word(arg.word))
+            }
+        }
+
+        arrays!($number, |one| slice::from_ref(one), slice::from_mut(one), $number;);
+    )*};
+}
+
+macro_rules! arrays {
+    ($($element:ty, |$it:ident| $shared:expr, $unique:expr, $array:ty $(where [$($generics:tt)*])?;)*) => {$(
+        impl<$($($generics)*)?> Argument for &$array {
+            const SHAPE: Shape = pointer::<$element>(Access::Const);
+            fn pass(&self, memory: &mut Memory) -> Result<Value, TrapKind> {
+                let $it = &**self;
+                copy_in::<$element>($shared, memory)
+            }
+        }
+
+        impl<$($($generics)*)?> Argument for &mut $array {
+            const SHAPE: Shape = pointer::<$element>(Access::Mut);
+            fn pass(&self, memory: &mut Memory) -> Result<Value, TrapKind> {
+                Argument::pass(&&**self, memory)
+            }
+            fn take_back(&mut self, passed: Value, memory: &Memory) {
+                let $it = &mut **self;
+                copy_out::<$element>($unique, passed, memory);
+            }
+        }
+    )*};
+}
+
+numbers!(bool, i8, u8, i16, u16, i32, u32, i64, u64, usize, f32, f64);
+
+arrays! {
+    T, |all| all, all, [T] where [T: Number];
+    T, |all| all, all, [T; N] where [T: Number, const N: usize];
+    T, |all| all, all, Vec<T> where [T: Number];
+}
+
+pub const fn pointer<T: Number>(access: Access) -> Shape {
+    Shape::Pointer(Element::Scalar(T::SCALAR), access)
+}
+
+fn copy_in<T: Number>(items: &[T], memory: &mut Memory) -> Result<Value, TrapKind> {
+    // Even an empty array takes a word, so that it differs from the next.
+    let base = memory.allocate((items.len() as u64 * T::SIZE as u64).max(1))?;
+    let slots = memory.bytes_mut()[base as usize..].chunks_exact_mut(T::SIZE);
+    slots.zip(items).for_each(|(bytes, item)| T::SCALAR.write(bytes, item.to_word()));
+    Ok(Value::pointer(base, items.len() as u32))
+}
+
+fn copy_out<T: Number>(items: &mut [T], passed: Value, memory: &Memory) {
+    let slots =
+        memory.bytes()[passed.base as usize..].chunks_exact(T::SIZE).take(passed.len as usize);
+    slots.zip(items).for_each(|(bytes, item)| *item = T::from_word(T::SCALAR.read(bytes)));
+}
+
+/// The arguments of a call: a tuple of up to 12 numbers, and references to slices, arrays, `Vec`s
+/// or single numbers.
+pub trait Arguments {
+    #[doc(hidden)]
+    const SHAPES: &[Shape];
+    #[doc(hidden)]
+    fn pass(
+        &self,
+        memory: &mut Memory,
+        passed: &mut [Value; MAX_ARGUMENTS],
+    ) -> Result<(), TrapKind>;
+    #[doc(hidden)]
+    fn take_back(&mut self, passed: &[Value; MAX_ARGUMENTS], memory: &Memory);
+}
+
+pub const MAX_ARGUMENTS: usize = 12;
+
+/// Calls `$define` with `A 0 B 1 …` for each length of tuple.
+macro_rules! for_each_tuple {
+    ($define:ident) => {
+        for_each_tuple!($define [] A 0 B 1 C 2 D 3 E 4 F 5 G 6 H 7 I 8 J 9 K 10 L 11);
+    };
+    ($define:ident [$($done:tt)*]) => {
+        $define!($($done)*);
+    };
+    ($define:ident [$($done:tt)*] $name:ident $index:tt $($rest:tt)*) => {
+        $define!($($done)*);
+        for_each_tuple!($define [$($done)* $name $index] $($rest)*);
+    };
+}
+
+pub(crate) use for_each_tuple;
+
+macro_rules! arguments {
+    ($($name:ident $index:tt)*) => {
+        #[allow(unused_variables, reason = "the empty tuple uses none")]
+        impl<$($name: Argument),*> Arguments for ($($name,)*) {
+            const SHAPES: &[Shape] = &[$($name::SHAPE),*];
+            #[inline]
+            fn pass(&self, memory: &mut Memory, passed: &mut [Value; MAX_ARGUMENTS]) -> Result<(), TrapKind> {
+                $(passed[$index] = self.$index.pass(memory)?;)*
+                Ok(())
+            }
+            #[inline]
+            fn take_back(&mut self, passed: &[Value; MAX_ARGUMENTS], memory: &Memory) {
+                $(self.$index.take_back(passed[$index], memory);)*
+            }
+        }
+    };
+}
+
+for_each_tuple!(arguments);
+
+/// Whether Rust's `given` is how Rust sees C--'s `declared`, as a value or in an array.
+#[inline]
+pub fn is_twin(declared: Scalar, given: Scalar, in_array: bool) -> bool {
+    declared == given
+        || declared == Scalar::Char && given == if in_array { Scalar::U8 } else { Scalar::I8 }
+        || declared == Scalar::Size && given == Scalar::U64
+}
+
+/// Whether what is `given` in Rust can stand for what is `declared` in C--, apart from `const`.
+#[inline]
+pub fn agrees(declared: Option<Shape>, given: Option<Shape>) -> bool {
+    use {Element::Scalar as Of, Shape::Pointer};
+    match (declared, given) {
+        (None, None) => true,
+        (Some(Shape::Scalar(declared)), Some(Shape::Scalar(given))) => {
+            is_twin(declared, given, false)
+        }
+        (Some(Pointer(Of(declared), _)), Some(Pointer(Of(given), _))) => {
+            is_twin(declared, given, true)
+        }
+        _ => false,
+    }
+}
+
+/// Whether a `callee`'s parameter would write to what its `caller` only lends for reading.
+#[inline]
+pub fn breaks_const(caller: Shape, callee: Shape) -> bool {
+    matches!((caller, callee), (Shape::Pointer(_, Access::Const), Shape::Pointer(_, Access::Mut)))
+}
+
+/// The parameters and result of a function.
+pub type Signature<'a> = (&'a [Shape], Option<Shape>);
+
+#[cold]
+pub fn mismatch(name: &str, declared: Signature, given: Signature) -> Error {
+    let spell = |(params, result): Signature| -> String {
+        let params: Vec<_> = params.iter().map(Shape::to_string).collect();
+        format!("{} ({})", result.map_or("void".into(), |it| it.to_string()), params.join(", "))
+    };
+    Error::Mismatch { name: name.into(), declared: spell(declared), given: spell(given) }
+}

@@ -1,0 +1,97 @@
+//! Builds many C-- files into one program with the real macro, and runs each on every back end.
+
+use std::fmt::Write;
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+/// The back ends that run at nearly the speed of C, and the one that does not.
+pub const FAST: &[&str] = &["closure", "register"];
+pub const SLOW: &[&str] = &["stack"];
+
+pub struct Batch {
+    executable: PathBuf,
+}
+
+/// What a program wrote, and its result modulo 256.
+#[derive(Debug, PartialEq)]
+pub struct Outcome {
+    pub output: String,
+    pub result: Option<i32>,
+}
+
+const MAIN: &str = r#"
+use cminus::{Engine, Error, Machine, Program, Trap, cminus};
+
+fn main() {
+    let args: Vec<String> = std::env::args().collect();
+    let (program, closure) = CASES[args[1].parse::<usize>().unwrap()];
+    let run = |engine| Machine::new(program).with_engine(engine).with_fuel(1 << 60).run();
+    let outcome = match args[2].as_str() {
+        "closure" => closure().map_err(Error::Trap),
+        "stack" => run(Engine::Stack),
+        "register" => run(Engine::Register),
+        other => panic!("{other} is no back end"),
+    };
+    std::process::exit(outcome.unwrap_or_else(|error| panic!("{error}")));
+}
+"#;
+
+impl Batch {
+    /// Builds `files` in a crate called `name`. Closures are optimised only if `optimise`.
+    pub fn build(name: &str, files: &[PathBuf], optimise: bool) -> Self {
+        let (root, scratch) = (env!("CARGO_MANIFEST_DIR"), Path::new(env!("CARGO_TARGET_TMPDIR")));
+        let (mut main, mut cases) =
+            (format!("#![forbid(unsafe_code)] #![deny(warnings)] {MAIN}"), String::new());
+        for (index, file) in files.iter().enumerate() {
+            writeln!(main, "static P{index}: Program = cminus! {{ #include {file:?} }};").unwrap();
+            writeln!(main, "fn c{index}() -> Result<i32, Trap> {{ (cminus! {{ || {{ #include {file:?} }} }})() }}").unwrap();
+            write!(cases, "(&P{index}, c{index}),").unwrap();
+        }
+        write!(main, "static CASES: &[(&Program, fn() -> Result<i32, Trap>)] = &[{cases}];")
+            .unwrap();
+        let manifest = format!(
+            "[workspace]
+            [package]
+            name = {name:?}
+            edition = '2024'
+            [dependencies]
+            cminus = {{ path = {root:?} }}
+            [profile.dev]
+            debug = false
+            incremental = false
+            opt-level = {level}
+            [profile.dev.package.'*']
+            opt-level = 2
+            [profile.dev.build-override]
+            opt-level = 1",
+            level = if optimise { 3 } else { 0 },
+        );
+        let folder = scratch.join(name);
+        fs::create_dir_all(folder.join("src")).unwrap();
+        fs::write(folder.join("src/main.rs"), main).unwrap();
+        fs::write(folder.join("Cargo.toml"), manifest).unwrap();
+        fs::copy(Path::new(root).join("Cargo.lock"), folder.join("Cargo.lock")).unwrap();
+        let target = scratch.join("batch-target");
+        let mut cargo = Command::new(env!("CARGO"));
+        let status = cargo
+            .args(["build", "--quiet", "--target-dir"])
+            .arg(&target)
+            .current_dir(folder)
+            .status();
+        assert!(status.unwrap().success(), "{name} did not build");
+        Self { executable: target.join("debug").join(name) }
+    }
+
+    /// Runs the file of this number, with the file `input` on its standard input.
+    pub fn run(&self, index: usize, back_end: &str, input: Option<&Path>) -> Outcome {
+        outcome(Command::new(&self.executable).args([&index.to_string(), back_end]), input)
+    }
+}
+
+pub fn outcome(command: &mut Command, input: Option<&Path>) -> Outcome {
+    let stdin = input.map_or(Stdio::null(), |input| File::open(input).unwrap().into());
+    let run = command.stdin(stdin).output().unwrap();
+    let output = [run.stdout, run.stderr].concat().escape_ascii().to_string();
+    Outcome { output, result: run.status.code() }
+}
