@@ -366,11 +366,10 @@ impl<'a> Translator<'a> {
                 self.stack[index] = self.copy(entry);
             }
         }
-        let is_fresh = value.object.is_none() && self.last_result.take().is_some_and(|reg| value.word == reg.into());
+        let is_fresh = value.object.is_none()
+            && self.last_result.take().is_some_and(|reg| value.word == reg.into());
         match self.function.blocks[self.block].insts.last_mut() {
-            Some(last) if is_fresh => {
-                last.dst = to.word.reg()
-            }
+            Some(last) if is_fresh => last.dst = to.word.reg(),
             _ => self.assign(to, value),
         }
     }

@@ -88,15 +88,23 @@ impl Scalar {
     /// Reads one from the little-endian start of `bytes`, which must be long enough.
     #[inline]
     pub fn read(self, bytes: &[u8]) -> u64 {
-        let low = bytes[..self.size() as usize].iter().rev();
-        self.extend(low.fold(0, |bits, &byte| bits << 8 | u64::from(byte)))
+        self.extend(match bytes.first_chunk() {
+            Some(&word) => u64::from_le_bytes(word),
+            None => bytes.iter().rfold(0, |bits, &byte| bits << 8 | u64::from(byte)),
+        })
     }
 
     /// Writes one to the start of `bytes`, which must be long enough.
     #[inline]
     pub fn write(self, bytes: &mut [u8], word: u64) {
-        let size = self.size() as usize;
-        bytes[..size].copy_from_slice(&word.to_le_bytes()[..size]);
+        // A length that is known here makes each copy one instruction.
+        let word = word.to_le_bytes();
+        match self.size() {
+            1 => bytes[0] = word[0],
+            2 => bytes[..2].copy_from_slice(&word[..2]),
+            4 => bytes[..4].copy_from_slice(&word[..4]),
+            _ => bytes[..8].copy_from_slice(&word),
+        }
     }
 
     /// Shows `word` as a number of this type, in a form that reads back exactly.

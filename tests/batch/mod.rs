@@ -62,7 +62,8 @@ impl Batch {
             incremental = false
             opt-level = {level}
             [profile.dev.package.'*']
-            opt-level = 2
+            opt-level = 3
+            debug-assertions = false
             [profile.dev.build-override]
             opt-level = 1",
             level = if optimise { 3 } else { 0 },

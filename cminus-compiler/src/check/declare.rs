@@ -263,7 +263,10 @@ impl Checker<'_> {
         for function in &self.unit.functions {
             Stmt::each_expr(&function.body, &mut |expr| {
                 let (ExprKind::Read(var) | ExprKind::Assign(var, _)) = expr.kind else { return };
-                let Some(variable) = Some(&self.unit[var]).filter(|it| it.home == Home::Extern) else { return };
+                let Some(variable) = Some(&self.unit[var]).filter(|it| it.home == Home::Extern)
+                else {
+                    return;
+                };
                 let ty = &self.vars[var.index()].ty;
                 let problem = match (self.form, &ty.kind) {
                     _ if ty.innermost().is_pointer() => {

@@ -4,7 +4,6 @@
 //! object, which has the address in its low half and the length in its high half.
 
 mod inst;
-mod print;
 mod sites;
 
 pub use inst::{Args, Element, Inst, Kind, Operand, Outside, Reg};

@@ -1,0 +1,36 @@
+//! The programs, each in every form that can be made ahead of time.
+
+use cminus::{Program, cminus};
+
+/// Each is `int bench(int seed)`, which gives a checksum.
+pub struct Benchmark {
+    pub name: &'static str,
+    /// `tuned`, or `unseen` for those that were set aside.
+    pub set: &'static str,
+    pub source: &'static str,
+    pub gcc: fn(i32) -> i32,
+    pub closure: fn(i32) -> i32,
+    /// A fresh program, which has yet to be verified and translated.
+    pub program: fn() -> Program,
+    pub wasm: &'static [u8],
+}
+
+macro_rules! programs {
+    ($($name:ident $symbol:ident $set:tt $source:tt $wasm:tt;)*) => {
+        unsafe extern "C" {
+            $(safe fn $symbol(seed: i32) -> i32;)*
+        }
+
+        pub static ALL: &[Benchmark] = &[$(Benchmark {
+            name: stringify!($name),
+            set: $set,
+            source: include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/", $source)),
+            gcc: |seed| $symbol(seed),
+            closure: |seed| (cminus! { |int seed| -> int { #include $source return bench(seed); } })(seed).unwrap(),
+            program: || cminus! { #include $source },
+            wasm: include_bytes!($wasm),
+        }),*];
+    };
+}
+
+include!(concat!(env!("OUT_DIR"), "/programs.rs"));

@@ -1,0 +1,62 @@
+//! The main table: every program on every contender, as a multiple of the time of `gcc -O2`.
+
+use crate::timing::{geometric_mean, print_head, print_row, race};
+use crate::{chart, contenders, programs};
+use std::path::PathBuf;
+
+#[derive(clap::Args)]
+pub struct Options {
+    /// Only the programs of these names, or of the set `tuned` or `unseen`
+    only: Vec<String>,
+    /// Leave out a contender
+    #[arg(long, value_name = "NAME")]
+    skip: Vec<String>,
+    #[arg(long, default_value_t = 5)]
+    rounds: u32,
+    /// Draw the means as an SVG file
+    #[arg(long, value_name = "FILE")]
+    chart: Option<PathBuf>,
+}
+
+pub fn run(options: &Options) {
+    let (unit, others) = contenders::ALL.split_first().unwrap();
+    let others =
+        Vec::from_iter(others.iter().filter(|it| !options.skip.iter().any(|skip| skip == it.name)));
+    let is_wanted = |names: [&str; 2]| {
+        options.only.is_empty() || options.only.iter().any(|it| names.contains(&&**it))
+    };
+    let cells = |ratios: &[f64]| {
+        Vec::from_iter(ratios.iter().map(|it| format!("{it:.*}", if *it < 20.0 { 2 } else { 0 })))
+    };
+
+    print_head("program", ["gcc -O2, ms"].into_iter().chain(others.iter().map(|it| it.name)));
+    let mut rows = Vec::new();
+    for benchmark in programs::ALL.iter().filter(|it| is_wanted([it.name, it.set])) {
+        let mut jobs =
+            Vec::from_iter([unit].iter().chain(&others).map(|it| (it.prepare)(benchmark)));
+        let times = race(benchmark.name, &mut jobs, options.rounds);
+        let ratios = Vec::from_iter(times[1..].iter().map(|time| time / times[0]));
+        print_row(
+            benchmark.name,
+            [format!("{:.1}", times[0] * 1e3)].into_iter().chain(cells(&ratios)),
+        );
+        rows.push((benchmark.set, ratios));
+    }
+
+    let means = |set: &str| {
+        let rows = || rows.iter().filter(|row| set == "all" || row.0 == set);
+        Vec::from_iter(
+            (0..others.len()).map(|column| geometric_mean(rows().map(|row| row.1[column]))),
+        )
+    };
+    for set in ["tuned", "unseen", "all"].into_iter().filter(|set| !means(set)[0].is_nan()) {
+        print_row(
+            &format!("**mean, {set}**"),
+            [String::new()].into_iter().chain(cells(&means(set))),
+        );
+    }
+    if let Some(file) = &options.chart {
+        let bars = [(unit, 1.0)].into_iter().chain(others.iter().copied().zip(means("all")));
+        std::fs::write(file, chart::draw(bars.collect(), rows.len())).unwrap();
+    }
+}

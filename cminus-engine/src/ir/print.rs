@@ -1,1 +1,0 @@
-//! Register code as text.
