@@ -38,6 +38,6 @@ fn main() {
         }
     }
     std::fs::write(out.join("programs.rs"), list + "}").unwrap();
-    to_wasm(Path::new("programs/calls.c"), &out.join("calls.wasm"));
+    to_wasm(Path::new("programs/boundary.c"), &out.join("boundary.wasm"));
     println!("cargo::rustc-link-arg=-lm");
 }

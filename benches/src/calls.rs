@@ -7,8 +7,8 @@ use std::hint::black_box;
 
 const TIMES: i32 = 1_000_000;
 
-static PROGRAM: Program = cminus! { #include "programs/calls.c" };
-cminus! { mod module { #include "programs/calls.c" } }
+static PROGRAM: Program = cminus! { #include "programs/boundary.c" };
+cminus! { mod module { #include "programs/boundary.c" } }
 
 fn step(total: i32) -> i32 {
     black_box(total + 1)
@@ -24,11 +24,11 @@ pub fn run() {
     let wasmi = || {
         contenders::wasmi(
             &contenders::wasmi_engine(),
-            include_bytes!(concat!(env!("OUT_DIR"), "/calls.wasm")),
+            include_bytes!(concat!(env!("OUT_DIR"), "/boundary.wasm")),
         )
     };
     let add = cminus! { |int a, int b| -> int { return a + b; } };
-    let bench = cminus! { |int times| -> int { #include "programs/calls.c" return bench(times); } };
+    let bench = cminus! { |int times| -> int { #include "programs/boundary.c" return bench(times); } };
 
     let (mut by_handle, mut by_name, (mut store, instance)) = (machine(), machine(), wasmi());
     let (handle, typed) =

@@ -123,6 +123,11 @@ impl Checker<'_> {
             _ if self.defined.contains(&name.text) || is_static => None,
             _ => self.public_library_function(&name.text).filter(|function| function.matches(&new)),
         };
+        if let Some(old) = &known {
+            // `size_t` is `unsigned long` to C but not to Rust, so the first spelling holds.
+            let types = new.params.iter_mut().zip(&old.params).chain([(&mut new.result, &old.result)]);
+            types.filter(|(new, old)| new.tree() != old.tree()).for_each(|(new, old)| *new = old.clone());
+        }
         new.origin = match known.as_ref().map(|known| &known.origin) {
             Some(Origin::Defined(id)) => Origin::Defined(*id),
             _ if self.defined.contains(&name.text) => Origin::Defined(
@@ -220,9 +225,7 @@ impl Checker<'_> {
         let (result, span) = (prototype.result.clone(), prototype.span);
         let outer =
             std::mem::replace(&mut self.body, Body { id: Some(id), result, ..Body::default() });
-        // A prototype may have given the same types other names.
-        let declared = std::mem::replace(&mut self.unit[id].signature, prototype.signature());
-        self.unit[id].signature.result = declared.result;
+        self.unit[id].signature = prototype.signature();
         if prototype.result.is_aggregate() {
             let var = self.new_variable(
                 "result".into(),
