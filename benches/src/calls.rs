@@ -28,7 +28,8 @@ pub fn run() {
         )
     };
     let add = cminus! { |int a, int b| -> int { return a + b; } };
-    let bench = cminus! { |int times| -> int { #include "programs/boundary.c" return bench(times); } };
+    let bench =
+        cminus! { |int times| -> int { #include "programs/boundary.c" return bench(times); } };
 
     let (mut by_handle, mut by_name, (mut store, instance)) = (machine(), machine(), wasmi());
     let (handle, typed) =

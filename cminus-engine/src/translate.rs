@@ -25,7 +25,8 @@ pub fn translate(source: &Verified) -> Program {
     let (sites, start) = (Sites::new(code.instrs.len()), source.globals_end());
     let tables =
         code.tables.iter().map(|cases| cases.iter().map(|case| case.0).collect()).collect();
-    let mut program = Program { functions: vec![], tables, sites, arrays: start..start };
+    let mut program =
+        Program { functions: vec![], tables, sites, arrays: start..start, fixed_arrays: vec![] };
 
     let callees = |function: &stack::Function| {
         let reached =
@@ -38,7 +39,7 @@ pub fn translate(source: &Verified) -> Program {
     };
     let graph: Vec<Vec<FuncId>> = code.functions.iter().map(callees).collect();
     for (cycle, id) in stack::call_cycles(&graph).into_iter().zip((0..).map(FuncId)) {
-        let function = Translator::new(source, id, cycle).run(&mut program.arrays);
+        let function = Translator::new(source, id, cycle).run(&mut program);
         program.functions.push(function);
     }
     program
@@ -129,8 +130,8 @@ impl<'a> Translator<'a> {
         &self.source.code().functions[self.id.index()]
     }
 
-    fn run(mut self, fixed: &mut std::ops::Range<u32>) -> Function {
-        self.prologue(fixed);
+    fn run(mut self, program: &mut Program) -> Function {
+        self.prologue(program);
         let range = self.definition().instrs.clone();
         let mut is_open = true;
         for at in (range.start..=range.end).map(Label) {
@@ -158,7 +159,7 @@ impl<'a> Translator<'a> {
         self.function
     }
 
-    fn prologue(&mut self, fixed: &mut std::ops::Range<u32>) {
+    fn prologue(&mut self, Program { arrays: fixed, fixed_arrays, .. }: &mut Program) {
         let (code, definition) = (self.source.code(), self.definition());
         let size = |shape: Shape| {
             if let Type::Pointer(size) = shape.on_stack() { Some(size) } else { None }
@@ -184,7 +185,7 @@ impl<'a> Translator<'a> {
                     Some(object),
                     &[Const(ir::object_of(Value::pointer(fixed.end, len)))],
                 );
-                fixed.end = end as u32;
+                fixed_arrays.push(std::mem::replace(&mut fixed.end, end as u32));
             } else {
                 self.emit(Kind::Outside(Outside::Allocate(element.size(), len)), Some(object), &[]);
                 self.allocated.get_or_insert(object);

@@ -2,14 +2,17 @@
 
 use super::convert::How;
 use super::expr::Operand;
+use super::initializer::balanced;
 use super::strings::STORED_POINTER;
 use super::types::Kind;
 use super::{Checker, Place, Target, Temporaries, Ty, Value, Want};
 use crate::Span;
 use crate::ast::{self, Operator};
 use crate::diagnostic::Outcome;
-use crate::tree::{Callee, Expr, ExprKind, Home, Scalar, Type};
+use crate::tree::{Callee, Expr, ExprKind, Home, Item, Layout, Scalar, Type};
 use cminus_runtime::Primitive;
+
+const MAX_MEMBER_COPIES: usize = 8;
 
 impl Checker<'_> {
     fn assignable(&mut self, target: &ast::Expr) -> Outcome<Place> {
@@ -111,9 +114,44 @@ impl Checker<'_> {
         Ok(Value::new(first.around(expr), old.ty, span))
     }
 
-    /// Copies a struct or an array of type `ty`.
+    /// Copies a struct. A small one goes member by member, so that it can live in registers.
     pub(super) fn copy(&mut self, to: Expr, from: Expr, ty: &Ty, span: Span) -> Outcome<Expr> {
-        self.size_of(ty, span).map(|size| copy_bytes(to, from, size, span))
+        let (size, item) = (self.size_of(ty, span)?, ty.layout().item);
+        let mut numbers = Vec::new();
+        if self.numbers_in(&Layout::one(item), 0, &mut numbers).is_none() || numbers.is_empty() {
+            return Ok(copy_bytes(to, from, size, span));
+        }
+        let mut first = Temporaries::default();
+        let (to, from) = (
+            self.bind(Expr { span, ..to }, &mut first),
+            self.bind(Expr { span, ..from }, &mut first),
+        );
+        let copy = |(offset, item)| {
+            self.part(to.clone(), offset, item)
+                .store(self.part(from.clone(), offset, item).load(span), span)
+        };
+        Ok(first.around(balanced(numbers.into_iter().map(copy).collect(), Expr::then)))
+    }
+
+    /// Lists the numbers in the `layout` at `offset`, unless there are many.
+    fn numbers_in(
+        &self,
+        layout: &Layout,
+        offset: u32,
+        numbers: &mut Vec<(u32, Item)>,
+    ) -> Option<()> {
+        let size = self.unit.element(layout.item).size();
+        (0..layout.len()).map(|index| offset + index * size).try_for_each(|offset| {
+            match layout.item {
+                Item::Scalar(_) => {
+                    (numbers.len() < MAX_MEMBER_COPIES).then(|| numbers.push((offset, layout.item)))
+                }
+                Item::Struct(id) => self.unit[id]
+                    .fields
+                    .iter()
+                    .try_for_each(|it| self.numbers_in(&it.layout, offset + it.offset, numbers)),
+            }
+        })
     }
 }
 

@@ -179,7 +179,9 @@ impl Checker<'_> {
                     format!("`{}` was declared before as `{}`", name.text, self.spell(&old));
                 return Err(self.error(name.span, message));
             }
-            Some(Ty { kind: Kind::Array(element, None), .. }) if let Kind::Array(_, len) = ty.kind => {
+            Some(Ty { kind: Kind::Array(element, None), .. })
+                if let Kind::Array(_, len) = ty.kind =>
+            {
                 self.set_type(var, Ty::clone(&element).array(len));
             }
             Some(_) => {}

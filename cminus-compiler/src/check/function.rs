@@ -125,8 +125,11 @@ impl Checker<'_> {
         };
         if let Some(old) = &known {
             // `size_t` is `unsigned long` to C but not to Rust, so the first spelling holds.
-            let types = new.params.iter_mut().zip(&old.params).chain([(&mut new.result, &old.result)]);
-            types.filter(|(new, old)| new.tree() != old.tree()).for_each(|(new, old)| *new = old.clone());
+            let types =
+                new.params.iter_mut().zip(&old.params).chain([(&mut new.result, &old.result)]);
+            types
+                .filter(|(new, old)| new.tree() != old.tree())
+                .for_each(|(new, old)| *new = old.clone());
         }
         new.origin = match known.as_ref().map(|known| &known.origin) {
             Some(Origin::Defined(id)) => Origin::Defined(*id),

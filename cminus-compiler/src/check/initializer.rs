@@ -264,8 +264,10 @@ impl Checker<'_> {
             let (span, item) = (value.span, value.ty.item());
             let to = self.part(self.read_var(var, span), offset, item);
             effects.push(match value.ty {
-                Type::Scalar(_) => to.store(value, span),
-                _ => copy_bytes(to, value, self.unit.element(item).size(), span),
+                Type::Pointer(Item::Struct(id)) => {
+                    self.copy(to, value, &Kind::Struct(id).into(), span)?
+                }
+                _ => to.store(value, span),
             });
         }
         Ok(effects)
@@ -290,7 +292,7 @@ impl Checker<'_> {
     }
 
     /// A pointer to the `item` that lies `offset` bytes after `start`.
-    fn part(&self, start: Expr, offset: u32, item: Item) -> Expr {
+    pub(super) fn part(&self, start: Expr, offset: u32, item: Item) -> Expr {
         let (outer, span) = (start.ty.item(), start.span);
         let size = self.unit.element(outer).size();
         let element = if offset < size {

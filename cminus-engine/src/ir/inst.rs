@@ -133,6 +133,19 @@ pub struct Element {
     pub offset: u32,
 }
 
+impl Element {
+    /// What storing a value here and loading it again does to it.
+    pub(crate) fn narrowing(self) -> Kind {
+        match (self.scalar.size(), self.scalar.is_signed()) {
+            (1, true) => Kind::Op(Op::I2B),
+            (1, false) => Kind::Op(Op::I2UB),
+            (2, true) => Kind::Op(Op::I2S),
+            (2, false) => Kind::Op(Op::I2US),
+            _ => Kind::Move,
+        }
+    }
+}
+
 /// The work that is left to ordinary Rust.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Outside {

@@ -23,6 +23,8 @@ pub struct Program {
     pub sites: Sites,
     /// The addresses, just above the globals, of the arrays of functions that do not recurse.
     pub(crate) arrays: Range<u32>,
+    /// Where each of those starts.
+    pub(crate) fixed_arrays: Vec<u32>,
 }
 
 /// One function.

@@ -1,14 +1,17 @@
-//! Removes moves within a block, in two ways.
+//! Removes moves within a block, in four ways.
 //!
 //! ```text
 //! t = add a, b; …; x = t                →    x = add a, b; …
+//! t = add x, 1; f(x); x = t             →    f(x); x = add x, 1
 //! t = i; i = add i, 1; x = load p, t    →    x = load p, i; i = add i, 1
+//! t = n; n = add n, -1; if t != 0       →    n = add n, -1; if n != -1
 //! ```
 //!
 //! Safe where every read of `t` is near, and nothing in between touches the other register.
 
 use super::webs::rename_reads;
-use crate::ir::{Function, Inst, Kind, Reg};
+use crate::ir::{Function, Inst, Kind, Operand, Reg};
+use cminus_runtime::Op;
 
 /// How many instructions apart the two ends may be.
 const WINDOW: usize = 12;
@@ -30,6 +33,11 @@ pub fn run(function: &mut Function) {
                 && compute_in_place(&mut block.insts[..end], at, (to, from), reads_from)
             {
                 uses[to.index()] += reads_from as u32 - 1;
+            } else if definitions[from.index()] == 1
+                && reads_from == 1
+                && compute_late(&mut block.insts[..=at], to, from)
+            {
+                continue;
             } else if definitions[to.index()] == 1
                 && delay_update(&mut block.insts[at..end], (to, from), reads_to)
             {
@@ -74,18 +82,50 @@ fn compute_in_place(insts: &mut [Inst], at: usize, (to, from): (Reg, Reg), reads
     is_safe
 }
 
-/// `insts` starts with `copy = original`. Moves the next update of `original` below the copy's reads.
-fn delay_update(insts: &mut [Inst], (copy, original): (Reg, Reg), reads: usize) -> bool {
-    let Some(end) = reach(insts, copy, reads).filter(|&end| end < insts.len()) else {
+/// `insts` ends with `to = from`. Puts the instruction that assigns `from` there instead.
+fn compute_late(insts: &mut [Inst], to: Reg, from: Reg) -> bool {
+    let at = insts.len() - 1;
+    let Some(start) = (at.saturating_sub(WINDOW)..at).rfind(|&it| insts[it].dst == Some(from))
+    else {
         return false;
     };
+    let maker = insts[start];
+    let is_safe = maker.is_pure()
+        && !insts[start + 1..at].iter().filter_map(|inst| inst.dst).any(|dst| maker.touches(dst));
+    if is_safe {
+        insts[at] = Inst { dst: Some(to), ..maker };
+        insts[start] = maker.with(Kind::Move, &[from.into()]);
+    }
+    is_safe
+}
+
+/// `insts` starts with `copy = original`. Moves the next update of `original` below the copy's reads.
+fn delay_update(insts: &mut [Inst], (copy, original): (Reg, Reg), reads: usize) -> bool {
+    let Some(end) = reach(insts, copy, reads) else { return false };
     let Some(at) = insts[..end].iter().position(|inst| inst.dst == Some(original)) else {
         return false;
     };
     let update = insts[at];
     let interferes =
         |inst: &Inst| inst.touches(original) || inst.dst.is_some_and(|dst| update.touches(dst));
+    if let (Kind::Op(add @ (Op::Add | Op::LAdd)), &[source, Operand::Const(step)]) =
+        (update.kind, &update.args[..])
+        && (source == original.into() || source == copy.into())
+        && reads == 1 + usize::from(source == copy.into())
+        && !insts[at + 1..end].iter().any(|inst| inst.dst == Some(original))
+        && let test @ Inst { kind: Kind::Branch(Op::LEq | Op::LNe), .. } = &mut insts[end - 1]
+        && let Operand::Const(limit) = test.args[1]
+        && (add == Op::LAdd || i32::try_from(limit as i64).is_ok())
+    {
+        *test = test.with(
+            test.kind,
+            &[original.into(), Operand::Const(add.apply(limit, step).unwrap_or(0))],
+        );
+        (insts[at].args[0], insts[0].dst) = (original.into(), Some(original));
+        return true;
+    }
     let is_safe = update.is_pure()
+        && end < insts.len()
         && !matches!(insts[end - 1].kind, Kind::Pass | Kind::Call(_))
         && !insts[at + 1..end].iter().any(interferes);
     if is_safe {

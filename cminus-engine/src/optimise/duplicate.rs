@@ -16,8 +16,9 @@ use crate::ir::{Function, Kind};
 const MAX_TEST: usize = 8;
 const MAX_TAIL: usize = 3;
 
-pub fn run(function: &mut Function) {
-    let mut is_header = vec![false; function.blocks.len()];
+/// Says whether it changed anything.
+pub fn run(function: &mut Function) -> bool {
+    let (mut is_header, mut changed) = (vec![false; function.blocks.len()], false);
     crate::flow::loops(function).into_iter().for_each(|range| is_header[range.start] = true);
     for index in (0..function.blocks.len()).rev() {
         let Some(to) = function.blocks[index].jump().filter(|&to| to != index) else { continue };
@@ -37,8 +38,11 @@ pub fn run(function: &mut Function) {
             let block = &mut function.blocks[index];
             block.insts.pop();
             block.insts.extend(insts);
-            block.targets = targets;
+            (block.targets, changed) = (targets, true);
         }
     }
-    tidy::run(function);
+    if changed {
+        tidy::run(function);
+    }
+    changed
 }

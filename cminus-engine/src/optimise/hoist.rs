@@ -16,7 +16,9 @@ use crate::ir::{Block, Function, Inst, Kind};
 const MAX_LEVELS: i32 = 8;
 
 pub fn run(function: &mut Function) {
-    add_preheaders(function);
+    if !add_preheaders(function) {
+        return;
+    }
     let (dominators, definitions) = (Dominators::of(function), function.definitions());
     let (predecessors, depths) = (flow::predecessors(function), flow::loop_depths(function));
     // For each register, the last loop that was seen to assign it.
@@ -55,9 +57,14 @@ pub fn run(function: &mut Function) {
 }
 
 /// Puts an empty block before each loop, through which all that comes from above enters it.
-fn add_preheaders(function: &mut Function) {
+/// Says whether there is any loop.
+fn add_preheaders(function: &mut Function) -> bool {
+    let loops = flow::loops(function);
+    if loops.is_empty() {
+        return false;
+    }
     let predecessors = flow::predecessors(function);
-    for header in flow::loops(function).into_iter().map(|range| range.start) {
+    for header in loops.into_iter().map(|range| range.start) {
         let preheader = function.blocks.len();
         for &from in predecessors[header].iter().filter(|&&from| from < header) {
             function.blocks[from]
@@ -70,4 +77,5 @@ fn add_preheaders(function: &mut Function) {
         function.blocks.push(Block { insts: vec![jump], targets: vec![header], rank: header - 1 });
     }
     tidy::drop_unreachable(function);
+    true
 }

@@ -8,18 +8,21 @@ mod dead;
 mod duplicate;
 mod hoist;
 mod inline;
+mod scalars;
 mod select;
 mod simplify;
 pub(crate) mod tidy;
+mod unroll;
 mod values;
 mod webs;
 
 pub(crate) use simplify::{comparison, inverse, mirror};
 
-use crate::flow;
 use crate::ir::{Function, Kind, Program};
 use crate::translate::translate;
 use cminus_runtime::{FuncId, Verified, call_groups};
+
+const MAX_ROUNDS: u32 = 4;
 
 /// The register code of `source` as it is translated, with no optimisation.
 pub fn plain(source: &Verified) -> Program {
@@ -44,36 +47,41 @@ pub fn optimised(source: &Verified) -> Program {
     for id in call_groups(&graph).into_iter().flatten() {
         let mut function = std::mem::take(&mut program.functions[id.index()]);
         inline::callees(&mut function, &mut program);
-        improve(&mut function, &program.tables);
+        improve(&mut function, &program);
         if inline::itself(&mut function, id, &mut program.sites) {
-            improve(&mut function, &program.tables);
+            improve(&mut function, &program);
         }
         program.functions[id.index()] = function;
     }
     program
 }
 
-fn improve(function: &mut Function, tables: &[Vec<i64>]) {
+fn improve(function: &mut Function, program: &Program) {
     tidy::run(function);
     // Without webs, no pass knows which registers are assigned once.
     if !webs::run(function) {
         return;
     }
-    conjunctions::run(function);
-    values::run(function, tables);
-    dead::run(function);
-    if function.blocks.len() > 1 {
+    let propagate = |function: &mut Function| {
+        values::run(function, &program.tables);
+        dead::run(function);
         tidy::run(function);
-        select::run(function);
-        duplicate::run(function);
+    };
+    conjunctions::run(function);
+    coalesce::run(function);
+    propagate(function);
+    let mut has_changed = select::run(function) | duplicate::run(function);
+    // Unrolling makes indices constant, which frees arrays, which may let an outer loop unroll.
+    for round in 0..MAX_ROUNDS {
+        has_changed |= unroll::run(function) | scalars::run(function, program);
+        if !std::mem::take(&mut has_changed) && round > 0 {
+            break;
+        }
         if !webs::run(function) {
             return;
         }
-        if !flow::loops(function).is_empty() {
-            hoist::run(function);
-        }
-        values::run(function, tables);
-        dead::run(function);
+        hoist::run(function);
+        propagate(function);
     }
     coalesce::run(function);
     tidy::run(function);

@@ -14,7 +14,8 @@ use cminus_runtime::Op;
 /// The most instructions, apart from moves, that the two arms may have together.
 const MAX_WORK: usize = 2;
 
-pub fn run(function: &mut Function) {
+/// Says whether it changed anything.
+pub fn run(function: &mut Function) -> bool {
     let (entries, mut uses, mut changed) = (flow::entries(function), function.uses(), false);
     for index in 0..function.blocks.len() {
         let (branch, blocks) = (*function.blocks[index].exit(), &function.blocks);
@@ -47,6 +48,7 @@ pub fn run(function: &mut Function) {
     if changed {
         tidy::run(function);
     }
+    changed
 }
 
 /// The one register that the arms assign for the code after them, if they are short and pure.

@@ -12,7 +12,6 @@ use super::simplify::{Facts, simplify};
 use super::tidy;
 use crate::flow::{self, Dominators};
 use crate::ir::{self, Args, Element, Function, Inst, Kind, Operand, Reg};
-use cminus_runtime::Op;
 use rustc_hash::FxHashMap;
 
 /// How many loads and stores are remembered at once.
@@ -192,7 +191,7 @@ impl Values {
                 }
                 (Kind::Write(a), Kind::Read(b)) if a == b => (Kind::Move, earlier.args[0]),
                 (Kind::Store(a), Kind::Load(b)) if a == b && earlier.args[..2] == load.args[..] => {
-                    (narrowing(a), earlier.args[2])
+                    (a.narrowing(), earlier.args[2])
                 }
                 _ => return None,
             };
@@ -219,17 +218,6 @@ fn is_certain(check: &Inst) -> bool {
             ir::pointer(index, object).address(1).is_ok()
         }
         (kind, args) => kind == Kind::Related && args[0] == args[1],
-    }
-}
-
-/// What storing a value and loading it again does to it.
-fn narrowing(element: Element) -> Kind {
-    match (element.scalar.size(), element.scalar.is_signed()) {
-        (1, true) => Kind::Op(Op::I2B),
-        (1, false) => Kind::Op(Op::I2UB),
-        (2, true) => Kind::Op(Op::I2S),
-        (2, false) => Kind::Op(Op::I2US),
-        _ => Kind::Move,
     }
 }
 

@@ -4,7 +4,7 @@
 //! that takes the result.
 
 use super::cpu::{self, Cpu, Flow, Handler, Micro};
-use super::key::{self, A, Address, B, Key, M, Mode};
+use super::key::{self, A, Address, B, I, Key, M, Mode, has};
 use crate::ir;
 use cminus_runtime::operator::Row;
 use cminus_runtime::{Member, Scalar::U64, Word};
@@ -18,15 +18,31 @@ impl<R: Row, const MODE: Mode> Micro for Alu<R, MODE> {
 
     #[inline(always)]
     fn run(cpu: &mut Cpu) -> Flow {
-        let (start, a) = (cpu.here(), cpu.value(MODE == A, const { R::OP.operands()[0] }));
+        let (start, a) = (cpu.here(), cpu.value(has(MODE, A), const { R::OP.operands()[0] }));
         let b = match const { R::OP.operands().len() } {
             1 => 0,
-            _ => cpu.value(MODE == B, const { R::OP.operands()[0] }),
+            _ if has(MODE, I) => cpu.field().into(),
+            _ => cpu.value(has(MODE, B), const { R::OP.operands()[0] }),
         };
         match R::apply(a, b) {
-            Some(result) => cpu.give(result, const { R::OP.result() }),
+            Some(result) => cpu.give(result, const { R::OP.result() }, MODE),
             None => cpu.trap(start, cpu::division_by_zero),
         }
+    }
+}
+
+/// `d n`: adds a small constant to a slot.
+pub struct Bump<R>(PhantomData<R>);
+
+impl<R: Row> Micro for Bump<R> {
+    const CODE: u64 = Key::Bump(R::OP).code();
+
+    #[inline(always)]
+    fn run(cpu: &mut Cpu) -> Flow {
+        let (slot, step) = (cpu.field(), cpu.field().to_word());
+        cpu.acc = R::apply(cpu.slot(slot), step).unwrap_or_default();
+        cpu.set(slot, cpu.acc);
+        Ok(())
     }
 }
 
@@ -39,7 +55,7 @@ impl<const MODE: Mode> Micro for Move<MODE> {
     #[inline(always)]
     fn run(cpu: &mut Cpu) -> Flow {
         let word = cpu.integer(MODE);
-        cpu.give(word, U64)
+        cpu.give(word, U64, M)
     }
 }
 
@@ -52,7 +68,7 @@ impl<const MODE: Mode> Micro for Select<MODE> {
     #[inline(always)]
     fn run(cpu: &mut Cpu) -> Flow {
         let (test, a, b) = (cpu.integer(MODE), cpu.operand(), cpu.operand());
-        cpu.give(std::hint::select_unpredictable(test != 0, a, b), U64)
+        cpu.give(std::hint::select_unpredictable(test != 0, a, b), U64, M)
     }
 }
 
@@ -78,7 +94,7 @@ impl<const REMAINDER: bool, const MODE: Mode> Micro for Divide<REMAINDER, MODE> 
             true => a.wrapping_sub(quotient.wrapping_mul(cpu.wide_field() as i64)),
             false => quotient,
         };
-        cpu.give(result as u64, U64)
+        cpu.give(result as u64, U64, MODE)
     }
 }
 
@@ -104,7 +120,7 @@ impl<T: Word, const ADDRESS: Address, const MODE: Mode> Micro for Load<T, ADDRES
     #[inline(always)]
     fn run(cpu: &mut Cpu) -> Flow {
         let address = address::<T>(cpu, ADDRESS, MODE)?;
-        cpu.give(cpu.read::<T>(address).to_word(), T::SCALAR)
+        cpu.give(cpu.read::<T>(address).to_word(), T::SCALAR, MODE)
     }
 }
 
@@ -116,7 +132,8 @@ impl<T: Word, const ADDRESS: Address, const MODE: Mode> Micro for Store<T, ADDRE
 
     #[inline(always)]
     fn run(cpu: &mut Cpu) -> Flow {
-        let (address, word) = (address::<T>(cpu, ADDRESS, MODE)?, cpu.value(MODE == B, T::SCALAR));
+        let (address, word) =
+            (address::<T>(cpu, ADDRESS, MODE)?, cpu.value(has(MODE, B), T::SCALAR));
         cpu.write(address, T::from_word(word));
         Ok(())
     }
@@ -146,7 +163,7 @@ impl Micro for Field {
         let member = Member { of: cpu.field(), offset: cpu.field(), size: 0, len: cpu.field() };
         let pointer = ir::pointer(index, object);
         let field = if index < pointer.len.into() { pointer.member(member).ok() } else { None };
-        cpu.give(field.map_or(0, ir::object_of), U64)
+        cpu.give(field.map_or(0, ir::object_of), U64, M)
     }
 }
 
@@ -159,7 +176,7 @@ impl Micro for Bytes {
     #[inline(always)]
     fn run(cpu: &mut Cpu) -> Flow {
         let bytes = ir::pointer(0, cpu.operand()).bytes(cpu.field());
-        cpu.give(ir::object_of(bytes), U64)
+        cpu.give(ir::object_of(bytes), U64, M)
     }
 }
 

@@ -4,7 +4,7 @@
 //! its return for the longest way through the function.
 
 use super::cpu::{self, Cpu, Flow, Micro, POINTER_WORDS, ROOM};
-use super::key::{Key, MANY, Mode};
+use super::key::{Key, M, MANY, Mode};
 use cminus_runtime::Scalar;
 use cminus_runtime::operator::Row;
 use std::marker::PhantomData;
@@ -104,7 +104,7 @@ impl<const SAVES: usize> Micro for Land<SAVES> {
             let (slot, word) = (cpu.field(), cpu.pop());
             cpu.set(slot, word);
         }
-        cpu.give(cpu.acc, Scalar::U64)
+        cpu.give(cpu.acc, Scalar::U64, M)
     }
 }
 

@@ -17,7 +17,7 @@
 
 #![allow(unsafe_code)]
 
-use super::key::{A, Mode};
+use super::key::{A, M, Mode, T, has};
 use super::vm::Stop;
 use crate::ir::{self, Outside};
 use cminus_runtime::{Scalar, TrapKind, Value, Word, World};
@@ -43,6 +43,8 @@ pub type Flow = Result<(), Handler>;
 pub struct Cpu {
     /// The next field.
     at: Ip,
+    /// That field, if it came with the one before. Loads are what limits most handlers.
+    fetched: Option<u32>,
     memory: *mut u8,
     /// The last result that was an integer.
     pub acc: u64,
@@ -97,7 +99,7 @@ macro_rules! handlers {
             at: Ip, memory: *mut u8, acc: u64, budget: i64, top: Ip, stack: *mut u64, single: f32, double: f64,
         ) {
             #[allow(unused_mut)]
-            let mut $cpu = Cpu { at, memory, acc, budget, top, stack, single, double };
+            let mut $cpu = Cpu { at, fetched: None, memory, acc, budget, top, stack, single, double };
             $body
         }
     )*};
@@ -112,11 +114,11 @@ handlers! {
         }
     }
 
-    /// A backward jump to another loop than the last.
+    /// A backward jump to another loop than the last, or past the budget.
     #[inline(never)]
     fn change_loop(cpu) {
         cpu.top = cpu.at;
-        cpu.call(cpu.next());
+        cpu.call(if cpu.budget < 0 { rest } else { cpu.next() });
     }
 
     /// The fields of the access start with its object, and the accumulator has its index.
@@ -172,8 +174,17 @@ handlers! {
 pub fn enter(control: &mut Control) {
     let Control { at, acc, budget, stack, .. } = *control;
     let memory = control.world.memory.as_mut_ptr();
-    let mut cpu =
-        Cpu { at, memory, acc, budget, top: std::ptr::null(), stack, single: 0.0, double: 0.0 };
+    let mut cpu = Cpu {
+        at,
+        fetched: None,
+        memory,
+        acc,
+        budget,
+        top: std::ptr::null(),
+        stack,
+        single: 0.0,
+        double: 0.0,
+    };
     cpu.set(CONTROL, std::ptr::from_mut(control).expose_provenance() as u64);
     cpu.call(cpu.next());
 }
@@ -181,7 +192,7 @@ pub fn enter(control: &mut Control) {
 impl Cpu {
     #[inline(always)]
     fn call(self, handler: Handler) {
-        let Self { at, memory, acc, budget, top, stack, single, double } = self;
+        let Self { at, memory, acc, budget, top, stack, single, double, .. } = self;
         // SAFETY: these are the registers that every handler expects.
         unsafe { handler(at, memory, acc, budget, top, stack, single, double) }
     }
@@ -217,20 +228,23 @@ impl Cpu {
 
     #[inline(always)]
     pub fn skip(&mut self, words: usize) {
-        self.at = self.at.wrapping_add(words);
+        (self.at, self.fetched) = (self.at.wrapping_add(words), None);
     }
 
     #[inline(always)]
     pub fn field(&mut self) -> u32 {
-        // SAFETY: the micro-operation has this field.
-        let field = unsafe { *self.at };
-        self.skip(1);
-        field
+        if let Some(field) = self.fetched {
+            self.skip(1);
+            return field;
+        }
+        let both = { *self }.wide_field();
+        (self.at, self.fetched) = (self.at.wrapping_add(1), Some((both >> 32) as u32));
+        both as u32
     }
 
     #[inline(always)]
     pub fn wide_field(&mut self) -> u64 {
-        // SAFETY: the micro-operation has these two fields.
+        // SAFETY: the micro-operation has these fields, and a spare word ends the code.
         let field = unsafe { self.at.cast::<u64>().read_unaligned() };
         self.skip(2);
         field
@@ -268,14 +282,18 @@ impl Cpu {
 
     #[inline(always)]
     pub fn integer(&mut self, mode: Mode) -> u64 {
-        if mode == A { self.acc } else { self.operand() }
+        if has(mode, A) { self.acc } else { self.operand() }
     }
 
     /// Puts a result in the slot that the next field names, and in the accumulator for `scalar`.
     #[inline(always)]
-    pub fn give(&mut self, word: u64, scalar: Scalar) -> Flow {
-        let slot = self.field();
-        self.set(slot, word);
+    pub fn give(&mut self, word: u64, scalar: Scalar, mode: Mode) -> Flow {
+        if has(mode, T) {
+            self.skip(1);
+        } else {
+            let slot = self.field();
+            self.set(slot, word);
+        }
         match scalar {
             Scalar::F32 => self.single = f32::from_word(word),
             Scalar::F64 => self.double = f64::from_word(word),
@@ -301,13 +319,13 @@ impl Cpu {
     /// Reads an object and an index, and gives the object's address and the index if it is in bounds.
     #[inline(always)]
     pub fn checked(&mut self, mode: Mode) -> Result<(usize, usize), Handler> {
-        let (start, slot, index) = (self.at, self.field() as usize, self.integer(mode));
-        if index >= self.read::<u32>(slot + 4).into() {
+        let (start, object, index) = (self.at, ir::pointer(0, self.operand()), self.integer(mode));
+        if index >= object.len.into() {
             std::hint::cold_path();
             self.acc = index;
             return self.trap(start, out_of_bounds);
         }
-        Ok((self.read::<u32>(slot) as usize, index as usize))
+        Ok((object.base as usize, index as usize))
     }
 
     /// Leaves for `handler`, from the micro-operation whose fields are at `start`.
@@ -346,10 +364,10 @@ impl Cpu {
     pub fn jump_back(&mut self) -> Flow {
         let (target, cost) = (self.wide_field(), self.field());
         self.budget -= i64::from(cost);
-        if self.budget < 0 || target != self.top.addr() as u64 {
+        if (self.budget >> 63) as u64 | (target ^ self.top.addr() as u64) != 0 {
             std::hint::cold_path();
             self.at = with_exposed_provenance(target as usize);
-            return Err(if self.budget < 0 { rest } else { change_loop });
+            return Err(change_loop);
         }
         self.at = self.top;
         Err(self.next())
@@ -382,7 +400,7 @@ impl Cpu {
             return self.trap(start, failed);
         }
         self.at = rest_of_fields;
-        self.give(self.acc, Scalar::U64)?;
+        self.give(self.acc, Scalar::U64, M)?;
         Err(if self.budget < 0 { rest } else { self.next() })
     }
 }
@@ -393,6 +411,7 @@ impl Cpu {
 fn call_out(at: Ip, memory: *mut u8, budget: i64) -> (Ip, *mut ()) {
     let mut cpu = Cpu {
         at,
+        fetched: None,
         memory,
         acc: 0,
         budget,

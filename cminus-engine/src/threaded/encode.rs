@@ -26,6 +26,8 @@ pub struct MicroOp {
     pub site: Site,
     /// Something jumps here, so it starts a handler.
     pub is_target: bool,
+    /// Its result is read once, from the accumulator, so it need not be stored.
+    pub is_temporary: bool,
 }
 
 /// What a backtrace needs to know of a micro-operation.
@@ -39,25 +41,36 @@ pub struct Mark {
 
 /// The most micro-operations in one handler.
 const LONGEST: usize = 4;
+/// What a dispatch costs, in needless stores.
+const DISPATCH: u32 = 3;
 
 /// For each micro-operation, the best handler to start there, and how many that covers.
 fn fuse(ops: &[MicroOp]) -> Vec<(Handler, usize)> {
     let handlers = &*HANDLERS;
-    let (mut best, mut dispatches) = (Vec::with_capacity(ops.len()), vec![0; ops.len() + 1]);
+    let (mut best, mut costs) = (Vec::with_capacity(ops.len()), vec![0; ops.len() + 1]);
     for start in (0..ops.len()).rev() {
-        let (mut code, mut choice) = (ops[start].key.code(), 1);
-        let mut handler = handlers[&code];
+        // The codes with every store that can go left out, and with none.
+        let (mut lean, mut full, mut choice) = (0, 0, None::<(u32, Handler, usize)>);
         let followers = ops[start + 1..].iter().take(LONGEST - 1).take_while(|op| !op.is_target);
-        for (op, len) in followers.zip(2..) {
-            code = code << 16 | op.key.code();
-            if dispatches[start + len] <= dispatches[start + choice]
-                && let Some(&fused) = handlers.get(&code)
-            {
-                (handler, choice) = (fused, len);
+        for (op, len) in [&ops[start]].into_iter().chain(followers).zip(1..) {
+            let (stored, last) = (
+                op.key.code(),
+                if op.is_temporary { op.key.temporary_code() } else { op.key.code() },
+            );
+            let candidates = [lean << 16 | last, lean << 16 | stored, full << 16 | stored];
+            (lean, full) = (candidates[0], candidates[2]);
+            let found = candidates
+                .iter()
+                .zip(0..)
+                .find_map(|(code, waste)| Some((*handlers.get(code)?, waste)));
+            if let Some((handler, waste)) = found {
+                let cost = costs[start + len] + DISPATCH + waste;
+                choice = choice.filter(|&(best, ..)| best < cost).or(Some((cost, handler, len)));
             }
         }
-        dispatches[start] = 1 + dispatches[start + choice];
-        best.push((handler, choice));
+        let (cost, handler, len) = choice.expect("every micro-operation has a handler");
+        costs[start] = cost;
+        best.push((handler, len));
     }
     best.reverse();
     best
@@ -87,6 +100,8 @@ pub fn encode(micros: Micros, entries: &mut [Entry]) -> (Box<[u32]>, Vec<Mark>) 
         );
     }
 
+    // Fields are read in twos.
+    code.push(0);
     let mut code = code.into_boxed_slice();
     let place = |label: Label| {
         let op = labels[label] as usize;

@@ -3,10 +3,10 @@
 //! A dispatch costs more than most operations do, so pairs nearly halve the time. But each handler
 //! costs build time and size, so pairs are made only within families of code.
 
-use super::compute::{Alu, Bytes, Check, Divide, Field, Load, Move, Related, Select, Store};
+use super::compute::{Alu, Bump, Bytes, Check, Divide, Field, Load, Move, Related, Select, Store};
 use super::control::{Branch, Call, Halt, Jump, Land, Outside, Return, Switch, Tick};
 use super::cpu::{Handler, Micro, handler};
-use super::key::{A, B, ELEMENT, FIXED, M, MEMBER};
+use super::key::{A, B, ELEMENT, FIXED, I, M, MEMBER, T};
 use cminus_runtime::Op;
 use cminus_runtime::operator::{FromRow, Row, row::*};
 use rustc_hash::FxHashMap;
@@ -30,6 +30,12 @@ impl FromRow for Operator {
 /// The operators that can take their second operand from the accumulator.
 pub const REVERSIBLE: [Op; 6] = [Op::Sub, Op::LSub, Op::FSub, Op::FDiv, Op::DSub, Op::DDiv];
 
+/// The operators that take a constant second operand in a field.
+pub const SHIFTS: [Op; 8] =
+    [Op::Shl, Op::Shr, Op::UShr, Op::Rotl, Op::LShl, Op::LShr, Op::LUShr, Op::LRotl];
+
+const AI: u8 = A | I;
+
 macro_rules! each {
     ($($micro:ty),* $(,)?) => { &[$(entry::<$micro>()),*] };
 }
@@ -42,6 +48,10 @@ macro_rules! accesses {
             Store<$ty, MEMBER, M>, Store<$ty, MEMBER, B>, Store<$ty, FIXED, M>, Store<$ty, FIXED, B>
         ),*]
     };
+}
+
+macro_rules! shifts {
+    ($($shift:ty),*) => { each![$(Alu<$shift, I>, Alu<$shift, AI>),*] };
 }
 
 macro_rules! branches {
@@ -58,7 +68,19 @@ macro_rules! calls {
 
 const SINGLES: &[&[Entry]] = &[
     each![Alu<Sub, B>, Alu<LSub, B>, Alu<FSub, B>, Alu<FDiv, B>, Alu<DSub, B>, Alu<DDiv, B>],
-    each![Move<M>, Move<A>, Select<M>, Select<A>, Check, Field, Bytes, Related],
+    shifts![Shl, Shr, UShr, Rotl, LShl, LShr, LUShr, LRotl],
+    each![
+        Bump<Add>,
+        Bump<LAdd>,
+        Move<M>,
+        Move<A>,
+        Select<M>,
+        Select<A>,
+        Check,
+        Field,
+        Bytes,
+        Related
+    ],
     each![Divide<false, M>, Divide<false, A>, Divide<true, M>, Divide<true, A>],
     accesses![i8, u8, i16, u16, i32, i64, f32, f64],
     branches![LEq, LNe, LLt, LLe, LGt, LGe, LULt, LULe, LUGt, LUGe],
@@ -77,44 +99,102 @@ mod pairs {
         (@row $first:ty, [$($second:ty),* $(,)?]) => { each![$(($first, $second)),*] };
     }
 
-    /// Each of a family and what may lead it, followed by each of the family and what may end it.
-    macro_rules! family {
-        ([$($member:ty),* $(,)?] leads [$($lead:ty),* $(,)?] ends [$($end:ty),* $(,)?]) => {
-            pairs!([$($member,)* $($lead,)*] [$($member,)* $($end,)*])
+    /// Each producer alone, and followed by each consumer. A producer is a micro-operation and its
+    /// mode; a consumer that is written so can be one in turn.
+    macro_rules! chains {
+        (
+            producers [$($maker:ident<$($of:ty),*; $($mode:ident),*>),* $(,)?]
+            links $links:tt
+            consumers $ends:tt
+        ) => {
+            &[$(chains!(@modes $maker [$($of),*] [$($mode),*] $links $ends)),*]
+        };
+        (@modes $maker:ident $of:tt [$($mode:ident),*] $links:tt $ends:tt) => {
+            &[$(chains!(@row $maker $of $mode, $links $ends)),*]
+        };
+        (@row $maker:ident [$($of:ty),*] $mode:ident, $links:tt $ends:tt) => {
+            chains!(@pairs $maker<$($of,)* { $mode | T }>, $links $ends)
+        };
+        (@pairs $first:ty, [$($link:ident<$($of:ty),*; $mode:ident>),* $(,)?] [$($end:ty),* $(,)?]) => {
+            each![
+                $first,
+                $(($first, $link<$($of,)* $mode>), ($first, $link<$($of,)* { $mode | T }>),)*
+                $(($first, $end),)*
+            ]
         };
     }
 
-    type Get<T, const MODE: u8> = Load<T, ELEMENT, MODE>;
-    type Put<T, const MODE: u8> = Store<T, ELEMENT, MODE>;
-    type If<R, const MODE: u8> = Branch<R, false, MODE>;
-    /// The end of a counted loop.
-    type Step<Add, R> = (Alu<Add, M>, Branch<R, true, A>);
+    const MT: u8 = M | T;
+    const AT: u8 = A | T;
+    type Get<Of, const MODE: u8> = Load<Of, ELEMENT, MODE>;
+    type Put<Of, const MODE: u8> = Store<Of, ELEMENT, MODE>;
+    type GetMember<Of, const MODE: u8> = Load<Of, MEMBER, MODE>;
     /// An element whose index is a sum.
-    type GetSum<Add, T> = (Alu<Add, M>, Get<T, A>);
+    type GetSum<Add, Of, const MODE: u8> = (Alu<Add, MT>, Load<Of, ELEMENT, MODE>);
+    type Modulo<const MODE: u8> = Divide<true, MODE>;
+    type If<Test, const MODE: u8> = Branch<Test, false, MODE>;
+    type While<Test, const MODE: u8> = Branch<Test, true, MODE>;
+    /// The end of a counted loop.
+    type Step<Add, Test> = (Bump<Add>, While<Test, A>);
 
-    pub const ALL: &[&[&[Entry]]] = &[
-        family!(
-            [
-                Alu<Add, M>, Alu<Add, A>, Alu<Sub, M>, Alu<Sub, A>, Alu<Sub, B>, Alu<Times, M>, Alu<Times, A>,
-                Alu<LAnd, M>, Alu<LAnd, A>, Alu<LOr, A>, Alu<LXor, M>, Alu<LXor, A>,
-                Alu<Shl, M>, Alu<Shl, A>, Alu<Shr, M>, Alu<UShr, M>, Alu<LAdd, M>, Alu<LAdd, A>, Move<M>,
-                Get<i32, M>, Get<i32, A>, Get<u8, M>, Get<u8, A>, GetSum<Add, i32>, GetSum<LAdd, i32>,
-                Put<i32, M>, Put<i32, A>, Put<i32, B>,
-                If<LEq, A>, If<LNe, A>, If<LLt, A>, If<LLe, A>, If<LGt, A>, If<LGe, A>,
-                If<LEq, M>, If<LNe, M>, If<LGe, M>, If<LGt, M>,
+    /// The parts of an expression, whose first result goes straight to the second.
+    pub const CHAINS: &[&[&[&[Entry]]]] = &[
+        chains!(
+            producers [
+                Alu<Add; M, A>, Alu<Sub; M, A>, Alu<Times; M, A>, Alu<LAnd; M, A>, Alu<LOr; M, A>,
+                Alu<LXor; M, A>, Alu<LAdd; M, A>, Alu<LTimes; M, A>,
+                Alu<Shl; I, AI>, Alu<Shr; I, AI>, Alu<UShr; I, AI>, Alu<LUShr; I, AI>, Alu<Rotl; I>,
+                Get<i32; M, A>, Get<u8; M, A>, Get<i8; M>, GetMember<i32; M>,
+                GetSum<Add, i32; A>, GetSum<LAdd, i32; A>, GetSum<LAdd, u8; A>, Modulo<; M, A>,
             ]
-            leads []
-            ends [Step<Add, LLt>, Step<Add, LLe>, Jump<false>, Jump<true>, Return<A>]
+            links [
+                Alu<Add; A>, Alu<Sub; A>, Alu<Times; A>, Alu<LAnd; A>, Alu<LOr; A>, Alu<LXor; A>,
+                Alu<LAdd; A>, Alu<Shl; AI>, Get<i32; A>,
+            ]
+            consumers [
+                Alu<Sub, B>, Alu<Shr, AI>, Alu<LUShr, AI>, Get<u8, A>, Modulo<A>,
+                Put<i32, A>, Put<i32, B>, Put<u8, B>, Store<i32, MEMBER, B>,
+                If<LEq, A>, If<LNe, A>, If<LLt, A>, If<LLe, A>, If<LGt, A>, If<LGe, A>, While<LNe, A>,
+            ]
         ),
-        family!(
-            [
-                Alu<DAdd, M>, Alu<DAdd, A>, Alu<DSub, M>, Alu<DSub, A>, Alu<DSub, B>, Alu<DTimes, M>, Alu<DTimes, A>,
-                Get<f64, M>, Get<f64, A>, Load<f64, MEMBER, M>, Put<f64, B>, Store<f64, MEMBER, B>,
-            ]
-            leads [Alu<Add, M>, Alu<LAdd, M>]
-            ends [Step<Add, LLt>]
+        chains!(
+            producers [Alu<LEq; M, A>, Alu<LNe; M, A>, Alu<LLt; M, A>, Alu<LGt; M, A>, Alu<LLe; M, A>, Alu<LGe; M, A>, Alu<LULt; M, A>, Alu<LUGe; M, A>]
+            links []
+            consumers [Select<A>, Alu<Add, A>]
+        ),
+        chains!(
+            producers [Alu<DAdd; M, A>, Alu<DSub; M, A>, Alu<DTimes; M, A>, Get<f64; M, A>, GetMember<f64; M>, GetSum<LAdd, f64; A>]
+            links [Alu<DAdd; A>, Alu<DSub; A>, Alu<DSub; B>, Alu<DTimes; A>]
+            consumers [Alu<DDiv, A>, Put<f64, B>, Store<f64, MEMBER, B>]
+        ),
+        chains!(
+            producers [Alu<FAdd; M, A>, Alu<FSub; M, A>, Alu<FTimes; M, A>, Get<f32; M, A>, GetSum<LAdd, f32; A>]
+            links [Alu<FAdd; A>, Alu<FTimes; A>]
+            consumers [Alu<FSub, A>, Alu<FSub, B>, Put<f32, B>]
+        ),
+        chains!(
+            producers [Alu<DLt; M, A>, Alu<DLe; M, A>, Alu<DGt; M, A>, Alu<DGe; M, A>, Alu<FLt; M, A>, Alu<FGt; M, A>]
+            links []
+            consumers [If<LEq, A>, If<LNe, A>, While<LNe, A>]
         ),
     ];
+
+    /// The end of one statement, and the start of the next.
+    pub const SEQUENCES: &[&[Entry]] = pairs!(
+        [
+            Move<M>, Move<A>, Bump<Add>, Bump<LAdd>, Alu<Add, M>, Alu<Add, A>, Alu<LAdd, M>, Alu<LXor, A>,
+            Get<i32, M>, GetSum<Add, i32, A>, GetSum<LAdd, i32, A>, Select<A>,
+            Put<i32, M>, Put<i32, B>, Put<u8, M>, Put<u8, B>, Alu<DAdd, A>,
+            If<LEq, A>, If<LNe, A>, If<LEq, M>, If<LNe, M>, If<LGe, M>, If<LGt, M>,
+            (Alu<Times, AT>, Alu<Add, A>),
+        ]
+        [
+            Move<M>, Bump<Add>, Bump<LAdd>, Alu<Add, M>, Alu<Add, MT>, Get<i32, M>, Get<i32, MT>, Put<i32, M>,
+            If<LEq, M>, If<LNe, M>, If<LGe, M>, If<LGt, M>, If<LEq, A>, If<LNe, A>, While<LNe, M>,
+            While<LNe, A>, While<LLt, A>, While<LLe, A>, While<LGt, A>, While<LGe, A>,
+            Step<Add, LLt>, Step<Add, LLe>, Jump<false>, Jump<true>,
+        ]
+    );
 }
 
 /// By the codes of their micro-operations.
@@ -122,6 +202,8 @@ pub static HANDLERS: LazyLock<FxHashMap<u64, Handler>> = LazyLock::new(|| {
     let operators = Op::ALL.iter().flat_map(|op| op.with_row::<Operator>().0);
     let tables = SINGLES.iter();
     #[cfg(optimised)]
-    let tables = tables.chain(pairs::ALL.iter().copied().flatten());
+    let tables = tables
+        .chain(pairs::CHAINS.iter().copied().flatten().copied().flatten())
+        .chain(pairs::SEQUENCES);
     operators.chain(tables.copied().flatten().copied()).collect()
 });

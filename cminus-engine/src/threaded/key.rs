@@ -7,6 +7,14 @@ pub type Mode = u8;
 pub const M: Mode = 0;
 pub const A: Mode = 1;
 pub const B: Mode = 2;
+/// Added to those: the second operand is in its field, not in a slot.
+pub const I: Mode = 4;
+/// Added to those: only the accumulator takes the result, and its field is skipped.
+pub const T: Mode = 8;
+
+pub const fn has(mode: Mode, flag: Mode) -> bool {
+    mode & flag != 0
+}
 
 /// A count of saved or moved slots that is too high to have handlers of its own.
 pub const MANY: usize = 5;
@@ -15,6 +23,7 @@ pub const MANY: usize = 5;
 #[derive(Clone, Copy, Debug)]
 pub enum Key {
     Alu(Op, Mode),
+    Bump(Op),
     Move(Mode),
     Select(Mode),
     Divide { remainder: bool, mode: Mode },
@@ -45,15 +54,22 @@ pub const MEMBER: Address = 1;
 pub const FIXED: Address = 2;
 
 impl Key {
+    /// Its code with `T`, if it has such a form.
+    pub fn temporary_code(self) -> u64 {
+        let has_form = matches!(self, Self::Alu(..) | Self::Load(..) | Self::Divide { .. });
+        self.code() | if has_form { u64::from(T) } else { 0 }
+    }
+
     /// Sixteen bits, not all zero.
     pub const fn code(self) -> u64 {
         let (family, which, variant) = match self {
             Self::Alu(op, mode) => (1, op as u8, mode),
+            Self::Bump(op) => (12, op as u8, 0),
             Self::Move(mode) => (2, 0, mode),
             Self::Select(mode) => (2, 1, mode),
             Self::Divide { remainder, mode } => (2, 2 + remainder as u8, mode),
-            Self::Load(scalar, address, mode) => (3, scalar as u8, 4 * address + mode),
-            Self::Store(scalar, address, mode) => (4, scalar as u8, 4 * address + mode),
+            Self::Load(scalar, address, mode) => (3, 4 * scalar as u8 + address, mode),
+            Self::Store(scalar, address, mode) => (4, 4 * scalar as u8 + address, mode),
             Self::Check => (5, 0, 0),
             Self::Field => (5, 1, 0),
             Self::Bytes => (5, 2, 0),

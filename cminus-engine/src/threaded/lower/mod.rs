@@ -5,8 +5,8 @@ mod jump;
 
 use super::cpu::{DISCARD, SCRATCH};
 use super::encode::{Label, MicroOp, Micros};
-use super::fusions::REVERSIBLE;
-use super::key::{self, A, B, Key, M, Mode};
+use super::fusions::{REVERSIBLE, SHIFTS};
+use super::key::{self, A, B, I, Key, M, Mode};
 use super::slots::{self, Slots};
 use super::{Entry, SPRINT, compute};
 use crate::ir::Operand::Const;
@@ -39,8 +39,11 @@ struct Lowering<'a> {
     saves: Vec<Vec<Reg>>,
     /// The most instructions that can run from its start to that of each block, going forwards.
     distances: Vec<u32>,
-    /// The slots whose values the accumulators have: for integers, `float` and `double`.
-    accumulators: [Option<u32>; 3],
+    /// For each register, whether it is assigned once and read once.
+    is_temporary: Vec<bool>,
+    /// For integers, `float` and `double`: the slot whose value the accumulator has, and the
+    /// micro-operation that gave it.
+    accumulators: [Option<(u32, usize)>; 3],
     is_target: bool,
 }
 
@@ -56,6 +59,7 @@ pub fn lower(program: &Program) -> Lowered {
         block: 0,
         site: Site(0),
         homes: Vec::new(),
+        is_temporary: Vec::new(),
         saves: Vec::new(),
         distances: Vec::new(),
         accumulators: [None; 3],
@@ -105,6 +109,9 @@ impl Lowering<'_> {
     fn function(&mut self, function: &Function) {
         (self.homes, self.saves) =
             (slots::global_homes(function), slots::saves(function, self.program));
+        let counts = function.definitions().into_iter().zip(function.uses()).zip(&self.homes);
+        self.is_temporary =
+            counts.map(|(counts, global)| counts == (1, 1) && global.is_none()).collect();
         let params: Vec<_> = self.param_slots(self.id).collect();
         let mut is_target = vec![false; function.blocks.len()];
         for (index, block) in function.blocks.iter().enumerate() {
@@ -195,7 +202,7 @@ impl Lowering<'_> {
 
     fn copy(&mut self, from: u32, to: u32) {
         if from != to {
-            let is_acc = self.accumulators[0] == Some(from);
+            let is_acc = self.accumulators[0].is_some_and(|it| it.0 == from);
             self.emit(Key::Move(if is_acc { A } else { M }), &[from][usize::from(is_acc)..]);
             self.give_to(to, Scalar::I64);
         }
@@ -215,6 +222,23 @@ impl Lowering<'_> {
             return self.divide(op, args[0], divisor, inst.dst);
         }
         let mut mode = self.mode(args[0], scalar);
+        match (op, &args[..]) {
+            (Op::Add | Op::LAdd, &[a, Const(step)])
+                if i32::try_from(step as i64).is_ok()
+                    && mode == M
+                    && self.slot(a) == self.destination(inst.dst) =>
+            {
+                let slot = self.slot(a);
+                self.emit(Key::Bump(op), &[slot, step as u32]);
+                return self.note_result(slot, scalar);
+            }
+            (_, &[a, Const(count)]) if SHIFTS.contains(&op) => {
+                self.emit_with(Key::Alu(op, mode | I), &[a], mode);
+                self.out.fields.push(count as u32);
+                return self.give(inst.dst, scalar);
+            }
+            _ => {}
+        }
         if mode == M && args.len() == 2 && self.mode(args[1], scalar) == A {
             if let Some(mirror) = mirror(op) {
                 args.swap(0, 1);
@@ -286,11 +310,7 @@ impl Lowering<'_> {
         }
         match value {
             None => self.give(inst.dst, scalar),
-            Some(_) if mode == B => {}
-            Some(value) => {
-                let slot = self.slot(value);
-                self.out.fields.push(slot);
-            }
+            Some(value) => self.operand(value, mode == B),
         }
     }
 
@@ -308,22 +328,39 @@ impl Lowering<'_> {
     /// `A` if the accumulator for `scalar` has `operand`.
     fn mode(&self, operand: Operand, scalar: Scalar) -> Mode {
         let slot = operand.reg().and_then(|reg| self.homes[reg.index()]);
-        if slot.is_some() && self.accumulators[class(scalar)] == slot { A } else { M }
+        if self.accumulators[class(scalar)].is_some_and(|it| Some(it.0) == slot) { A } else { M }
     }
 
     fn emit(&mut self, key: Key, fields: &[u32]) {
         let (start, is_target) =
             (self.out.fields.len() as u32, std::mem::take(&mut self.is_target));
-        self.out.ops.push(MicroOp { key, fields: start, site: self.site, is_target });
+        self.out.ops.push(MicroOp {
+            key,
+            fields: start,
+            site: self.site,
+            is_target,
+            is_temporary: false,
+        });
         self.out.fields.extend(fields);
     }
 
     /// Emits `key` with the slots of `operands`, but for the one that `mode` has in the accumulator.
     fn emit_with(&mut self, key: Key, operands: &[Operand], mode: Mode) {
         self.emit(key, &[]);
-        for (&operand, _) in operands.iter().zip(1..).filter(|it| it.1 != mode) {
-            let slot = self.slot(operand);
+        for (&operand, place) in operands.iter().zip([A, B, M]) {
+            self.operand(operand, key::has(mode, place));
+        }
+    }
+
+    /// Adds the field for an operand, unless it is in an accumulator.
+    fn operand(&mut self, operand: Operand, is_acc: bool) {
+        let slot = self.slot(operand);
+        if !is_acc {
             self.out.fields.push(slot);
+        } else if let Some(&(_, maker)) = self.accumulators.iter().flatten().find(|it| it.0 == slot)
+        {
+            self.out.ops[maker].is_temporary =
+                operand.reg().is_some_and(|reg| self.is_temporary[reg.index()]);
         }
     }
 
@@ -339,8 +376,12 @@ impl Lowering<'_> {
 
     fn give_to(&mut self, slot: u32, scalar: Scalar) {
         self.out.fields.push(slot);
-        self.accumulators.iter_mut().for_each(|it| _ = it.take_if(|it| *it == slot));
-        self.accumulators[class(scalar)] = Some(slot);
+        self.note_result(slot, scalar);
+    }
+
+    fn note_result(&mut self, slot: u32, scalar: Scalar) {
+        self.accumulators.iter_mut().for_each(|it| _ = it.take_if(|it| it.0 == slot));
+        self.accumulators[class(scalar)] = Some((slot, self.out.ops.len() - 1));
     }
 
     fn label(&self, block: usize) -> Label {
