@@ -43,8 +43,6 @@ pub type Flow = Result<(), Handler>;
 pub struct Cpu {
     /// The next field.
     at: Ip,
-    /// That field, if it came with the one before. Loads are what limits most handlers.
-    fetched: Option<u32>,
     memory: *mut u8,
     /// The last result that was an integer.
     pub acc: u64,
@@ -99,7 +97,7 @@ macro_rules! handlers {
             at: Ip, memory: *mut u8, acc: u64, budget: i64, top: Ip, stack: *mut u64, single: f32, double: f64,
         ) {
             #[allow(unused_mut)]
-            let mut $cpu = Cpu { at, fetched: None, memory, acc, budget, top, stack, single, double };
+            let mut $cpu = Cpu { at,  memory, acc, budget, top, stack, single, double };
             $body
         }
     )*};
@@ -174,17 +172,8 @@ handlers! {
 pub fn enter(control: &mut Control) {
     let Control { at, acc, budget, stack, .. } = *control;
     let memory = control.world.memory.as_mut_ptr();
-    let mut cpu = Cpu {
-        at,
-        fetched: None,
-        memory,
-        acc,
-        budget,
-        top: std::ptr::null(),
-        stack,
-        single: 0.0,
-        double: 0.0,
-    };
+    let mut cpu =
+        Cpu { at, memory, acc, budget, top: std::ptr::null(), stack, single: 0.0, double: 0.0 };
     cpu.set(CONTROL, std::ptr::from_mut(control).expose_provenance() as u64);
     cpu.call(cpu.next());
 }
@@ -192,7 +181,7 @@ pub fn enter(control: &mut Control) {
 impl Cpu {
     #[inline(always)]
     fn call(self, handler: Handler) {
-        let Self { at, memory, acc, budget, top, stack, single, double, .. } = self;
+        let Self { at, memory, acc, budget, top, stack, single, double } = self;
         // SAFETY: these are the registers that every handler expects.
         unsafe { handler(at, memory, acc, budget, top, stack, single, double) }
     }
@@ -228,23 +217,20 @@ impl Cpu {
 
     #[inline(always)]
     pub fn skip(&mut self, words: usize) {
-        (self.at, self.fetched) = (self.at.wrapping_add(words), None);
+        self.at = self.at.wrapping_add(words);
     }
 
     #[inline(always)]
     pub fn field(&mut self) -> u32 {
-        if let Some(field) = self.fetched {
-            self.skip(1);
-            return field;
-        }
-        let both = { *self }.wide_field();
-        (self.at, self.fetched) = (self.at.wrapping_add(1), Some((both >> 32) as u32));
-        both as u32
+        // SAFETY: the micro-operation has this field.
+        let field = unsafe { *self.at };
+        self.skip(1);
+        field
     }
 
     #[inline(always)]
     pub fn wide_field(&mut self) -> u64 {
-        // SAFETY: the micro-operation has these fields, and a spare word ends the code.
+        // SAFETY: the micro-operation has these two fields.
         let field = unsafe { self.at.cast::<u64>().read_unaligned() };
         self.skip(2);
         field
@@ -411,7 +397,7 @@ impl Cpu {
 fn call_out(at: Ip, memory: *mut u8, budget: i64) -> (Ip, *mut ()) {
     let mut cpu = Cpu {
         at,
-        fetched: None,
+
         memory,
         acc: 0,
         budget,

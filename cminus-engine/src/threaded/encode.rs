@@ -100,8 +100,6 @@ pub fn encode(micros: Micros, entries: &mut [Entry]) -> (Box<[u32]>, Vec<Mark>) 
         );
     }
 
-    // Fields are read in twos.
-    code.push(0);
     let mut code = code.into_boxed_slice();
     let place = |label: Label| {
         let op = labels[label] as usize;
