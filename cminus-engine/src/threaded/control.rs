@@ -20,7 +20,7 @@ impl<R: Row, const BACK: bool, const MODE: Mode> Micro for Branch<R, BACK, MODE>
         if R::apply(cpu.integer(MODE), cpu.operand()) == Some(1) {
             return Jump::<BACK>::run(cpu);
         }
-        cpu.skip(POINTER_WORDS + usize::from(BACK));
+        cpu.skip(if BACK { 2 * POINTER_WORDS } else { POINTER_WORDS });
         Ok(())
     }
 }
@@ -46,7 +46,7 @@ impl<const MODE: Mode> Micro for Switch<MODE> {
     #[inline(always)]
     fn run(cpu: &mut Cpu) -> Flow {
         let (case, count) = (cpu.integer(MODE).wrapping_sub(cpu.wide_field()), cpu.field());
-        let cost = cpu.field();
+        let cost = cpu.field().into();
         cpu.skip(case.min(count.into()) as usize * POINTER_WORDS);
         let target = cpu.wide_field();
         cpu.jump_for(target, cost)
@@ -76,7 +76,7 @@ impl<const SAVES: usize, const MOVES: usize> Micro for Call<SAVES, MOVES> {
             return cpu.trap(start, cpu::no_room);
         };
         cpu.set(ROOM, room);
-        let (target, cost) = (cpu.wide_field(), cpu.field());
+        let (target, cost) = (cpu.wide_field(), cpu.wide_field());
         for _ in 0..count(cpu, SAVES) {
             let word = cpu.operand();
             cpu.push(word);
@@ -117,7 +117,7 @@ impl<const MODE: Mode> Micro for Return<MODE> {
     #[inline(always)]
     fn run(cpu: &mut Cpu) -> Flow {
         cpu.acc = cpu.integer(MODE);
-        let (target, cost) = (cpu.pop(), cpu.field());
+        let (target, cost) = (cpu.pop(), cpu.field().into());
         cpu.jump_for(target, cost)
     }
 }

@@ -112,11 +112,19 @@ handlers! {
         }
     }
 
-    /// A backward jump to another loop than the last, or past the budget.
+    /// A backward jump to another loop than the last.
     #[inline(never)]
     fn change_loop(cpu) {
+        cpu.at = with_exposed_provenance(cpu.wide_field() as usize);
         cpu.top = cpu.at;
-        cpu.call(if cpu.budget < 0 { rest } else { cpu.next() });
+        cpu.call(cpu.next());
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn rest_at_target(cpu) {
+        cpu.at = with_exposed_provenance(cpu.wide_field() as usize);
+        cpu.stop(Stop::Rest);
     }
 
     /// The fields of the access start with its object, and the accumulator has its index.
@@ -305,13 +313,13 @@ impl Cpu {
     /// Reads an object and an index, and gives the object's address and the index if it is in bounds.
     #[inline(always)]
     pub fn checked(&mut self, mode: Mode) -> Result<(usize, usize), Handler> {
-        let (start, object, index) = (self.at, ir::pointer(0, self.operand()), self.integer(mode));
-        if index >= object.len.into() {
+        let (start, object, index) = (self.at, self.field() as usize, self.integer(mode));
+        if index >= self.read::<u32>(object + 4).into() {
             std::hint::cold_path();
             self.acc = index;
             return self.trap(start, out_of_bounds);
         }
-        Ok((object.base as usize, index as usize))
+        Ok((self.read::<u32>(object) as usize, index as usize))
     }
 
     /// Leaves for `handler`, from the micro-operation whose fields are at `start`.
@@ -332,9 +340,9 @@ impl Cpu {
 
     /// Goes to `target`, for `cost` fuel.
     #[inline(always)]
-    pub fn jump_for(&mut self, target: u64, cost: u32) -> Flow {
+    pub fn jump_for(&mut self, target: u64, cost: u64) -> Flow {
         (self.at, self.budget) =
-            (with_exposed_provenance(target as usize), self.budget - i64::from(cost));
+            (with_exposed_provenance(target as usize), self.budget - cost as i64);
         if self.budget < 0 {
             std::hint::cold_path();
             return Err(rest);
@@ -342,18 +350,21 @@ impl Cpu {
         Err(self.next())
     }
 
-    /// Goes to the target in the next fields, for the fuel in the one after.
+    /// Goes to the target in the next fields, for the fuel in the two after.
     ///
     /// Everything that follows waits for the target, which is slow to load. But it is nearly always
     /// the last one, so the processor can go on with that while it checks.
     #[inline(always)]
     pub fn jump_back(&mut self) -> Flow {
-        let (target, cost) = (self.wide_field(), self.field());
-        self.budget -= i64::from(cost);
-        if (self.budget >> 63) as u64 | (target ^ self.top.addr() as u64) != 0 {
+        let (start, target) = (self.at, self.wide_field());
+        self.budget -= self.wide_field() as i64;
+        if self.budget < 0 {
             std::hint::cold_path();
-            self.at = with_exposed_provenance(target as usize);
-            return Err(change_loop);
+            return self.trap(start, rest_at_target);
+        }
+        if target != self.top.addr() as u64 {
+            std::hint::cold_path();
+            return self.trap(start, change_loop);
         }
         self.at = self.top;
         Err(self.next())

@@ -72,7 +72,9 @@ impl Lowering<'_> {
     pub(super) fn target(&mut self, label: Label, cost: u32) {
         self.out.targets.push((self.out.fields.len(), label));
         self.wide(0);
-        self.out.fields.extend((cost > 0).then_some(cost));
+        if cost > 0 {
+            self.wide(cost.into());
+        }
     }
 
     /// A table if the cases are dense, or else a binary search down to ranges that are.
@@ -82,6 +84,8 @@ impl Lowering<'_> {
         let count = i128::from(last) - i128::from(first) + 1;
         if count > 8 * cases.len() as i128 + 128 {
             let (low, high) = cases.split_at(cases.len() / 2);
+            // The search reads the value again, from its slot.
+            value.reg().into_iter().for_each(|reg| self.is_temporary[reg.index()] = false);
             let upper = self.out.labels.len();
             self.out.labels.push(0);
             self.branch(Op::LGe, [value, Operand::Const(high[0].0 as u64)], upper, 0);
