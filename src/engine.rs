@@ -1,10 +1,15 @@
 //! The choice of engine.
 
 use crate::program::Loaded;
+use crate::{Error, Position, Trap};
 use alloc::vec::Vec;
+#[cfg(feature = "jit")]
+use cminus_engine::{Compiled, Jit};
 #[cfg(feature = "engine")]
-use cminus_engine::{Threaded, Vm};
-use cminus_runtime::{Call, FuncId, Interpreter, TrapKind, Value, World};
+use cminus_engine::{Threaded, Vm, optimised};
+use cminus_runtime::{Call, FuncId, Interpreter, Memory, TrapKind, Value, World};
+#[cfg(feature = "engine")]
+use std::sync::{Arc, OnceLock};
 
 /// What runs a [`Machine`](crate::Machine)'s program. All give the same results and traps.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -17,13 +22,18 @@ pub enum Engine {
     #[cfg(feature = "engine")]
     #[default]
     Register,
+    /// Machine code, which Cranelift makes from the same register code.
+    #[cfg(feature = "jit")]
+    Jit,
 }
 
 /// A program as each engine wants it, made when that engine is first used.
 #[derive(Default)]
 pub(crate) struct Translations {
     #[cfg(feature = "engine")]
-    threaded: std::sync::OnceLock<crate::program::Shared<Threaded>>,
+    threaded: OnceLock<Arc<Threaded>>,
+    #[cfg(feature = "jit")]
+    compiled: OnceLock<Result<Arc<Compiled>, Error>>,
 }
 
 /// The calls in progress on one engine.
@@ -31,24 +41,31 @@ pub(crate) enum Runner {
     Stack(Interpreter),
     #[cfg(feature = "engine")]
     Register(Vm),
+    #[cfg(feature = "jit")]
+    Jit(Jit),
 }
 
 impl Runner {
-    pub fn new(
-        engine: Engine,
-        program: &Loaded,
-        memory: &mut cminus_runtime::Memory,
-    ) -> Result<Self, crate::Error> {
+    pub fn new(engine: Engine, program: &Loaded, memory: &mut Memory) -> Result<Self, Error> {
         Ok(match engine {
             Engine::Stack => Self::Stack(Interpreter::default()),
             #[cfg(feature = "engine")]
             Engine::Register => {
-                let translate = || {
-                    Threaded::new(cminus_engine::optimised(&program.verified), &program.verified)
-                };
+                let translate = || Threaded::new(optimised(&program.verified), &program.verified);
                 let code = program.translations.threaded.get_or_init(|| translate().into());
                 Self::Register(
                     Vm::new(code.clone(), memory).map_err(|kind| program.before_start(kind))?,
+                )
+            }
+            #[cfg(feature = "jit")]
+            Engine::Jit => {
+                let compile = || Compiled::new(optimised(&program.verified), &program.verified);
+                let code = program
+                    .translations
+                    .compiled
+                    .get_or_init(|| compile().map(Arc::new).map_err(Error::Unsupported));
+                Self::Jit(
+                    Jit::new(code.clone()?, memory).map_err(|kind| program.before_start(kind))?,
                 )
             }
         })
@@ -71,6 +88,8 @@ impl Runner {
             }
             #[cfg(feature = "engine")]
             Self::Register(vm) => vm.run(call, world),
+            #[cfg(feature = "jit")]
+            Self::Jit(jit) => jit.run(call, world),
         }
     }
 
@@ -80,14 +99,16 @@ impl Runner {
             Self::Stack(interpreter) => code.backtrace(interpreter.trail()),
             #[cfg(feature = "engine")]
             Self::Register(vm) => code.backtrace(vm.trail()),
+            #[cfg(feature = "jit")]
+            Self::Jit(jit) => code.backtrace(jit.trail()),
         }
     }
 }
 
 impl Loaded {
     /// A trap that comes before any code has run.
-    pub(crate) fn before_start(&self, kind: TrapKind) -> crate::Error {
+    pub(crate) fn before_start(&self, kind: TrapKind) -> Error {
         let file = self.verified.code().files.first().cloned().unwrap_or_default();
-        crate::Trap::new(kind, crate::Position { file, line: 1, column: 1 }, None).into()
+        Trap::new(kind, Position { file, line: 1, column: 1 }, None).into()
     }
 }

@@ -22,10 +22,12 @@ const fn peer(name: &'static str, prepare: fn(&'static Benchmark) -> Job<'static
     Contender { name, is_ours: false, prepare }
 }
 
-/// The first is the unit.
+/// The first is the unit. The two JITs are timed with their compiling.
 pub const ALL: &[Contender] = &[
     peer("gcc -O2", |it| Box::new(|| (it.gcc)(seed()))),
     ours("closure", |it| Box::new(|| (it.closure)(seed()))),
+    #[cfg(feature = "jit")]
+    ours("JIT", |it| Box::new(|| machine(it, Engine::Jit)())),
     #[cfg(feature = "jit")]
     peer("Wasmtime", |it| Box::new(|| wasmtime(it.wasm))),
     ours("register VM", |it| machine(it, Engine::Register)),

@@ -27,6 +27,8 @@ pub fn run() {
             ("Stack interpreter", fresh(benchmark, Engine::Stack)),
             ("register VM", fresh(benchmark, Engine::Register)),
             ("register VM, a further machine", job(|| Machine::new(&program).prepare().unwrap())),
+            #[cfg(feature = "jit")]
+            ("JIT", fresh(benchmark, Engine::Jit)),
             ("wasmi, eager", job(|| contenders::wasmi(&engine, benchmark.wasm))),
         ]
         .into_iter()

@@ -9,11 +9,15 @@
 mod check;
 mod flow;
 pub mod ir;
+#[cfg(feature = "jit")]
+mod jit;
 mod liveness;
 mod optimise;
 mod outside;
 mod threaded;
 mod translate;
 
+#[cfg(feature = "jit")]
+pub use jit::{Compiled, Jit};
 pub use optimise::{optimised, plain};
 pub use threaded::{Threaded, Vm};

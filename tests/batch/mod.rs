@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 /// The back ends that run at nearly the speed of C, and the one that does not.
-pub const FAST: &[&str] = &["closure", "register"];
+pub const FAST: &[&str] = &["closure", "jit", "register"];
 pub const SLOW: &[&str] = &["stack"];
 
 pub struct Batch {
@@ -31,6 +31,7 @@ fn main() {
         "closure" => closure().map_err(Error::Trap),
         "stack" => run(Engine::Stack),
         "register" => run(Engine::Register),
+        "jit" => run(Engine::Jit),
         other => panic!("{other} is no back end"),
     };
     std::process::exit(outcome.unwrap_or_else(|error| panic!("{error}")));
@@ -56,15 +57,10 @@ impl Batch {
             name = {name:?}
             edition = '2024'
             [dependencies]
-            cminus = {{ path = {root:?} }}
-            [profile.dev]
-            debug = false
-            incremental = false
+            cminus = {{ path = {root:?}, features = ['jit'] }}
+            [profile.release.package.{name}]
             opt-level = {level}
-            [profile.dev.package.'*']
-            opt-level = 3
-            debug-assertions = false
-            [profile.dev.build-override]
+            [profile.release.package.cminus-compiler]
             opt-level = 1",
             level = if optimise { 3 } else { 0 },
         );
@@ -73,15 +69,16 @@ impl Batch {
         fs::write(folder.join("src/main.rs"), main).unwrap();
         fs::write(folder.join("Cargo.toml"), manifest).unwrap();
         fs::copy(Path::new(root).join("Cargo.lock"), folder.join("Cargo.lock")).unwrap();
-        let target = scratch.join("batch-target");
+        // The workspace's own target folder has Cranelift built already.
+        let target = scratch.parent().unwrap();
         let mut cargo = Command::new(env!("CARGO"));
         let status = cargo
-            .args(["build", "--quiet", "--target-dir"])
-            .arg(&target)
+            .args(["build", "--quiet", "--release", "--target-dir"])
+            .arg(target)
             .current_dir(folder)
             .status();
         assert!(status.unwrap().success(), "{name} did not build");
-        Self { executable: target.join("debug").join(name) }
+        Self { executable: target.join("release").join(name) }
     }
 
     /// Runs the file of this number, with the file `input` on its standard input.

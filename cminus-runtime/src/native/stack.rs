@@ -60,7 +60,7 @@ impl At<'_> {
 }
 
 core::cfg_select! {
-    all(feature = "std", any(
+    all(feature = "stacks", any(
         all(unix, any(target_arch = "x86_64", target_arch = "aarch64")),
         all(windows, target_arch = "x86_64"),
     )) => {
