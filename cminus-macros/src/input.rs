@@ -128,7 +128,8 @@ pub fn source(trees: Vec<TokenTree>, written: Option<Span>) -> (Source, Spans) {
         text += &token.text;
     }
     // The call site is in the facade macro, so the file is that of one of the user's own tokens.
-    let own = tokens.first().map_or_else(Span::call_site, |token| token.span);
+    // The first may belong to a macro of theirs that wraps the program.
+    let own = tokens.get(tokens.len() / 2).map_or_else(Span::call_site, |token| token.span);
     let written = written.and_then(|span| Some((span.source_text()?, span.line() as u32)));
     let mut source = Source::inline(own.file(), text, anchors, written.unwrap_or_default());
     source.path = own.local_file();

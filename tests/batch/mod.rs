@@ -59,9 +59,7 @@ impl Batch {
             [dependencies]
             cminus = {{ path = {root:?}, features = ['jit'] }}
             [profile.release.package.{name}]
-            opt-level = {level}
-            [profile.release.package.cminus-compiler]
-            opt-level = 1",
+            opt-level = {level}",
             level = if optimise { 3 } else { 0 },
         );
         let folder = scratch.join(name);

@@ -3,6 +3,8 @@
 #[path = "../batch/mod.rs"]
 mod batch;
 mod cases;
+#[path = "../language/large.rs"]
+mod large;
 
 use batch::{Batch, FAST, Outcome, SLOW};
 
@@ -44,4 +46,23 @@ fn faulty_cases_are_refused() {
         cminus::compile(&std::fs::read_to_string(file).unwrap()).is_ok()
     };
     assert_eq!(cases::find(&["reject"]).iter().filter(is_accepted).collect::<Vec<_>>(), [""; 0]);
+}
+
+#[test]
+#[ignore = "takes a minute"]
+fn programs_at_the_limits_work_through_the_macro() {
+    let write = |(name, source): (&str, String)| {
+        let file = std::path::Path::new(env!("CARGO_TARGET_TMPDIR")).join(name).with_extension("c");
+        std::fs::write(&file, source).map(|()| file).unwrap()
+    };
+    let files = Vec::from_iter(
+        large::programs(256, 10_000).into_iter().chain(large::wide_programs()).map(write),
+    );
+    let batch = Batch::build("limits", &files, false);
+    for ((index, file), back_end) in
+        files.iter().enumerate().flat_map(|case| FAST.iter().map(move |it| (case, it)))
+    {
+        let expected = Outcome { output: "1\\n".into(), result: Some(0) };
+        assert_eq!(batch.run(index, back_end, None), expected, "{} on {back_end}", file.display());
+    }
 }

@@ -111,9 +111,9 @@ impl Checker<'_> {
                 None
             }
             Some(initializer) => {
-                // A wrong value does not make the variable's uses wrong, unless it is a constant.
-                let Ok(value) = self.scalar_initializer(&ty, initializer) else {
-                    return if ty.is_const { Err(Reported) } else { Ok(()) };
+                let value = match self.scalar_initializer(&ty, initializer) {
+                    Ok(value) => value,
+                    Err(mistake) => return spoils(&ty, mistake),
                 };
                 if ty.is_const && !ty.is_pointer() {
                     self.vars[var.index()].constant = self.fold(&value).ok();
@@ -193,7 +193,10 @@ impl Checker<'_> {
         }
         let in_place = self.has_statements && storage.is_none();
         match initializer {
-            Some(initializer) => self.initialise(var, initializer, in_place.then_some(out))?,
+            Some(initializer) => {
+                let outcome = self.initialise(var, initializer, in_place.then_some(out));
+                outcome.or_else(|mistake| spoils(&ty, mistake))?;
+            }
             None if self.unit[var].home == Home::Extern => self.unit[var].read_only = ty.is_const,
             None => {}
         }
@@ -292,6 +295,11 @@ impl Checker<'_> {
         }
         problems.into_iter().for_each(|(span, message)| _ = self.error(span, message));
     }
+}
+
+/// A wrong initialiser leaves a variable's uses to be checked, unless they may depend on it.
+fn spoils(ty: &Ty, mistake: Reported) -> Outcome {
+    if ty.is_const || matches!(ty.kind, Kind::Array(_, None)) { Err(mistake) } else { Ok(()) }
 }
 
 fn mentions(expr: &Expr, var: Var) -> bool {

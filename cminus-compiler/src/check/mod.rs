@@ -163,9 +163,11 @@ impl<'a> Checker<'a> {
         if let (Some(statement), Some(message)) = (statement, misplaced) {
             self.error(statement.span, message);
         }
+        let may_have_lost_one = !program.unparsed.is_empty() && self.form != Form::Module;
         let has_interface = |it: &ast::Closure| it.result.is_some() || !it.params.is_empty();
-        self.has_statements =
-            statement.is_some() || !has_main && program.closure.as_ref().is_some_and(has_interface);
+        self.has_statements = statement.is_some()
+            || !has_main
+                && (may_have_lost_one || program.closure.as_ref().is_some_and(has_interface));
 
         if self.has_statements || program.closure.is_some() {
             self.own_statements(program).ok();

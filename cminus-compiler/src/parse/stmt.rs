@@ -138,7 +138,12 @@ impl Parser<'_> {
 
     /// Whether this is `name(…) {` at the top level.
     fn lacks_result_type(&self) -> bool {
-        let close = || self.tokens[self.at..].iter().position(|it| it.is(")") || it.is(";"));
+        let close = || {
+            self.tokens[self.at + 2..]
+                .iter()
+                .position(|it| it.is("(") || it.is(")") || it.is(";"))
+                .map(|it| it + 2)
+        };
         self.scopes.len() == 1
             && self.ahead(1).is("(")
             && close()

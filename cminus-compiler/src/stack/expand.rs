@@ -25,8 +25,9 @@ pub fn expand(unit: &Unit) -> String {
         let (variable, home) = (&unit[global], &mut code.variables.to_mut()[var].home);
         if *home == Home::Extern && variable.read_only {
             *home = Home::Global;
-            let bytes =
-                |user: &str| format!("__cminus::data({var}, 0, &{})", bytes_of(variable, user));
+            let bytes = |user: &str| {
+                format!("__cminus::data({var}, 0, &const {{ {} }})", bytes_of(variable, user))
+            };
             data.push(in_users_scope(unit, &variable.name, variable.span, bytes));
         }
     }

@@ -1,0 +1,126 @@
+//! Crates that depend on cminus in ways that this one cannot.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Output};
+
+/// Writes a crate with this manifest, in which `CMINUS` stands for where cminus is.
+fn new_crate(name: &str, manifest: &str, files: &[(&str, &str)]) -> PathBuf {
+    let (root, folder) =
+        (env!("CARGO_MANIFEST_DIR"), Path::new(env!("CARGO_TARGET_TMPDIR")).join(name));
+    let manifest = manifest.replace("CMINUS", &format!("path = {root:?}"));
+    fs::create_dir_all(folder.join("src")).unwrap();
+    fs::write(
+        folder.join("Cargo.toml"),
+        format!("[workspace]\n[package]\nname = '{name}'\n{manifest}"),
+    )
+    .unwrap();
+    fs::copy(Path::new(root).join("Cargo.lock"), folder.join("Cargo.lock")).unwrap();
+    files.iter().for_each(|(path, text)| fs::write(folder.join(path), text).unwrap());
+    folder
+}
+
+fn cargo(folder: &Path, args: &str) -> Output {
+    let target = Path::new(env!("CARGO_TARGET_TMPDIR")).join("downstream");
+    let mut cargo = Command::new(env!("CARGO"));
+    cargo
+        .args(args.split(' '))
+        .env("CARGO_TARGET_DIR", target)
+        .current_dir(folder)
+        .output()
+        .unwrap()
+}
+
+#[track_caller]
+fn stdout(output: Output) -> String {
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    String::from_utf8(output.stdout).unwrap()
+}
+
+const STRICT: &str = r#"//! A strict crate.
+#![forbid(unsafe_code)]
+#![deny(warnings, missing_docs, unused_results, clippy::pedantic)]
+
+fn twice(n: i32) -> i32 { 2 * n }
+
+static PROGRAM: c::Program = c::cminus! { #include "answer.c" };
+
+c::cminus! {
+    /// A module.
+    pub mod module {
+        struct point { int x; };
+        int total, unused;
+        int twice(int n);
+        int add(struct point p) { return total += twice(p.x); }
+    }
+}
+
+fn main() {
+    let closure = c::cminus! { || { #include "answer.c" } };
+    let sum = module::State::new().add(module::point { x: 2 });
+    println!("{:?} {:?} {sum:?}", PROGRAM.run(), closure());
+}
+"#;
+
+#[test]
+fn a_strict_crate_of_2021_renames_it_and_rebuilds_when_a_file_changes() {
+    let manifest = "edition = '2021'\n[dependencies]\nc = { package = 'cminus', CMINUS }";
+    let answer = "int f(int n) { return n ? f(n - 1) + 1 : 0; } return f(9000);";
+    let folder =
+        new_crate("strict", manifest, &[("src/main.rs", STRICT), ("src/answer.c", answer)]);
+    assert_eq!(stdout(cargo(&folder, "run")), "Ok(9000) Ok(9000) Ok(4)\n");
+    fs::write(folder.join("src/answer.c"), "return 7;").unwrap();
+    assert_eq!(stdout(cargo(&folder, "run")), "Ok(7) Ok(7) Ok(4)\n");
+}
+
+#[test]
+#[ignore = "needs clippy and rustfmt"]
+fn clippy_and_rustfmt_leave_it_alone() {
+    let manifest = "edition = '2024'\n[dependencies]\nc = { package = 'cminus', CMINUS }";
+    let folder =
+        new_crate("linted", manifest, &[("src/main.rs", STRICT), ("src/answer.c", "return 7;")]);
+    ["fmt", "clippy", "doc --no-deps"]
+        .into_iter()
+        .for_each(|args| _ = stdout(cargo(&folder, args)));
+    assert_eq!(stdout(cargo(&folder, "run")), "Ok(7) Ok(7) Ok(4)\n");
+}
+
+const BARE: &str = r#"#![no_std]
+cminus::cminus! { mod sums {
+    int table[SIZE];
+    int sum(int n) { return n ? sum(n - 1) + ++table[n % SIZE] : 0; }
+} }
+
+#[unsafe(no_mangle)]
+extern "C" fn sum(n: i32) -> i32 { sums::State::new().sum(n).unwrap_or(-1) }
+
+#[panic_handler]
+fn panic(_: &core::panic::PanicInfo) -> ! { loop {} }
+"#;
+
+#[test]
+fn a_static_library_needs_no_allocator_and_its_variables_must_fit() {
+    let manifest = "edition = '2024'\n[lib]\ncrate-type = ['staticlib']\n[profile.dev]\npanic = 'abort'\n\
+                    [dependencies]\ncminus = { CMINUS, default-features = false }";
+    let build = |size| {
+        cargo(&new_crate("bare", manifest, &[("src/lib.rs", &BARE.replace("SIZE", size))]), "build")
+    };
+    stdout(build("100"));
+    assert!(
+        String::from_utf8_lossy(&build("100000").stderr)
+            .contains("must fit in CMINUS_STACK_BUDGET")
+    );
+}
+
+#[test]
+fn without_std_the_stack_interpreter_runs_and_deep_recursion_traps() {
+    let manifest = "edition = '2024'\n[dependencies]\ncminus = { CMINUS, default-features = false, features = ['alloc'] }";
+    let main = "fn main() {
+        let mut machine = cminus::Machine::new(&cminus::cminus! { printi(6 * 7); });
+        let deep = cminus::cminus! { |int n| -> int { int f(int n) { return n ? f(n - 1) + 1 : 0; } return f(n); } };
+        print!(\"{:?} {:?} {:?} {}\", machine.run(), deep(10), deep(100_000).unwrap_err().kind(), machine.console().text());
+    }";
+    let folder = new_crate("alloc_only", manifest, &[("src/main.rs", main)]);
+    assert_eq!(stdout(cargo(&folder, "run")), "Ok(0) Ok(10) StackOverflow 42\n");
+    assert!(!stdout(cargo(&folder, "tree")).contains("cminus-engine"));
+}

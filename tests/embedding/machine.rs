@@ -1,0 +1,112 @@
+//! Calls and variables by name, limits and traps.
+
+use crate::ENGINES;
+use cminus::{Error, Machine, Program, TrapKind, cminus};
+
+static LIBRARY: Program = cminus! {
+    unsigned char calls; double scale = 1.5; short recent[3];
+    double dot(const double a[], const double b[], size_t n) {
+        double sum;
+        for (size_t i = 0; i < n; i++) sum += a[i] * b[i];
+        return calls++, sum * scale;
+    }
+    void reverse(short a[], int n) {
+        for (int i = 0; i < n / 2; i++) { short t = a[i]; a[i] = a[n - 1 - i]; recent[i] = a[n - 1 - i] = t; }
+    }
+    int quotient(int a, int b) { return a / b; }
+    int halve(int n) { return quotient(n, n - 1) + 1; }
+    int countdown(int n) { return n > 1 ? countdown(n - 1) + 1 : halve(n); }
+    int depth(int n) { return n ? depth(n - 1) + 1 : 0; }
+    int hog(int n) { char a[1000000]; a[n] = 1; return a[0]; }
+};
+
+fn kind(outcome: Result<i32, Error>) -> TrapKind {
+    outcome.unwrap_err().trap().unwrap().kind()
+}
+
+#[test]
+fn calls_and_variables_are_typed() {
+    for engine in ENGINES {
+        let mut machine = Machine::new(&LIBRARY).with_engine(engine);
+        assert_eq!(machine.call("dot", (&[1.0, 2.0], &vec![3.0, 4.0], 2_usize)), Ok(16.5));
+        machine.set("scale", 2.0).unwrap();
+        let dot = machine.function("dot").unwrap();
+        assert_eq!(machine.call(dot, (&3.0, &[4.0][..], 1_usize)), Ok(24.0));
+        let mut numbers = [1_i16, 2, 3];
+        machine.set_array("recent", &[7_i16, 8]).unwrap();
+        machine.call::<()>("reverse", (&mut numbers, 3)).unwrap();
+        assert_eq!(
+            (numbers, machine.get_array("recent"), machine.get("calls")),
+            ([3, 2, 1], Ok(vec![1_i16, 8, 0]), Ok(2_u8))
+        );
+        machine.reset();
+        assert_eq!(machine.get("scale"), Ok(1.5));
+    }
+}
+
+#[test]
+fn misuse_is_an_error() {
+    let mut machine = Machine::new(&LIBRARY);
+    assert_eq!(machine.run(), Err(Error::Library));
+    assert_eq!(machine.resume(), Err(Error::NotPaused));
+    assert_eq!(machine.call::<()>("nothing", ()), Err(Error::NotFound("nothing".into())));
+    assert!(matches!(machine.call::<i32>("depth", (1.0,)), Err(Error::Mismatch { .. })));
+    assert!(matches!(machine.call::<f64>("depth", (1,)), Err(Error::Mismatch { .. })));
+    assert!(matches!(machine.call::<()>("reverse", (&[1_i16], 1)), Err(Error::Mismatch { .. })));
+    assert!(matches!(machine.get::<f32>("scale"), Err(Error::Mismatch { .. })));
+    assert!(matches!(machine.set_array("recent", &[0_i16; 4]), Err(Error::Mismatch { .. })));
+    let foreign =
+        Machine::new(&cminus! { int depth(int n) { return n; } }).function("depth").unwrap();
+    assert!(matches!(machine.call::<i32>(foreign, (1,)), Err(Error::NotFound(_))));
+}
+
+#[test]
+fn a_trap_has_a_backtrace_and_the_machine_goes_on() {
+    let backtraces = ENGINES.map(|engine| {
+        let mut machine = Machine::new(&LIBRARY).with_engine(engine);
+        let error = machine.call::<i32>("countdown", (12,)).unwrap_err();
+        assert_eq!(machine.call("quotient", (6, 3)), Ok(2));
+        error.trap().unwrap().backtrace().to_vec()
+    });
+    let names = Vec::from_iter(backtraces[0].iter().map(|call| &*call.function));
+    assert_eq!(names, [&["quotient", "halve"][..], &["countdown"; 12]].concat());
+    assert!(backtraces.iter().all(|backtrace| *backtrace == backtraces[0]), "{backtraces:#?}");
+}
+
+#[test]
+fn depth_and_memory_are_limited() {
+    for engine in ENGINES {
+        let mut machine =
+            Machine::new(&LIBRARY).with_engine(engine).with_max_depth(100).with_max_memory(100_000);
+        assert_eq!(machine.call("depth", (90,)), Ok(90));
+        assert_eq!(kind(machine.call("depth", (110,))), TrapKind::StackOverflow);
+        assert_eq!(kind(machine.call("hog", (0,))), TrapKind::OutOfMemory);
+        assert_eq!(
+            kind(machine.with_max_depth(u32::MAX).call("depth", (-1,))),
+            TrapKind::StackOverflow
+        );
+        let greedy = cminus! { int a[1000]; return a[0]; };
+        assert_eq!(
+            kind(Machine::new(&greedy).with_engine(engine).with_max_memory(1000).run()),
+            TrapKind::OutOfMemory
+        );
+    }
+}
+
+#[test]
+fn threads_share_a_program() {
+    std::thread::scope(|scope| {
+        for (engine, n) in ENGINES.into_iter().cycle().zip(0..12) {
+            scope.spawn(move || {
+                assert_eq!(Machine::new(&LIBRARY).with_engine(engine).call("depth", (n,)), Ok(n))
+            });
+        }
+    });
+}
+
+#[test]
+fn compile_reports_every_mistake_once() {
+    let error =
+        cminus::compile("int total;\ntotl = totl + 1\nprintb(total);\nint 5;\nbreak;").unwrap_err();
+    insta::assert_snapshot!(error);
+}

@@ -1,0 +1,14 @@
+//! C-- as part of the Rust crate around it.
+
+#![forbid(unsafe_code)]
+
+mod citizen;
+mod closures;
+mod fuel;
+mod imports;
+mod machine;
+mod modules;
+
+use cminus::Engine;
+
+const ENGINES: [Engine; 3] = [Engine::Stack, Engine::Register, Engine::Jit];

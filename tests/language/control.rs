@@ -1,0 +1,82 @@
+//! Loops, `switch` and `goto`.
+
+agree!(continue_in_do_while_reaches_the_test, prints "3\n", {
+    int n; do { n++; if (n < 3) continue; } while (n < 3); printi(n);
+});
+
+agree!(cases_fall_through, prints "de.ab.b.e.de.", {
+    for (int i = -1; i < 5; i++) {
+        switch (i) {
+        case 0: putchar('a');
+        case 1: putchar('b'); break;
+        case 2: continue;
+        default: putchar('d');
+        case 3: putchar('e');
+        }
+        putchar('.');
+    }
+});
+
+agree!(sparse_cases_find_a_computed_value, prints "1\n2\n3\n4\n0\n", {
+    long values[] = {-5000000001, 6, 999, 9223372036854775806, 8};
+    for (int i = 0; i < 5; i++) {
+        switch (values[i] + 1) {
+        case -5000000000: printi(1); break;
+        case 7: printi(2); break;
+        case 1000: printi(3); break;
+        case 9223372036854775807: printi(4); break;
+        default: printi(0);
+        }
+    }
+});
+
+agree!(duffs_device, prints "11\n", {
+    int count = 11, done, rounds = (count + 3) / 4;
+    switch (count % 4) {
+    case 0: do { done++;
+    case 3: done++;
+    case 2: done++;
+    case 1: done++;
+            } while (--rounds > 0);
+    }
+    printi(done);
+});
+
+agree!(goto_goes_both_ways, prints "0\n1\n2\n9\n", {
+    int main(void) {
+        int i;
+    again:
+        if (i == 3) goto done;
+        printi(i++);
+        goto again;
+    done:
+        printi(9);
+    }
+});
+
+agree!(goto_enters_a_loop_and_a_branch, prints "bcabc", {
+    int main(void) {
+        int turns = 2;
+        goto inside;
+        while (turns) {
+            if (turns == 1) {
+                putchar('a');
+            inside:
+                putchar('b');
+            }
+            putchar('c');
+            turns--;
+        }
+    }
+});
+
+agree!(a_declaration_that_is_jumped_over_is_zero, prints "5\n0\n", {
+    int main(void) {
+        for (int turn = 0; turn < 2; turn++) {
+            if (turn) goto past;
+            int x = 5;
+        past:
+            printi(x);
+        }
+    }
+});

@@ -1,0 +1,72 @@
+//! Listings that people write, and what the verifier says of them.
+
+use crate::agree::on_machine;
+use cminus::{Engine, Program};
+
+#[track_caller]
+fn prints(listing: &str) -> String {
+    let program: Program = listing.parse().unwrap();
+    let outcome = on_machine(&program, Engine::Stack, "");
+    for engine in [Engine::Register, Engine::Jit] {
+        assert_eq!(on_machine(&program, engine, ""), outcome);
+    }
+    outcome.0
+}
+
+#[track_caller]
+fn refusal(listing: &str) -> String {
+    listing.parse::<Program>().unwrap_err().to_string()
+}
+
+/// Users keep listings, so this file must open in every later release. Never edit it.
+#[test]
+fn a_stored_listing_still_runs() {
+    assert_eq!(prints(include_str!("stored.stack")), "ab 2.5 7 3\n");
+}
+
+#[test]
+fn case_braces_comments_and_line_ends_are_free() {
+    let listing = "\u{feff}{ .INT X ; the counter\r\n  Push 2\r\n\tSTORE x\r\nagain: load X // show it\r\n\
+                   PRINTI\r\nload x\r\npush 1\r\nsub\r\ndup\r\nstore x\r\nJumpIf AGAIN }";
+    assert_eq!(prints(listing), "2\n1\n");
+}
+
+#[test]
+fn values_may_stay_on_the_stack_across_jumps_and_stores() {
+    let listing = ".local int n\npush 3\nstore n\nload n\ntop: load n\npush 1\nsub\nstore n\n\
+                   load n\nadd\nload n\njumpif top\nprinti";
+    assert_eq!(prints(listing), "6\n");
+}
+
+#[test]
+fn a_local_array_is_zero_on_every_call() {
+    let listing = "call f\ncall f\n.func f\n.local int a[1]\nload a\nget\nprinti\nload a\npush 5\nput\nreturn\n.end";
+    assert_eq!(prints(listing), "0\n0\n");
+}
+
+#[test]
+fn the_verifier_points_at_the_line_and_explains() {
+    assert_eq!(refusal("push 1\n  add"), "2:3: `add` needs two values, the stack has one");
+    assert_eq!(refusal("load x"), "1:6: the variable `x` is not declared");
+    assert_eq!(refusal("push 1\ndpush 2\nadd"), "3:1: `add` needs an int, but finds a double");
+    assert_eq!(refusal(".func f\npush 1\npop\n.end"), "3:1: `f` needs a `return`");
+    assert_eq!(
+        refusal("a: push 1\njump a"),
+        "2:1: this leaves one value on the stack, and meets a path that leaves nothing"
+    );
+}
+
+#[test]
+fn no_pointer_can_be_forged() {
+    assert!(
+        refusal("push 64\nget").contains("needs a pointer to 4-byte elements, but finds an int")
+    );
+    assert!(refusal(".char a[4]\nload a\nget long").contains("needs a pointer to 8-byte elements"));
+    assert!(
+        refusal(".long a[1]\nload a\nmember 4[3] at 0 of 8").contains("must lie inside its struct")
+    );
+    assert!(
+        refusal(".local int n\n.local int* p shares n\nload p").contains("can share a slot only")
+    );
+    assert!(refusal(".int* p").contains("must be a number or an array"));
+}

@@ -1,0 +1,21 @@
+//! The language, on every back end.
+
+#![forbid(unsafe_code)]
+
+#[macro_use]
+mod agree;
+
+mod control;
+mod files;
+mod large;
+mod level1;
+mod library;
+mod limits;
+mod listings;
+mod numbers;
+mod operators;
+mod pointers;
+mod preprocessor;
+mod snapshots;
+mod structs;
+mod traps;

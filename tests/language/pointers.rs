@@ -1,0 +1,48 @@
+//! Checked pointers.
+
+agree!(pointers_walk_and_subtract, prints "10\n4\n", {
+    int a[] = {1, 2, 3, 4}, sum, *p = a;
+    while (p < a + 4) sum += *p++;
+    printi(sum); printi(p - a);
+});
+
+agree!(a_pointer_may_leave_its_bounds_while_unused, prints "2\n", {
+    int a[] = {1, 2}, *p = a - 100;
+    printi(p[101]);
+});
+
+agree!(a_local_outlives_its_block, prints "8\n", {
+    int main(void) { int *p; { int x = 7; p = &x; } { int y = 1; *p += y; } printi(*p); }
+});
+
+agree!(a_result_may_point_into_an_argument_or_a_global, prints "3: 1 9 3\n5\n", {
+    int last;
+    int *larger(int *a, int *b) { int local = 0, *unused = &local; return *a > *b ? a : b; }
+    int *saved(void) { return &last; }
+    int a[] = {1, 2, 3};
+    *larger(a, a + 1) = 9; *saved() = 5;
+    putarray(3, a); printi(last);
+});
+
+agree!(a_row_has_the_bounds_of_the_whole_array, prints "4\n1\n", {
+    int m[2][2] = {1, 2, 3, 4}, (*row)[2] = m + 1;
+    printi(m[0][3]); printi(row - m);
+});
+
+agree!(tables_hold_string_literals, prints "one 2 1\n", {
+    static const struct { const char *name; int value; } table[] = {{"one", 1}, {"two", 2}, {0}};
+    printf("%s %d %d\n", table[0].name, table[1].value, table[2].name == NULL);
+});
+
+agree!(byte_pointers_convert, prints "-1 255\n", {
+    int first(const void *bytes) { return *(const signed char *)bytes; }
+    unsigned char a[] = {255};
+    printf("%d %d\n", first(a), *(uint8_t *)(char *)a);
+});
+
+agree!(size_t_is_unsigned_long_in_every_declaration, prints "3\n", {
+    int first(const size_t *a);
+    unsigned long a[] = {3};
+    printi(first(a));
+    int first(const unsigned long *a) { return *a; }
+});

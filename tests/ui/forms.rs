@@ -1,0 +1,16 @@
+//! Mistakes in the form of the macro, and half-typed input.
+
+use cminus::cminus;
+
+cminus! { mod statements { printi(1); } }
+cminus! { pub mod unfinished }
+cminus! { mod faulty { int f(void) { return x; } } }
+
+fn main() {
+    cminus! { |int a, };
+    cminus! { |int a| -> int };
+    cminus! { || { int f(void) { return 1; } } };
+    cminus! { |int a| { int f(void) { return a; } return f(); } };
+    cminus! { || { extern int n; n++; } };
+    faulty::f().unwrap();
+}

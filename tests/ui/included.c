@@ -1,0 +1,2 @@
+int total;
+int get(void) { return totl; }
