@@ -71,3 +71,11 @@ pub use {
 
 #[doc(hidden)]
 pub use facade::__runtime;
+
+/// Runs the examples in the manual as tests.
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+#[doc = include_str!("../docs/embedding.md")]
+#[doc = include_str!("../docs/safety.md")]
+#[doc = include_str!("../docs/stack-machine.md")]
+struct Manual;

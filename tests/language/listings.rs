@@ -70,3 +70,12 @@ fn no_pointer_can_be_forged() {
     );
     assert!(refusal(".int* p").contains("must be a number or an array"));
 }
+
+#[test]
+fn the_manual_has_every_operator_and_primitive() {
+    let manual = include_str!("../../docs/stack-machine.md");
+    let operators = cminus::Op::ALL.iter().map(|op| op.name());
+    for name in operators.chain(cminus::Primitive::ALL.iter().map(|primitive| primitive.name())) {
+        assert!(manual.contains(&format!("`{name}`")), "{name}");
+    }
+}
