@@ -19,5 +19,6 @@ mod translate;
 
 #[cfg(feature = "jit")]
 pub use jit::{Compiled, Jit};
-pub use optimise::{optimised, plain};
+pub use liveness::live_in;
+pub use optimise::{inverse, mirror, optimised, plain, split_webs};
 pub use threaded::{Threaded, Vm};

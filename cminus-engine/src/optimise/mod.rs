@@ -16,7 +16,9 @@ mod unroll;
 mod values;
 mod webs;
 
-pub(crate) use simplify::{comparison, inverse, mirror};
+pub(crate) use simplify::comparison;
+pub use simplify::{inverse, mirror};
+pub use webs::run as split_webs;
 
 use crate::ir::{Function, Kind, Program};
 use crate::translate::translate;
