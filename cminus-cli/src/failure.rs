@@ -1,7 +1,15 @@
 //! Why the command fails, and how it says so.
 
-use cminus_compiler::{CompileError, Diagnostic};
-use std::io;
+use crate::input::drawn;
+use cminus::Error;
+use cminus_compiler::{CompileError, Diagnostic, Source};
+use std::io::{self, Write};
+
+/// How many of the calls that led to a trap are shown.
+const SHOWN_CALLS: usize = 8;
+
+/// The exit code after a trap: `EX_SOFTWARE` in sysexits.h.
+pub const TRAPPED: u8 = 70;
 
 pub enum Failure {
     /// Mistakes in the program.
@@ -14,6 +22,19 @@ pub enum Failure {
 }
 
 impl Failure {
+    /// The program did not run, or did not finish.
+    pub fn stopped(error: &Error, sources: &[Source]) -> Self {
+        let Some(trap) = error.trap() else { return Self::Other(error.to_string()) };
+        let callers = trap.backtrace().iter().skip(1).take(SHOWN_CALLS);
+        let callers = callers.map(|call| match &*call.function {
+            "" => format!("  called from {}", call.position),
+            name => format!("  called from `{name}`, {}", call.position),
+        });
+        let more = (trap.backtrace().len() > SHOWN_CALLS + 1).then(|| "  …".into());
+        let message = drawn(trap.kind().to_string(), trap.position(), sources);
+        Self::Trap(message, callers.chain(more).collect())
+    }
+
     /// Writes to standard error, and gives the exit code.
     pub fn report(self) -> u8 {
         let (text, code) = match self {
@@ -21,13 +42,20 @@ impl Failure {
                 (Vec::from_iter(all.iter().map(|it| it.render(true))).join("\n\n"), 1)
             }
             Self::Trap(trap, calls) => {
-                ([trap.render(true)].into_iter().chain(calls).collect::<Vec<_>>().join("\n"), 70)
+                ([vec![trap.render(true)], calls].concat().join("\n"), TRAPPED)
             }
             Self::ClosedPipe => return 0,
             Self::Other(message) => (format!("error: {message}"), 1),
         };
-        anstream::eprintln!("{text}");
+        // If that fails too, the exit code is all there is.
+        _ = writeln!(anstream::stderr(), "{text}");
         code
+    }
+}
+
+impl From<&str> for Failure {
+    fn from(message: &str) -> Self {
+        Self::Other(message.into())
     }
 }
 

@@ -15,6 +15,12 @@ pub struct Input {
     source: Option<String>,
 }
 
+/// A program's text. It is read once, since the file may be a pipe.
+pub struct Text {
+    source: Source,
+    pub is_listing: bool,
+}
+
 /// Stack code, and the text that its positions are in.
 pub struct Loaded {
     pub verified: Verified,
@@ -22,70 +28,60 @@ pub struct Loaded {
 }
 
 impl Input {
-    pub fn is_listing(&self) -> bool {
-        self.file
-            .as_ref()
-            .and_then(|file| file.extension())
-            .is_some_and(|it| it.eq_ignore_ascii_case("stack"))
+    pub fn read(&self) -> Result<Text, Failure> {
+        let Some(file) = &self.file else {
+            let source = Source::new("<source>", self.source.as_deref().unwrap_or_default());
+            return Ok(Text { source, is_listing: false });
+        };
+        let source = Source::read(file)
+            .map_err(|error| Failure::Other(format!("cannot read {}: {error}", file.display())))?;
+        let is_listing = file.extension().is_some_and(|it| it.eq_ignore_ascii_case("stack"));
+        Ok(Text { source, is_listing })
     }
+}
 
-    pub fn source(&self) -> Result<Source, Failure> {
-        match &self.file {
-            Some(file) => Source::read(file).map_err(|error| {
-                Failure::Other(format!("cannot read {}: {error}", file.display()))
-            }),
-            None => Ok(Source::new("<source>", self.source.as_deref().unwrap_or_default())),
-        }
-    }
-
+impl Text {
     /// Hands the typed tree to `work`, which only C-- has.
     pub fn with_tree<T: Send>(
         &self,
         form: Form,
         work: impl FnOnce(&Unit) -> T + Send,
     ) -> Result<T, Failure> {
-        if self.is_listing() {
-            return Err(Failure::Other(
-                "this needs C-- source, and a listing is only Stack code".into(),
-            ));
+        if self.is_listing {
+            return Err("this needs C-- source, and a listing is only Stack code".into());
         }
-        let input = cminus_compiler::Input {
-            source: self.source()?,
-            form,
-            files: Files::Any(PathBuf::new()),
-        };
-        Ok(cminus_compiler::compile(input, work).result?)
+        let (source, files) = (self.source.clone(), Files::Any(PathBuf::new()));
+        Ok(cminus_compiler::compile(cminus_compiler::Input { source, form, files }, work).result?)
     }
 
-    pub fn verified(&self) -> Result<Loaded, Failure> {
-        if !self.is_listing() {
-            let (code, sources) = self.with_tree(Form::Program, |unit| {
-                (stack::generate(unit), unit.sources().to_vec())
-            })?;
-            let verified = Verified::new(code).map_err(|error| Failure::Other(error.message))?;
-            return Ok(Loaded { verified, sources });
+    pub fn load(&self) -> Result<Loaded, Failure> {
+        if self.is_listing {
+            return self.load_listing();
         }
-        let sources = vec![self.source()?];
-        match listing::parse(&sources[0].text, &sources[0].name) {
-            Ok(verified) => Ok(Loaded { verified, sources }),
-            Err(error) => {
-                let position = Position {
-                    file: sources[0].name.clone().into(),
-                    line: error.line,
-                    column: error.column,
-                };
-                Err(Failure::Mistakes(vec![drawn(error.message, &position, &sources)]))
-            }
-        }
+        let (code, sources) =
+            self.with_tree(Form::Program, |unit| (stack::generate(unit), unit.sources().to_vec()))?;
+        let verified = Verified::new(code).map_err(|error| Failure::Other(error.message))?;
+        Ok(Loaded { verified, sources })
     }
+
+    fn load_listing(&self) -> Result<Loaded, Failure> {
+        let (Source { name, text, .. }, sources) = (&self.source, vec![self.source.clone()]);
+        let verified = listing::parse(text, name).map_err(|error| {
+            let position =
+                Position { file: name.clone().into(), line: error.line, column: error.column };
+            Failure::Mistakes(vec![drawn(error.message, &position, &sources)])
+        })?;
+        Ok(Loaded { verified, sources })
+    }
+}
+
+/// The text of the line at `position`.
+pub fn line_at<'a>(position: &Position, sources: &'a [Source]) -> &'a str {
+    let source = sources.iter().find(|source| source.name == position.file);
+    source.map_or("", |source| source.line(position.line).1)
 }
 
 /// A message on the source line at `position`.
 pub fn drawn(message: String, position: &Position, sources: &[Source]) -> Diagnostic {
-    let source = sources.iter().find(|source| source.name == position.file);
-    Diagnostic::at(
-        message,
-        position.clone(),
-        source.map_or("", |source| source.line(position.line).1),
-    )
+    Diagnostic::at(message, position.clone(), line_at(position, sources))
 }

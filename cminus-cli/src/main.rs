@@ -1,10 +1,25 @@
 //! The `cminus` command.
+//!
+//! ```text
+//! input ─ Stack code ─┬─ x86
+//!                     └─ register code ─ two-address and accumulator code
+//! ```
+//!
+//! `run` and `emit` take one of these forms, and `compare` and `trace` run several side by side.
 
 mod args;
+mod compare;
 mod emit;
+mod encoding;
+mod engine;
+mod execution;
 mod failure;
 mod input;
+mod quote;
+mod register;
 mod run;
+mod trace;
+mod x86;
 
 use args::{Args, Command};
 use clap::{CommandFactory, Parser};
@@ -13,22 +28,29 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 
 fn main() -> ExitCode {
-    let outcome = match Args::parse().command {
-        Command::Run { input, engine, fuel } => run::run(&input, engine, fuel),
-        Command::Check { input } => input.verified().map(|_| 0),
-        Command::Emit { input, view } => emit::emit(&input, view).and_then(print),
+    ExitCode::from(obey(Args::parse().command).unwrap_or_else(Failure::report))
+}
+
+/// Gives the exit code.
+fn obey(command: Command) -> Result<u8, Failure> {
+    match command {
+        Command::Run(args) => return run::run(&args),
+        Command::Check { input } => _ = input.read()?.load()?,
+        Command::Emit(args) => print(emit::emit(&args)?)?,
+        Command::Compare(args) => print(compare::compare(&args)?)?,
+        Command::Trace(args) => trace::trace(&args)?,
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Args::command(), "cminus", &mut script);
-            print(String::from_utf8_lossy(&script))
+            print(String::from_utf8_lossy(&script))?;
         }
-    };
-    ExitCode::from(outcome.unwrap_or_else(Failure::report))
+    }
+    Ok(0)
 }
 
 /// Writes to standard output, in colour only if that is a terminal.
-fn print(text: impl std::fmt::Display) -> Result<u8, Failure> {
+fn print(text: impl std::fmt::Display) -> io::Result<()> {
     let mut out = io::BufWriter::new(anstream::stdout().lock());
     write!(out, "{text}")?;
-    Ok(out.flush().map(|()| 0)?)
+    out.flush()
 }

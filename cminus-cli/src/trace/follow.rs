@@ -1,0 +1,58 @@
+//! Keeps a register machine in time with the Stack machine.
+//!
+//! Plain register code runs in the order of the Stack instructions that it came from. So each of
+//! its lines belongs to the next step that runs that instruction.
+
+use super::tracer::{Step, Tracer};
+use crate::register::{Event, RegisterCode};
+use serde::Serialize;
+use std::ops::ControlFlow;
+
+/// What a register machine does.
+#[derive(Serialize)]
+#[serde(tag = "kind", rename_all = "lowercase")]
+pub enum Action {
+    Enter,
+    Leave,
+    Run { line: usize },
+    Assign { register: u32, name: String, value: String },
+}
+
+/// Runs `code`, and gives what it did before the first of `steps` and then during each.
+pub fn follow(code: &RegisterCode, steps: &[Step], tracer: &Tracer) -> Vec<Vec<Action>> {
+    let mut actions = Vec::from_iter((0..=steps.len()).map(|_| Vec::new()));
+    // The step that it has come to, and for each call in progress, the line that it ran last.
+    let (mut now, mut calls) = (0, Vec::<Option<usize>>::new());
+    code.watch(&mut tracer.stepper.console.replay(), |event, word| {
+        let action = match event {
+            Event::Enter => {
+                calls.push(None);
+                Action::Enter
+            }
+            Event::Leave => {
+                calls.pop();
+                Action::Leave
+            }
+            Event::Assign(it) => {
+                let value = it.holds.show(word, tracer.program);
+                Action::Assign { register: it.reg.0, name: it.name.clone(), value }
+            }
+            Event::Line(line) => {
+                let origin = code.lines[line].origin;
+                let last = calls.last_mut().and_then(|last| last.replace(line));
+                let goes_on = last.is_some_and(|it| it < line && code.lines[it].origin == origin);
+                let next = || (now + 1..=steps.len()).find(|it| steps[it - 1].at == origin.0);
+                now = match goes_on.then_some(now).or_else(next) {
+                    Some(step) => step,
+                    // The `return` after a program's statements has no Stack instruction.
+                    None if matches!(tracer.outcome, Some(Ok(_))) => steps.len(),
+                    None => return ControlFlow::Break(()),
+                };
+                Action::Run { line }
+            }
+        };
+        actions[now].push(action);
+        ControlFlow::Continue(())
+    });
+    actions
+}

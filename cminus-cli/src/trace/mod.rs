@@ -1,0 +1,37 @@
+//! `cminus trace`.
+
+mod follow;
+mod page;
+mod text;
+mod tracer;
+mod values;
+
+use crate::{Failure, args};
+use cminus_runtime::{Instr, Verified};
+use std::io::Write;
+use tracer::Tracer;
+
+pub fn trace(args: &args::Trace) -> Result<(), Failure> {
+    let loaded = args.input.read()?.load()?;
+    let stopped = |error| Failure::stopped(&error, &loaded.sources);
+    let padded = padded(&loaded.verified);
+    let mut tracer = Tracer::new(&loaded.verified, padded.as_ref(), args.steps).map_err(stopped)?;
+    match &args.html {
+        None => text::write(&mut tracer, &mut anstream::stdout().lock())?,
+        Some(file) => std::fs::write(file, page::render(&mut tracer, &loaded))
+            .map_err(|error| Failure::Other(format!("cannot write {}: {error}", file.display())))?,
+    }
+    if args.html.is_some() && tracer.outcome.is_none() {
+        writeln!(anstream::stderr(), "note: {}", tracer.ending())?;
+    }
+    tracer.outcome.transpose().map(drop).map_err(stopped)
+}
+
+/// The program with an instruction after its last, if it can run off its end. Stopping there shows
+/// what a listing leaves on the stack, which is gone once the run is over.
+fn padded(program: &Verified) -> Option<Verified> {
+    let mut code = program.code().clone();
+    code.functions.to_mut().last_mut().filter(|it| it.name.is_empty())?.instrs.end += 1;
+    code.instrs.to_mut().push(Instr::Push(0));
+    Verified::new(code).ok()
+}
