@@ -23,7 +23,8 @@ impl Holds {
 /// The global that `address` is in, and how far in.
 pub fn global_at(source: &Verified, address: u32) -> Option<(&Variable, u32)> {
     let globals = source.code().globals();
-    let start = |global: &Variable| source.address(Var(globals.element_offset(global).unwrap_or(0) as u32));
+    let start =
+        |global: &Variable| source.address(Var(globals.element_offset(global).unwrap_or(0) as u32));
     let global = globals[..globals.partition_point(|it| start(it) <= address)].last()?;
     (address < source.globals_end()).then(|| (global, address - start(global)))
 }

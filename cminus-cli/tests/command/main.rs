@@ -1,0 +1,15 @@
+//! Tests of the `cminus` command, which they run as a user does.
+
+#[path = "../../../tests/suites/cases.rs"]
+mod cases;
+mod compare;
+mod docs;
+mod emit;
+mod habits;
+mod listings;
+mod page;
+mod run;
+mod sandbox;
+mod suites;
+mod trace;
+mod x86;

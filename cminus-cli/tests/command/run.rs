@@ -1,0 +1,76 @@
+//! `run` and `check`.
+
+use crate::sandbox::{Ended, MACHINES, Sandbox, inline};
+use insta::assert_snapshot;
+
+fn everywhere() -> impl Iterator<Item = String> {
+    MACHINES.into_iter().chain(["--engine tree"]).map(|machine| format!("run {machine}"))
+}
+
+#[test]
+fn every_machine_gives_the_output_and_the_result() {
+    for run in everywhere() {
+        let ended = |file| Sandbox::new().run(&format!("{run} {file}"));
+        assert_eq!(ended("gcd.c"), Ended::quietly(129, "12\n18\n27\n"), "{run}");
+        assert_eq!(ended("shapes.c"), Ended::quietly(11, "k"), "{run}");
+    }
+}
+
+#[test]
+fn operands_keep_their_order_when_one_is_the_destination() {
+    let source = "int f(int a, int b) { b = a - b; a = b / a; b = b - b + (a << b); return b; }
+                  printi(f(getint(), getint()));";
+    for run in everywhere() {
+        assert_eq!(inline(&run, source, "2 -3").output(), "64\n", "{run}");
+    }
+}
+
+#[test]
+fn the_exit_code_is_the_low_byte_of_the_result() {
+    for run in everywhere() {
+        assert_eq!(inline(&run, "return 300;", ""), Ended::quietly(44, ""), "{run}");
+        assert_eq!(inline(&run, "putch(65); exit(-1);", ""), Ended::quietly(255, "A"), "{run}");
+    }
+}
+
+#[test]
+fn a_trap_is_drawn_on_its_line_and_keeps_the_output() {
+    let source = "int a[3];\nint at(int i) { return a[i]; }\nprinti(1); at(getint());";
+    let expected = inline("run", source, "7").error(70);
+    assert_snapshot!(expected);
+    for run in everywhere() {
+        let ended = inline(&run, source, "7");
+        assert_eq!(ended.stdout, "1\n", "{run}");
+        // The tree walker records no callers.
+        assert!(ended.error(70).lines().take(5).eq(expected.lines().take(5)), "{run}");
+    }
+}
+
+#[test]
+fn fuel_stops_an_endless_loop() {
+    for run in everywhere() {
+        let message = inline(&format!("{run} --fuel 1000"), "for (;;) {}", "").error(70);
+        assert!(message.starts_with("error: out of fuel"), "{run}: {message}");
+    }
+}
+
+#[test]
+fn what_needs_rust_does_not_run() {
+    for command in everywhere().chain(["compare", "trace", "emit --as x86"].map(String::from)) {
+        let error = |source| inline(&command, source, "").error(1);
+        assert!(error("int f(void) { return 1; }").contains("this is a library"), "{command}");
+        assert!(error("int f(int); f(1);").contains("`f` is declared but not"), "{command}");
+        assert!(error("extern int n; return n;").contains("`n` is declared but"), "{command}");
+    }
+}
+
+#[test]
+fn check_draws_each_mistake_and_runs_nothing() {
+    assert_eq!(inline("check", "printi(1);", ""), Ended::quietly(0, ""));
+    assert_snapshot!(inline("check", "int total;\ntotl = 1;\nbool b = 3;", "").error(1));
+}
+
+#[test]
+fn a_missing_file_is_named() {
+    assert!(Sandbox::new().run("run gone.c").error(1).starts_with("error: cannot read gone.c: "));
+}
