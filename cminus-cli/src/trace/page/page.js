@@ -104,6 +104,8 @@ function drawStackMachine(step) {
   fill("frames", scopes.map(({ name, cells }) =>
     element("div", "scope", element("h3", "", name), drawCells(cells))));
 
+  reveal(byId("frames").querySelector(".cell:has(.changed)") ?? byId("frames").querySelector("h3"));
+
   const operands = [...(step?.stack ?? [])].reverse();
   fill("operands", operands.map((value, depth) =>
     drawCell({ name: "", value, was: depth === 0 && step?.pushed ? "" : undefined })));
@@ -143,10 +145,11 @@ function mark(className, selectors) {
 
 /** Scrolls a pane, and never the page, to have a row in view. @param {Element | null} row */
 function reveal(row) {
-  if (!(row instanceof HTMLElement) || !row.parentElement) return;
-  const [pane, margin] = [row.parentElement, 2 * row.offsetHeight];
+  const pane = row?.closest("section > *");
+  if (!(row instanceof HTMLElement) || !pane) return;
+  const margin = Math.min(2 * row.offsetHeight, pane.clientHeight / 8);
   const top = row.offsetTop - pane.scrollTop;
-  if (top < margin || top > pane.clientHeight - 2 * margin) {
+  if (top < margin || top + row.offsetHeight > pane.clientHeight - margin) {
     pane.scrollTop = row.offsetTop - pane.clientHeight / 2;
   }
 }
