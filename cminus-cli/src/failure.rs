@@ -15,7 +15,7 @@ pub enum Failure {
     /// Mistakes in the program.
     Mistakes(Vec<Diagnostic>),
     /// The program stopped: the trap on its source line, and the calls that led there.
-    Trap(Diagnostic, Vec<String>),
+    Trap(Box<Diagnostic>, Vec<String>),
     /// Whatever read the output has gone, as `head` does.
     ClosedPipe,
     Other(String),
@@ -32,7 +32,7 @@ impl Failure {
         });
         let more = (trap.backtrace().len() > SHOWN_CALLS + 1).then(|| "  …".into());
         let message = drawn(trap.kind().to_string(), trap.position(), sources);
-        Self::Trap(message, callers.chain(more).collect())
+        Self::Trap(message.into(), callers.chain(more).collect())
     }
 
     /// Writes to standard error, and gives the exit code.

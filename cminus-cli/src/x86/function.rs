@@ -6,6 +6,7 @@
 //! ```
 
 use super::operands::Place;
+use super::pieces::{self, Piece};
 use super::{Generator, asm, symbol};
 use cminus_runtime::{FuncId, Function, Home, Label, Shape, Var};
 
@@ -24,14 +25,16 @@ impl<'a> Generator<'a> {
         self.text += "\n";
         self.label(self.function_symbol(id));
         self.prologue();
-        let instrs = self.definition().instrs.clone();
-        for at in instrs.map(Label).filter(|&at| self.program.depth_before(at).is_some()) {
+        for (at, piece) in pieces::of(self.definition(), self.program, &self.listing) {
             if self.listing.label(at).is_some() {
                 self.settle();
                 self.label(self.target(at));
             }
             self.text.extend(self.quoter.above(at).map(|quote| format!("    # {quote}\n")));
-            self.instr(at);
+            match piece {
+                Piece::Instr(instr) => self.instr(instr, at),
+                Piece::Copy { to, from, bytes } => self.copy_array(to, from, bytes),
+            }
             self.operands.taken.clear();
             if self.is_naive {
                 self.settle();

@@ -6,11 +6,11 @@ use super::{Generator, asm};
 use cminus_runtime::{FuncId, Home, Instr, Label, Op, Primitive, Scalar, Shape, Type, Var};
 
 impl Generator<'_> {
-    pub(super) fn instr(&mut self, at: Label) {
+    pub(super) fn instr(&mut self, instr: Instr, at: Label) {
         let code = self.program.code();
         let top = self.program.stack_before(at).and_then(|mut types| types.next());
         let top_words = if matches!(top, Some(Type::Pointer(_))) { 2 } else { 1 };
-        match code.instrs[at.index()] {
+        match instr {
             Instr::Push(n) => self.push(Place::Number(n)),
             Instr::PushLong(n) => {
                 let register = self.take_register();
@@ -62,8 +62,19 @@ impl Generator<'_> {
                 self.epilogue();
             }
             Instr::Primitive(primitive) => self.primitive(primitive, at),
-            instr => unreachable!("`{}` is level 2, which was refused", instr.mnemonic()),
+            _ => unreachable!("`{}` is level 2, which was refused", instr.mnemonic()),
         }
+    }
+
+    pub(super) fn copy_array(&mut self, to: Var, from: Var, bytes: u32) {
+        self.settle();
+        for (register, var) in [("rdi", to), ("rsi", from)] {
+            let array = self.array(var);
+            asm!(self, "mov {register}, {array}");
+            asm!(self, "add {register}, 8");
+        }
+        asm!(self, "mov ecx, {bytes}");
+        asm!(self, "rep movsb");
     }
 
     fn load(&mut self, var: Var) {

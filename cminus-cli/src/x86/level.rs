@@ -1,19 +1,23 @@
 //! Refuses what the x86 back end cannot translate, all of which is level 2.
 
+use super::pieces::{self, Piece};
 use crate::input::{Loaded, drawn};
 use crate::{Failure, execution};
-use cminus_runtime::{Code, Element, Instr, Label, Primitive, Scalar, Shape};
+use cminus_runtime::listing::Listing;
+use cminus_runtime::{Code, Element, Instr, Primitive, Scalar, Shape};
 
 const FLOATS: &str = "floating point";
 const STRUCTS: &str = "a struct";
 const TEXT: &str = "a string, or an array of neither int nor bool";
 const POINTERS: &str = "pointers, beyond array parameters";
 
-pub fn check(Loaded { verified, sources }: &Loaded) -> Result<(), Failure> {
+pub fn check(Loaded { verified, sources }: &Loaded, listing: &Listing) -> Result<(), Failure> {
     let code = verified.code();
-    let reached = (0..code.instrs.len() as u32).map(Label);
-    let reached = reached.filter(|&at| verified.depth_before(at).is_some());
-    let faults = reached.filter_map(|at| Some((in_instr(code, at)?, code.position(at))));
+    let pieces = code.functions.iter().flat_map(|it| pieces::of(it, verified, listing));
+    let faults = pieces.filter_map(|(at, piece)| match piece {
+        Piece::Instr(instr) => Some((in_instr(code, instr)?, code.position(at))),
+        Piece::Copy { .. } => None,
+    });
     let declared = code.variables.iter().filter_map(|it| Some((in_shape(it.shape)?, None)));
     // The program's own lines come first, since the library's have no position.
     let Some((what, position)) = faults.chain(declared).min_by_key(|it| it.1.is_none()) else {
@@ -24,9 +28,9 @@ pub fn check(Loaded { verified, sources }: &Loaded) -> Result<(), Failure> {
     Err(Failure::Mistakes(vec![drawn(message, &position, sources)]))
 }
 
-fn in_instr(code: &Code, at: Label) -> Option<&'static str> {
+fn in_instr(code: &Code, instr: Instr) -> Option<&'static str> {
     use Primitive::*;
-    match code.instrs[at.index()] {
+    match instr {
         Instr::PushFloat(_) | Instr::PushDouble(_) => Some(FLOATS),
         Instr::Op(op) => (op.result().is_float() || op.operands()[0].is_float()).then_some(FLOATS),
         Instr::Load(var) | Instr::Store(var) | Instr::Clear(var) => {

@@ -10,6 +10,7 @@ mod instr;
 mod level;
 mod operands;
 mod operator;
+mod pieces;
 
 use crate::input::Loaded;
 use crate::quote::Quoter;
@@ -32,7 +33,7 @@ struct Generator<'a> {
     listing: Listing<'a>,
     quoter: Quoter<'a>,
     text: String,
-    /// Every Stack instruction finds its operands on the hardware stack, and leaves its result there.
+    /// Every Stack instruction has its operands and its result on the hardware stack.
     is_naive: bool,
     operands: Operands,
     /// The calls that a trap may be blamed on. The label `.Lat0` follows the first.
@@ -50,10 +51,11 @@ pub fn assembly(loaded: &Loaded, is_naive: bool, quoter: Quoter) -> Result<Strin
     let (program, code) = (&loaded.verified, loaded.verified.code());
     let entry =
         execution::entry(code).map_err(|error| Failure::stopped(&error, &loaded.sources))?;
-    level::check(loaded)?;
+    let listing = Listing::new(program);
+    level::check(loaded, &listing)?;
     let mut generator = Generator {
         program,
-        listing: Listing::new(program),
+        listing,
         quoter,
         text: String::new(),
         is_naive,

@@ -1,7 +1,7 @@
 //! The top of the operand stack, tracked at compile time.
 //!
 //! ```text
-//! push [a]; push [b]; pop rax; pop rbx; add ebx, eax; push rbx    →    mov rax, [a]; add eax, [b]
+//! push a; push b; pop rax; pop rbx; add ebx, eax; push rbx    →    mov rax, a; add eax, b
 //! ```
 //!
 //! A push is put off, so a pop that follows finds the value where it is. All that were put off

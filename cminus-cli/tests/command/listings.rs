@@ -19,8 +19,8 @@ fn what_emit_prints_runs_and_prints_the_same() {
 
 #[test]
 fn a_student_may_use_any_case_comments_and_braces() {
-    let text = "{\n.INT n ; counts down\n PUSH 3\n Store N\nagain: load n\n PRINTI\n load n // less\n\
-                push 1\n SUB\n dup\n store n\n JumpIf AGAIN\n}";
+    let text = "{\n.INT n ; counts down\n PUSH 3\n Store N\nagain: load n\n PRINTI\n\
+                load n // less\n push 1\n SUB\n dup\n store n\n JumpIf AGAIN\n}";
     for machine in MACHINES {
         assert_eq!(listing(&format!("run {machine}"), text).output(), "3\n2\n1\n", "{machine}");
     }

@@ -2,27 +2,37 @@
 
 use crate::cases;
 use crate::sandbox::{Ended, Sandbox, finish, text};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 /// Cases that run for billions of instructions. `CMINUS_ALL_CASES=1` takes them too.
 const SLOW: [&str; 5] =
     ["h34_multi_loop", "empty_loop_body", "h38_light2d", "65_color", "test_for_memory_leaks"];
 
-const LEVEL_1: &[&str] = &["level1"];
-const ALL: &[&str] = &["level1", "level2", "pitfalls"];
+fn all() -> Vec<PathBuf> {
+    cases::find(&["level1", "level2", "pitfalls"])
+}
+
+fn level_1() -> Vec<PathBuf> {
+    let mut pitfalls = cases::find(&["pitfalls"]);
+    pitfalls.retain(|case| case.file_name().unwrap().to_string_lossy().starts_with("l1_"));
+    [cases::find(&["level1"]), pitfalls].concat()
+}
+
+fn input(case: &Path) -> Vec<u8> {
+    cases::input(case).map_or(vec![], |input| std::fs::read(input).unwrap())
+}
 
 /// Runs the command that `prepare` gives for each case.
-fn check(folders: &[&str], prepare: impl Fn(&Sandbox, &Path) -> Command) {
-    let is_wanted = |case: &&std::path::PathBuf| {
+fn check(cases: &[PathBuf], prepare: impl Fn(&Sandbox, &Path) -> Command) {
+    let is_wanted = |case: &&PathBuf| {
         let is_slow = SLOW.iter().any(|slow| case.to_string_lossy().contains(slow));
         !is_slow || std::env::var_os("CMINUS_ALL_CASES").is_some()
     };
-    let (cases, sandbox, mut failures) = (cases::find(folders), Sandbox::new(), Vec::new());
+    let (sandbox, mut failures) = (Sandbox::new(), Vec::new());
     for case in cases.iter().filter(is_wanted) {
-        let input = cases::input(case).map_or(vec![], |input| std::fs::read(input).unwrap());
         let (ended, (output, result)) =
-            (finish(&mut prepare(&sandbox, case), &input), cases::expected(case));
+            (finish(&mut prepare(&sandbox, case), &input(case)), cases::expected(case));
         if ended != Ended::quietly(result, &text(&output)) {
             failures.push(format!("{}: {:?}, {:.300}", case.display(), ended.code, ended.stderr));
         }
@@ -41,7 +51,7 @@ macro_rules! runs {
         #[test]
         #[ignore = "needs the suites, in CMINUS_SUITES"]
         fn $name() {
-            check(ALL, |sandbox, case| on(sandbox, $args, case));
+            check(&all(), |sandbox, case| on(sandbox, $args, case));
         }
     )*};
 }
@@ -59,7 +69,7 @@ runs! {
 #[test]
 #[ignore = "needs the suites, in CMINUS_SUITES"]
 fn listing() {
-    check(ALL, |sandbox, case| {
+    check(&all(), |sandbox, case| {
         let listing = finish(&mut on(sandbox, "emit --source", case), b"").output();
         std::fs::write(sandbox.path("case.stack"), listing).unwrap();
         sandbox.cminus("run case.stack")
@@ -69,13 +79,17 @@ fn listing() {
 #[test]
 #[ignore = "needs cc on x86-64 Linux, and the suites, in CMINUS_SUITES"]
 fn x86() {
-    check(LEVEL_1, |sandbox, case| sandbox.link(&mut on(sandbox, "emit --as x86 --source", case)));
+    check(&level_1(), |sandbox, case| {
+        sandbox.link(&mut on(sandbox, "emit --as x86 --source", case))
+    });
 }
 
 #[test]
 #[ignore = "needs cc on x86-64 Linux, and the suites, in CMINUS_SUITES"]
 fn naive_x86() {
-    check(LEVEL_1, |sandbox, case| sandbox.link(&mut on(sandbox, "emit --as x86 --naive", case)));
+    check(&level_1(), |sandbox, case| {
+        sandbox.link(&mut on(sandbox, "emit --as x86 --naive", case))
+    });
 }
 
 /// A line that was put at the wrong step would drag the rest after it, to the last.
@@ -83,9 +97,8 @@ fn naive_x86() {
 #[ignore = "needs the suites, in CMINUS_SUITES"]
 fn pages_keep_the_machines_in_time() {
     let sandbox = Sandbox::new();
-    for case in cases::find(ALL) {
-        let input = cases::input(&case).map_or(vec![], |input| std::fs::read(input).unwrap());
-        finish(&mut on(&sandbox, "trace --steps 500 --html x.html", &case), &input).error(0);
+    for case in all() {
+        finish(&mut on(&sandbox, "trace --steps 500 --html x.html", &case), &input(&case)).error(0);
         let run = crate::page::recorded(&std::fs::read_to_string(sandbox.path("x.html")).unwrap());
         let steps = run["steps"].as_array().unwrap();
         for machine in run["machines"].as_array().unwrap() {

@@ -23,7 +23,7 @@ fn level_2_is_refused_at_its_line() {
         "printf(\"%s\", \"a\");",
         "int n; switch (n) { case 1: n++; }",
         "int a[2]; return a + 1 == a;",
-        "int a[2], b[2]; memcpy(a, b, 8);",
+        "int a[2], b[2]; memcpy(a, b, 12);",
         "float unused; return 0;",
     ] {
         assert!(inline("emit --as x86", source, "").error(1).contains("level 1 only"), "{source}");
@@ -121,6 +121,18 @@ mod linked {
 
     #[test]
     #[ignore = "needs cc"]
+    fn a_long_initialiser_is_copied() {
+        let (ints, bools) = ("3, ".repeat(40), "true, ".repeat(40));
+        agree(
+            &format!("int main() {{ int a[2][30] = {{{ints}}}; return a[1][9] + a[1][10]; }}"),
+            "",
+            3,
+        );
+        agree(&format!("int main() {{ bool b[41] = {{{bools}}}; return (int)b[39]; }}"), "", 1);
+    }
+
+    #[test]
+    #[ignore = "needs cc"]
     fn tracked_operands_survive_stores_calls_and_a_deep_stack() {
         agree(
             "int g = 1; int f(void) { return g = 5; } int x = 2; return g + f() + x + x++;",
@@ -139,10 +151,12 @@ mod linked {
     #[test]
     #[ignore = "needs cc"]
     fn names_and_comments_stay_text() {
-        let source = "int rax = 1, stdout = 2; /* \" */ int start(int ptr) { return ptr; } // */ ;\n\
-                      int exit(int rip) { return rip / (rax - 1); } /* ; ret\n*/ exit(start(stdout));";
+        let source = r#"
+            int rax = 1, stdout = 2; /* " */ int start(int ptr) { return ptr; } // */ ;
+            int exit(int rip) { return rip / (rax - 1); } /* ; ret
+            */ exit(start(stdout));"#;
         agree_in("1 \"%s\\ é.c", source, "", 70);
-        agree_in("x.stack", ".int größe-1\npush 4\nstore größe-1\nload größe-1\nreturn", "", 4);
+        agree_in("x.stack", ".int é-1\npush 4\nstore é-1\nload é-1\nreturn", "", 4);
     }
 
     #[test]
