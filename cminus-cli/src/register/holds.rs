@@ -2,6 +2,7 @@
 
 use cminus_engine::ir::{Function, Inst, Kind, Outside};
 use cminus_runtime::{Code, FuncId, Scalar, Shape, Type, Var, Variable, Verified};
+use std::collections::VecDeque;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Holds {
@@ -71,11 +72,11 @@ impl Typing<'_> {
             }
             Kind::Param(word) => {
                 let params = code.params(&code.functions[self.id.index()]).iter();
-                let words = params.flat_map(|param| {
+                let mut words = params.flat_map(|param| {
                     let object = matches!(param.shape, Shape::Pointer(..)).then_some(Holds::Object);
                     [Holds::first_word(param.shape)].into_iter().chain(object)
                 });
-                { words }.nth(word as usize)
+                words.nth(word as usize)
             }
             _ => None,
         }
@@ -106,37 +107,40 @@ impl Typing<'_> {
             }
         }
         known.extend(uses);
-        // The engine's check depends on objects being found, so they spread first.
-        let (objects, numbers) = known.into_iter().partition(|it| it.0 == Holds::Object);
-        let mut registers = vec![None; copies.len()];
-        for mut pending in [objects, numbers] as [std::collections::VecDeque<_>; 2] {
-            while let Some((holds, reg)) = pending.pop_front() {
-                if registers[reg].is_none() {
-                    registers[reg] = Some(holds);
-                    pending.extend(copies[reg].iter().map(|&copy| (holds, copy)));
-                }
+        spread(known, &copies)
+    }
+}
+
+/// Gives each register the first thing `known` about it, or about the nearest of its `copies`.
+fn spread(known: Vec<(Holds, usize)>, copies: &[Vec<usize>]) -> Vec<Holds> {
+    // The engine's check depends on objects being found, so they spread first.
+    let (objects, numbers): (VecDeque<_>, _) =
+        known.into_iter().partition(|it| it.0 == Holds::Object);
+    let mut registers = vec![None; copies.len()];
+    for mut pending in [objects, numbers] {
+        while let Some((holds, reg)) = pending.pop_front() {
+            if registers[reg].is_none() {
+                registers[reg] = Some(holds);
+                pending.extend(copies[reg].iter().map(|&copy| (holds, copy)));
             }
         }
-        registers.into_iter().map(|holds| holds.unwrap_or(Holds::INTEGER)).collect()
     }
+    registers.into_iter().map(|holds| holds.unwrap_or(Holds::INTEGER)).collect()
 }
 
 /// The type of the parameter that the `Pass` at the start of `insts` is for.
 fn argument(code: &Code, insts: &[Inst]) -> Option<Holds> {
-    let passes = insts.iter().position(|inst| inst.kind != Kind::Pass)?;
-    match insts[passes].kind {
+    let later = insts[1..].iter().position(|inst| inst.kind != Kind::Pass)?;
+    match insts[1 + later].kind {
         Kind::Call(id) => {
-            let param = code.params(&code.functions[id.index()]).iter().nth_back(passes - 1);
-            param.map(|param| Holds::first_word(param.shape))
+            let param = code.params(&code.functions[id.index()]).iter().nth_back(later)?;
+            Some(Holds::first_word(param.shape))
         }
-        Kind::Outside(Outside::Import(id)) => code.imports[id.index()]
-            .params
-            .iter()
-            .copied()
-            .nth_back(passes - 1)
-            .map(Holds::first_word),
+        Kind::Outside(Outside::Import(id)) => {
+            Some(Holds::first_word(*code.imports[id.index()].params.iter().nth_back(later)?))
+        }
         Kind::Outside(Outside::Primitive(primitive)) => {
-            primitive.params().iter().copied().nth_back(passes - 1).map(on_stack)
+            Some(on_stack(*primitive.params().iter().nth_back(later)?))
         }
         _ => None,
     }

@@ -40,6 +40,7 @@ pub fn follow(code: &RegisterCode, steps: &[Step], tracer: &Tracer) -> Vec<Vec<A
             Event::Line(line) => {
                 let origin = code.lines[line].origin;
                 let last = calls.last_mut().and_then(|last| last.replace(line));
+                // One step may have several lines, such as a call and the store of its result.
                 let goes_on = last.is_some_and(|it| it < line && code.lines[it].origin == origin);
                 let next = || (now + 1..=steps.len()).find(|it| steps[it - 1].at == origin.0);
                 now = match goes_on.then_some(now).or_else(next) {
