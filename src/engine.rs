@@ -46,6 +46,7 @@ pub(crate) enum Runner {
 }
 
 impl Runner {
+    #[cfg_attr(not(feature = "engine"), expect(unused_variables))]
     pub fn new(engine: Engine, program: &Loaded, memory: &mut Memory) -> Result<Self, Error> {
         Ok(match engine {
             Engine::Stack => Self::Stack(Interpreter::default()),

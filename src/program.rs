@@ -32,6 +32,7 @@ pub struct Program {
 /// What all the machines of one program share.
 pub(crate) struct Loaded {
     pub verified: Verified,
+    #[cfg_attr(not(feature = "engine"), expect(dead_code))]
     pub translations: Translations,
     /// The functions, in the order of their names.
     by_name: Vec<FuncId>,

@@ -15,6 +15,8 @@ pub enum Engine {
     Stack,
     /// Run optimised register code on the threaded VM
     Register,
+    /// Compile optimised register code to machine code
+    Jit,
 }
 
 /// A run that is over.
@@ -37,6 +39,7 @@ impl Engine {
             Self::Tree => return walk(text, console, fuel),
             Self::Stack => cminus::Engine::Stack,
             Self::Register => cminus::Engine::Register,
+            Self::Jit => cminus::Engine::Jit,
         };
         let Loaded { verified, sources } = text.load()?;
         let program = Program::new(verified.code().clone());

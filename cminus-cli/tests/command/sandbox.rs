@@ -5,7 +5,8 @@ use std::path::PathBuf;
 use std::process::Command;
 
 /// The arguments of `run` for each thing that can run Stack code.
-pub const MACHINES: [&str; 8] = [
+pub const MACHINES: [&str; 9] = [
+    "--engine jit",
     "--engine stack",
     "--engine register",
     "--as accumulator",

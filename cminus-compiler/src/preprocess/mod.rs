@@ -11,8 +11,15 @@ use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-const PREDEFINED: &str =
-    "#define __STDC__ 1\n#define __STDC_VERSION__ 202311L\n#define __CMINUS__ 1\n";
+/// Undefined, both sides of a byte-order test would be 0, and the big-endian branch taken.
+const PREDEFINED: &str = "\
+#define __STDC__ 1
+#define __STDC_VERSION__ 202311L
+#define __CMINUS__ 1
+#define __ORDER_LITTLE_ENDIAN__ 1234
+#define __ORDER_BIG_ENDIAN__ 4321
+#define __BYTE_ORDER__ __ORDER_LITTLE_ENDIAN__
+";
 
 /// Every method that fails has met something that leaves the rest of the program meaningless.
 pub struct Preprocessor<'a> {
