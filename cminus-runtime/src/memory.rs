@@ -116,6 +116,7 @@ pub struct Memory {
 
 impl Memory {
     /// Zeroed memory for globals that end at `end`. Pages that are never touched cost nothing.
+    #[expect(clippy::assertions_on_constants, reason = "closures must build on any target")]
     pub fn new(end: u32) -> Result<Self, TrapKind> {
         assert!(<u64 as Plain>::RAW, "a `Machine` needs a little-endian target");
         let words = zeroed(end.div_ceil(8) as usize).ok_or(TrapKind::OutOfMemory)?;

@@ -61,3 +61,14 @@ fn inline_tokens_are_read_as_c_reads_them() {
     };
     assert_eq!(on_machine(&PROGRAM, Engine::Stack, "").0, "15 0 0.5 1000 30 2");
 }
+
+#[test]
+fn byte_order_tests_take_the_little_endian_branch() {
+    let source = "#include <stdlib.h>
+        #if __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ || BYTE_ORDER == BIG_ENDIAN
+        printi(0);
+        #else
+        printi(1);
+        #endif";
+    assert_eq!(prints(source), "1\n");
+}

@@ -19,7 +19,7 @@ pub const HEADERS: [(&str, &str); 13] = [
     ("stddef.h", "#define NULL nullptr"),
     ("stdint.h", include_str!("include/stdint.h")),
     ("stdio.h", "#include <stddef.h>\n#define EOF (-1)\n#define BUFSIZ 8192"),
-    ("stdlib.h", "#include <stddef.h>\n#define EXIT_SUCCESS 0\n#define EXIT_FAILURE 1"),
+    ("stdlib.h", include_str!("include/stdlib.h")),
     ("string.h", "#include <stddef.h>"),
 ];
 

@@ -151,7 +151,7 @@ impl<'a> Parser<'a> {
         }
         let (failed, mut braces, mut in_header) = (self.at, 0, 0);
         self.at = start;
-        while !self.at_end() && !(braces == 0 && self.is("}") && self.at > start) {
+        while !(self.at_end() || braces == 0 && self.is("}") && self.at > start) {
             let token = self.bump().clone();
             self.unparsed.extend((token.kind == Kind::Word).then(|| token.text.clone()));
             braces += i32::from(token.is("{")) - i32::from(token.is("}"));

@@ -42,6 +42,7 @@ pub fn compile_all(
             2 + usize::from(it.returned_object.is_some()),
         )
     };
+    #[expect(clippy::result_large_err, reason = "the error is Cranelift's")]
     let declare = |function| module.declare_anonymous_function(&own(function));
     let functions = program.functions.iter().map(declare).collect::<Result<Vec<_>, _>>()?;
     let native = module.isa().default_call_conv();

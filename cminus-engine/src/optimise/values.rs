@@ -57,10 +57,10 @@ pub fn run(function: &mut Function, tables: &[Vec<i64>]) {
         in_memory: Vec::new(),
     };
     let mut has_folded = false;
-    for index in 0..function.blocks.len() {
+    for (index, &depth) in depths[..function.blocks.len()].iter().enumerate() {
         values.block = index;
         if let Some(range) = loops.pop_if(|range| range.start == index) {
-            let range = if depths[index] > MAX_LEVELS { None } else { Some(range) };
+            let range = if depth > MAX_LEVELS { None } else { Some(range) };
             values.enter_loop(
                 range.map(|it| function.blocks[it].iter().flat_map(|block| &block.insts)),
             );

@@ -201,8 +201,8 @@ impl<'a, T: Plain, const MUT: bool> View<'a, T, MUT> {
     /// One element.
     #[inline(always)]
     pub fn get(self, index: u64) -> Option<T> {
-        // SAFETY: it is in bounds, and nothing holds a `&mut` to it.
         if index < self.len as u64 {
+            // SAFETY: it is in bounds, and nothing holds a `&mut` to it.
             Some(unsafe { *self.start.add(index as usize) })
         } else {
             None
