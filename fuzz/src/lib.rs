@@ -19,6 +19,7 @@ pub fn compare_engines(program: &Program) {
         matches!(kind, Some(TrapKind::OutOfFuel | TrapKind::StackOverflow | TrapKind::OutOfMemory))
     };
     let expected = run(program, Engine::Stack, FUEL);
+    #[cfg_attr(not(feature = "jit"), expect(clippy::single_element_loop))]
     for engine in [
         Engine::Register,
         #[cfg(feature = "jit")]
