@@ -54,7 +54,7 @@ core::cfg_select! {
         pub use memory::{Memory, Value};
         pub use primitive::Primitive;
         pub use trap::Call;
-        pub use verify::{FrameSize, Verified, VerifyError};
+        pub use verify::{FrameSize, Types, Verified, VerifyError};
         pub use world::{Host, World};
     }
     _ => {}

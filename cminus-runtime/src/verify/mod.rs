@@ -10,9 +10,10 @@ mod flow;
 mod stacks;
 mod tables;
 
-use crate::{Code, FuncId, Label, MAX_MEMORY, Memory, Shape, TrapKind, Type, Var};
+use crate::{Code, FuncId, Label, MAX_MEMORY, Memory, Shape, TrapKind, Var};
 use alloc::{format, string::String, vec, vec::Vec};
 use core::fmt;
+pub use stacks::Types;
 use stacks::{Stack, Stacks};
 
 /// Code that passed the verifier, with what the verifier learnt about it.
@@ -97,7 +98,7 @@ impl Verified {
     }
 
     /// The types on the stack before an instruction, topmost first; `None` if it is never reached.
-    pub fn stack_before(&self, at: Label) -> Option<impl Iterator<Item = Type>> {
+    pub fn stack_before(&self, at: Label) -> Option<Types<'_>> {
         Some(self.stacks.types((*self.before.get(at.index())?)?))
     }
 

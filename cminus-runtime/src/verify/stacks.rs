@@ -53,8 +53,20 @@ impl Stacks {
         (stack != Stack::EMPTY).then(|| (self.node(stack).parent, self.node(stack).top))
     }
 
-    /// The types, topmost first.
-    pub fn types(&self, stack: Stack) -> impl Iterator<Item = Type> {
-        core::iter::successors(self.pop(stack), |&(rest, _)| self.pop(rest)).map(|(_, top)| top)
+    pub fn types(&self, stack: Stack) -> Types<'_> {
+        Types(self, stack)
+    }
+}
+
+/// The types on an operand stack, topmost first.
+pub struct Types<'a>(&'a Stacks, Stack);
+
+impl Iterator for Types<'_> {
+    type Item = Type;
+
+    fn next(&mut self) -> Option<Type> {
+        let top;
+        (self.1, top) = self.0.pop(self.1)?;
+        Some(top)
     }
 }
