@@ -189,7 +189,7 @@ impl Generator<'_> {
         self.in_users_scope(&variable.name, variable.span, |user| match &variable.object {
             None => {
                 let (given, held) = (syntax::boundary(scalar), syntax::value(scalar));
-                format!("::core::convert::identity::<{given}>({user}) as {held}")
+                format!("{{ let __value: {given} = {user}; __value as {held} }}")
             }
             Some(layout) if layout.dims.is_empty() => {
                 format!("{module}::ConstPtr::to_const(::core::slice::from_ref(&{user}))")
