@@ -58,7 +58,7 @@ fn rust(text: &Text) -> Result<String, Failure> {
         let file = syn::parse_file(&code).map_err(|error| Failure::Other(error.to_string()))?;
         Ok(prettyplease::unparse(&file))
     };
-    if text.with_tree(Form::Program, Unit::is_library)? {
+    if text.is_library()? {
         return text.with_tree(Form::Module, |unit| {
             let (body, beside) = rust::module(unit, "library", target);
             format(format!("pub mod library {{ {body} }} {beside}"))

@@ -1,8 +1,9 @@
 //! The program that a command works on: C-- or a listing, from a file or from `-e`.
 
 use crate::Failure;
+use cminus::Error;
 use cminus_compiler::{Diagnostic, Files, Form, Source, Unit, stack};
-use cminus_runtime::{Position, Verified, listing};
+use cminus_runtime::{Home, Instr, Label, Position, Verified, listing};
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
@@ -64,6 +65,27 @@ impl Text {
         Ok(Loaded { verified, sources })
     }
 
+    /// Whether it has no statements and no `main`. Then it need only be valid as a module.
+    pub fn is_library(&self) -> Result<bool, Failure> {
+        let as_form = |form| self.with_tree(form, Unit::is_library);
+        let mut mistakes = match as_form(Form::Program) {
+            Err(Failure::Mistakes(mistakes)) => mistakes,
+            other => return other,
+        };
+        match as_form(Form::Module) {
+            Ok(true) => return Ok(true),
+            Err(Failure::Mistakes(also)) if mistakes.iter().any(|it| also.contains(it)) => {
+                mistakes.retain(|it| also.contains(it));
+            }
+            _ => {}
+        }
+        Err(Failure::Mistakes(mistakes))
+    }
+
+    pub fn check(&self) -> Result<(), Failure> {
+        if self.is_listing { self.load().map(drop) } else { self.is_library().map(drop) }
+    }
+
     fn load_listing(&self) -> Result<Loaded, Failure> {
         let (Source { name, text, .. }, sources) = (&self.source, vec![self.source.clone()]);
         let verified = listing::parse(text, name).map_err(|error| {
@@ -72,6 +94,31 @@ impl Text {
             Failure::Mistakes(vec![drawn(error.message, &position, &sources)])
         })?;
         Ok(Loaded { verified, sources })
+    }
+}
+
+impl Loaded {
+    /// Says why the program did not run, or did not finish.
+    pub fn stopped(&self, error: &Error) -> Failure {
+        match error {
+            Error::MissingImport(name) if let Some(position) = self.first_use(name) => {
+                Failure::Mistakes(vec![drawn(error.to_string(), &position, &self.sources)])
+            }
+            _ => Failure::stopped(error, &self.sources),
+        }
+    }
+
+    fn first_use(&self, import: &str) -> Option<Position> {
+        let code = self.verified.code();
+        let at = code.instrs.iter().position(|instr| match instr {
+            Instr::CallImport(id) => code.imports[id.index()].name == import,
+            Instr::Load(var) | Instr::Store(var) => {
+                let variable = &code.variables[var.index()];
+                variable.home == Home::Extern && variable.name == import
+            }
+            _ => false,
+        });
+        code.position(Label(at? as u32))
     }
 }
 

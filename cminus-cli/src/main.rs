@@ -35,7 +35,7 @@ fn main() -> ExitCode {
 fn obey(command: Command) -> Result<u8, Failure> {
     match command {
         Command::Run(args) => return run::run(&args),
-        Command::Check { input } => _ = input.read()?.load()?,
+        Command::Check { input } => input.read()?.check()?,
         Command::Emit(args) => print(emit::emit(&args)?)?,
         Command::Compare(args) => print(compare::compare(&args)?)?,
         Command::Trace(args) => trace::trace(&args)?,

@@ -2,7 +2,7 @@
 
 use crate::register::RegisterCode;
 use crate::{Failure, args};
-use cminus::{Stdio, TrapKind};
+use cminus::{Error, Stdio, TrapKind};
 use std::io::ErrorKind::BrokenPipe;
 
 /// Gives the exit code.
@@ -18,9 +18,14 @@ pub fn run(args: &args::Run) -> Result<u8, Failure> {
             (code.run(&mut console, args.fuel), loaded.sources)
         }
     };
-    outcome.map(|result| result as u8).map_err(|error| {
-        let is_closed = error.trap().is_some_and(|trap| trap.kind() == TrapKind::OutputFailed)
-            && console.error().is_some_and(|error| error.kind() == BrokenPipe);
-        if is_closed { Failure::ClosedPipe } else { Failure::stopped(&error, &sources) }
+    let is_closed = console.error().is_some_and(|error| error.kind() == BrokenPipe);
+    outcome.map(|result| result as u8).or_else(|error| {
+        Err(match &error {
+            Error::Trap(trap) if trap.kind() == TrapKind::OutputFailed && is_closed => {
+                Failure::ClosedPipe
+            }
+            Error::MissingImport(_) => text.load()?.stopped(&error),
+            _ => Failure::stopped(&error, &sources),
+        })
     })
 }

@@ -2,7 +2,7 @@
 
 use crate::Span;
 use cminus_runtime::Scalar;
-use std::rc::Rc;
+use std::{collections::HashSet, rc::Rc};
 
 #[derive(Clone, Debug)]
 pub struct Name {
@@ -14,7 +14,7 @@ pub struct Program {
     pub closure: Option<Closure>,
     pub items: Vec<Stmt>,
     /// Names in text that could not be parsed, which may have declared them.
-    pub unparsed: Vec<Rc<str>>,
+    pub unparsed: HashSet<Rc<str>>,
 }
 
 /// `|int a, console| -> int`
@@ -179,6 +179,17 @@ impl Initializer {
         match self {
             Self::Expr(expr) => expr.span,
             Self::List(_, span) => *span,
+        }
+    }
+}
+
+impl Expr {
+    /// The bytes of a string literal, which may be under casts.
+    pub fn text(&self) -> Option<&[u8]> {
+        match &self.kind {
+            ExprKind::Str(bytes) => Some(bytes),
+            ExprKind::Cast(_, operand) => operand.text(),
+            _ => None,
         }
     }
 }

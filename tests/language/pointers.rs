@@ -46,3 +46,10 @@ agree!(size_t_is_unsigned_long_in_every_declaration, prints "3\n", {
     printi(first(a));
     int first(const unsigned long *a) { return *a; }
 });
+
+agree!(a_stored_string_may_be_cast, prints "98 255\n", {
+    static const unsigned char *table[] = {0, (const unsigned char *)"ab"};
+    const signed char *const one = (const signed char *)(const void *)"c";
+    int last(void) { return table[1][1]; }
+    printf("%d %d\n", last(), *one + 156);
+});

@@ -48,4 +48,11 @@ fn main() {
     cminus! { #include <pthread.h> };
     cminus! { struct s { int a; } s; int n; memcpy(&s, &n, 4); };
     cminus! { char *name(void); name(); };
+    cminus! { typedef union { int a; } U; int main(void) { U *u = (U *)0; return u->a; } };
+    cminus! { struct s { int a : 1; } x, y; struct s z; };
+    cminus! { static int f(); static int f(a) int a; { return a; } int main() { return f(1); } };
+    cminus! { main(count) int count; { return count; } };
+    cminus! { int sprintf(char *, const char *, ...); sprintf(0, ""); };
+    cminus! { lround(0.5); };
+    cminus! { strstr("a", "b"); };
 }

@@ -10,6 +10,10 @@ fn main() {
         printi(c);
     };
     cminus! { itn x = 1; };
+    cminus! { int f(const char *, off_t); off_t x = (off_t)1; };
+    cminus! { int f(off_t); };
+    cminus! { u8 *p = 0; };
+    cminus! { int x = (u8)1; };
     cminus! { main(void) { return 0; } };
     cminus! { int x = 08; };
     cminus! { int while; };

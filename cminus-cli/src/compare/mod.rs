@@ -47,7 +47,7 @@ struct Reference<'a> {
 pub fn compare(args: &args::Compare) -> Result<String, Failure> {
     let text = args.input.read()?;
     let loaded = text.load()?;
-    let reference = Reference::run(&loaded).map_err(|it| Failure::stopped(&it, &loaded.sources))?;
+    let reference = Reference::run(&loaded).map_err(|it| loaded.stopped(&it))?;
 
     let mut machines = vec![stack_measures(&loaded.verified, reference.executed)];
     for style in Style::ALL {
@@ -129,7 +129,7 @@ impl<'a> Reference<'a> {
 
     /// No figure is given for a run that went wrong.
     fn confirm(&self, name: &str, outcome: Outcome, console: &Buffer) -> Result<(), Failure> {
-        let result = outcome.map_err(|error| Failure::stopped(&error, &self.loaded.sources))?;
+        let result = outcome.map_err(|error| self.loaded.stopped(&error))?;
         if result != self.result || console.output() != self.console.output.output() {
             let fault =
                 format!("`{name}` disagrees with the Stack machine, which is a bug in cminus");

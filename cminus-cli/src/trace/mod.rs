@@ -13,7 +13,7 @@ use tracer::Tracer;
 
 pub fn trace(args: &args::Trace) -> Result<(), Failure> {
     let loaded = args.input.read()?.load()?;
-    let stopped = |error| Failure::stopped(&error, &loaded.sources);
+    let stopped = |error| loaded.stopped(&error);
     let padded = padded(&loaded.verified);
     let mut tracer = Tracer::new(&loaded.verified, padded.as_ref(), args.steps).map_err(stopped)?;
     match &args.html {

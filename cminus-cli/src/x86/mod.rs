@@ -49,8 +49,7 @@ struct Generator<'a> {
 
 pub fn assembly(loaded: &Loaded, is_naive: bool, quoter: Quoter) -> Result<String, Failure> {
     let (program, code) = (&loaded.verified, loaded.verified.code());
-    let entry =
-        execution::entry(code).map_err(|error| Failure::stopped(&error, &loaded.sources))?;
+    let entry = execution::entry(code).map_err(|error| loaded.stopped(&error))?;
     let listing = Listing::new(program);
     level::check(loaded, &listing)?;
     let mut generator = Generator {

@@ -59,8 +59,11 @@ fn what_needs_rust_does_not_run() {
     for command in everywhere().chain(["compare", "trace", "emit --as x86"].map(String::from)) {
         let error = |source| inline(&command, source, "").error(1);
         assert!(error("int f(void) { return 1; }").contains("this is a library"), "{command}");
-        assert!(error("int f(int); f(1);").contains("`f` is declared but not"), "{command}");
-        assert!(error("extern int n; return n;").contains("`n` is declared but"), "{command}");
+        for source in ["int f(int); return 1 + f(1);", "extern int f; return 1+f;"] {
+            let message = error(source);
+            assert!(message.contains("`f` is declared but not defined"), "{command}: {message}");
+            assert!(message.contains("--> <source>:1:24"), "{command}: {message}");
+        }
     }
 }
 
@@ -68,6 +71,16 @@ fn what_needs_rust_does_not_run() {
 fn check_draws_each_mistake_and_runs_nothing() {
     assert_eq!(inline("check", "printi(1);", ""), Ended::quietly(0, ""));
     assert_snapshot!(inline("check", "int total;\ntotl = 1;\nbool b = 3;", "").error(1));
+}
+
+#[test]
+fn a_library_need_only_be_valid_as_a_module() {
+    let library = "struct s { int a; }; void log(struct s *); void f(struct s *p) { log(p); }";
+    assert_eq!(inline("check", library, ""), Ended::quietly(0, ""));
+    assert!(inline("emit --as rust", library, "").output().contains("pub mod library"));
+    let error = |more| inline("check", &format!("{library} {more}"), "").error(1);
+    assert!(error("int main(void) {}").contains("only in a module"));
+    assert!(!error("int x = y;").contains("only in a module"));
 }
 
 #[test]

@@ -4,7 +4,7 @@ use super::declarator::FUNCTION_POINTER;
 use super::function::{Origin, Prototype};
 use super::scope::Symbol;
 use super::{Checker, Value, Want};
-use crate::diagnostic::Outcome;
+use crate::diagnostic::{Outcome, Reported};
 use crate::tree::{Callee, Expr, ExprKind, Import, ImportId, Passing, Type};
 use crate::{Span, ast, library};
 
@@ -19,6 +19,7 @@ impl Checker<'_> {
         let function = match &callee.kind {
             ast::ExprKind::Name(name) => {
                 self.resolve(name, callee.span).and_then(|symbol| match symbol {
+                    Symbol::Function(function) if self.may_have_lost(&function) => Err(Reported),
                     Symbol::Function(function) => Ok(function),
                     _ => Err(self.error(callee.span, format!("`{name}` is not a function"))),
                 })
@@ -71,6 +72,12 @@ impl Checker<'_> {
         Ok(Value::new(clear.then(call).then(self.read_var(var, span)), result, span))
     }
 
+    /// Whether the function's body may be in the text that could not be parsed.
+    fn may_have_lost(&self, function: &Prototype) -> bool {
+        matches!(function.origin, Origin::Import(_) | Origin::Missing)
+            && self.excused.contains(&function.name)
+    }
+
     /// The arguments that `function` has parameters for, converted to their types.
     pub(super) fn arguments(
         &mut self,
@@ -93,9 +100,9 @@ impl Checker<'_> {
 
     fn import(&mut self, function: &Prototype, call: Span) -> Outcome<ImportId> {
         let (name, signature) = (function.name.clone(), function.signature());
-        if let Some(refusal) =
-            library::refusal(&name).filter(|_| function.result.is_pointer() || name.contains("jmp"))
-        {
+        let is_standard =
+            function.result.is_pointer() || function.is_variadic || name.contains("jmp");
+        if let Some(refusal) = library::refusal(&name).filter(|_| is_standard) {
             return Err(self.error(call, refusal));
         }
         let has_struct =

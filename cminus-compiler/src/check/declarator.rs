@@ -1,6 +1,7 @@
 //! From specifiers and declarators to types.
 
 use super::scope::Symbol;
+use super::strings::STORED_POINTER;
 use super::types::Kind;
 use super::{Checker, Ty};
 use crate::ast::{Base, Declarator, Expr, Layer, Param, Specifiers, Subject, TypeName};
@@ -101,14 +102,8 @@ impl Checker<'_> {
         Ok(())
     }
 
-    /// Refuses a pointer in memory, unless it can be to a string literal.
     pub(super) fn check_storable(&mut self, ty: &Ty, span: Span) -> Outcome {
-        match ty.pointee() {
-            Some(pointee) if !pointee.is_byte() || pointee.is_void() => {
-                Err(self.error(span, super::strings::STORED_POINTER))
-            }
-            _ => Ok(()),
-        }
+        if ty.is_storable() { Ok(()) } else { Err(self.error(span, STORED_POINTER)) }
     }
 
     /// The types of a function's parameters. An array there is a pointer.

@@ -3,7 +3,7 @@
 use super::scope::{Linked, Symbol};
 use super::types::Kind;
 use super::{Checker, Ty};
-use crate::ast::{self, Declarator, Initializer, Layer, Name, Specifiers, Storage};
+use crate::ast::{Declarator, Initializer, Layer, Name, Specifiers, Storage};
 use crate::diagnostic::{Outcome, Reported};
 use crate::tree::{Expr, ExprKind, Home, Image, Stmt, Var};
 use crate::{Form, Span};
@@ -75,10 +75,8 @@ impl Checker<'_> {
     /// Among a program's own statements, a pointer is local, since it cannot be global. So is
     /// everything in a closure that has no functions to share it with.
     fn is_local(&self, Declared { ty, initializer, .. }: &Declared) -> bool {
-        let is_text = matches!(
-            initializer,
-            Some(Initializer::Expr(ast::Expr { kind: ast::ExprKind::Str(_), .. }))
-        );
+        let is_text = ty.is_storable()
+            && matches!(initializer, Some(Initializer::Expr(expr)) if expr.text().is_some());
         let is_private = self.defined.is_empty();
         !self.is_top_level()
             || self.has_statements

@@ -114,10 +114,10 @@ impl Checker<'_> {
         let mut new = self.function_type(base, declarator, name)?;
         let known = match self.linked.get(&name.text).map(|linked| &linked.symbol) {
             Some(Symbol::Function(old)) if !old.matches(&new) => {
-                return Err(self.error(
-                    name.span,
-                    format!("`{}` was declared before with other types", name.text),
-                ));
+                let is_old_style = old.params.is_empty() != new.params.is_empty();
+                let hint = if is_old_style { "; in C23, `()` means no parameters" } else { "" };
+                let message = format!("`{}` was declared before with other types{hint}", name.text);
+                return Err(self.error(name.span, message));
             }
             Some(Symbol::Function(old)) => Some(old.clone()),
             _ if self.defined.contains(&name.text) || is_static => None,

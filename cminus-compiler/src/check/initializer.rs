@@ -224,6 +224,10 @@ impl Checker<'_> {
             _ => match value.map_or_else(|| self.value(expr), Ok)? {
                 value if !ty.is_pointer() => self.convert(value, ty, How::Implicitly)?,
                 value if self.is_null(&value) => Expr::number(Scalar::U64, 0, span),
+                value if let Some(bytes) = expr.text() => {
+                    self.convert(value, ty, How::Implicitly)?;
+                    self.store_string(bytes, span)?
+                }
                 _ => return Err(self.error(span, STORED_POINTER)),
             },
         };

@@ -144,6 +144,11 @@ impl Checker<'_> {
         let Some(constants) = &definition.constants else {
             let known = definition.tag.as_ref().and_then(|tag| self.find_tag(tag)).or(underlying);
             let known = known.filter(|ty| ty.scalar().is_some());
+            if known.is_none()
+                && definition.tag.as_ref().is_some_and(|it| self.excused.contains(&it.text))
+            {
+                return Err(Reported);
+            }
             return known.ok_or_else(|| self.error(span, "this enum is not defined here"));
         };
         let fixed = underlying.as_ref().and_then(Ty::scalar).filter(|scalar| !scalar.is_float());

@@ -121,10 +121,8 @@ impl Checker<'_> {
             refusal
         } else if let Some(header) = library::header_of(name) {
             format!("`{name}` is not declared; add `#include <{header}>`")
-        } else if library::LEFT_OUT.contains(&&**name) {
-            format!(
-                "`{name}` is not in C--'s library; define it, or declare it and supply it from Rust"
-            )
+        } else if let Some(advice) = library::left_out(name) {
+            format!("`{name}` is not in C--'s library; {advice}")
         } else {
             let own = self.scopes.iter().flat_map(|scope| scope.names.keys()).map(|name| &**name);
             let known = own.chain(library::names().map(|name| -> &str { name }));

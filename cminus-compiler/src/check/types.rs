@@ -2,7 +2,7 @@
 
 use super::Checker;
 use crate::Span;
-use crate::diagnostic::Outcome;
+use crate::diagnostic::{Outcome, Reported};
 use crate::tree::{Item, Layout, Scalar, StructId, Type};
 use std::rc::Rc;
 
@@ -103,6 +103,11 @@ impl Ty {
         matches!(self.kind, Kind::Void | Kind::Scalar(Scalar::Char | Scalar::I8 | Scalar::U8))
     }
 
+    /// Whether memory can hold it: it is no pointer, or one that can be to a string literal.
+    pub fn is_storable(&self) -> bool {
+        self.pointee().is_none_or(|pointee| pointee.is_byte() && !pointee.is_void())
+    }
+
     /// An array's innermost element, or else the type itself.
     pub fn innermost(&self) -> &Self {
         if let Kind::Array(element, _) = &self.kind { element.innermost() } else { self }
@@ -163,6 +168,9 @@ impl Checker<'_> {
             (Kind::Array(_, None), _) => "the length of this array is not known here".into(),
             (_, Kind::Void) => "`void` has no size and no values".into(),
             (_, Kind::Struct(id)) if !self.records[id.0 as usize].is_complete => {
+                if self.unit[*id].names.first().is_some_and(|tag| self.excused.contains(tag)) {
+                    return Err(Reported);
+                }
                 format!("`{}` is not defined here", self.spell(ty.innermost()))
             }
             _ => return Ok(self.unit.size_of(&ty.layout())),

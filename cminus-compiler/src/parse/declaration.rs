@@ -97,7 +97,7 @@ impl Parser<'_> {
             self.eat("void");
         }
         let is_bare_name = self.ahead(1).is(",") || self.ahead(1).is(")");
-        if self.at_name() && !self.is_typedef(self.peek()) && is_bare_name {
+        if is_bare_name && self.old_style_body(self.at - 1).is_some() {
             let name = &self.peek().text;
             let message = format!(
                 "`{name}` needs a type: C23 has no old-style parameter lists, so write `int {name}`"

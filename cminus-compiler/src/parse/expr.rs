@@ -175,6 +175,10 @@ impl Parser<'_> {
             (_, "(") if self.ahead(1).is("{") => {
                 Err("C-- has no statement expressions; write a function".into())
             }
+            (_, "(") if self.casts_to_unknown_type() => {
+                self.bump();
+                return Err(self.unknown_type(""));
+            }
             (_, "(") => {
                 self.bump();
                 let inner = self.nested(Self::expr)?;
@@ -186,6 +190,15 @@ impl Parser<'_> {
         let kind = kind.map_err(|message| self.error(token.span, message))?;
         self.bump();
         self.node(token.span, kind)
+    }
+
+    /// `(T *)` and `(T) x` can only be casts, though `T` be no type.
+    fn casts_to_unknown_type(&self) -> bool {
+        let (second, third) = (self.ahead(2), self.ahead(3));
+        let is_operand = matches!(third.kind, Kind::Word | Kind::Number) && !third.starts_line;
+        let is_typeof = self.at > 0 && self.tokens[self.at - 1].text.contains("typeof");
+        (second.is("*") && third.is(")") || second.is(")") && is_operand && !is_typeof)
+            && self.is_unknown(self.ahead(1))
     }
 
     fn string(&mut self) -> Outcome<Expr> {

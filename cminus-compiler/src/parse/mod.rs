@@ -3,6 +3,7 @@
 mod declaration;
 mod expr;
 mod keywords;
+mod recover;
 mod specifiers;
 mod stmt;
 
@@ -12,7 +13,8 @@ use crate::ast::{Closure, Expr, Name, Program, Stmt};
 use crate::diagnostic::{Outcome, Report, Reported};
 use crate::lex::{Kind, Token};
 use crate::{Span, library, limits};
-use std::{collections::HashMap, rc::Rc};
+use std::collections::{HashMap, HashSet};
+use std::rc::Rc;
 
 /// What the tokens of a program may hold beyond C--.
 #[derive(Clone, Copy, Default)]
@@ -37,7 +39,7 @@ pub struct Parser<'a> {
     highest: u32,
     /// A limit was passed, or the text ended early. Whatever else is wrong follows from that.
     abandoned: bool,
-    unparsed: Vec<Rc<str>>,
+    unparsed: HashSet<Rc<str>>,
 }
 
 /// Parses `tokens` as one expression. They follow `after`.
@@ -58,7 +60,7 @@ impl<'a> Parser<'a> {
             chain: 0,
             highest: 0,
             abandoned: false,
-            unparsed: Vec::new(),
+            unparsed: HashSet::new(),
         };
         parser.restart(tokens, after);
         parser
@@ -111,7 +113,9 @@ impl<'a> Parser<'a> {
                 if console.is_none() && self.eat("console") {
                     console = Some(params.len());
                 } else {
-                    params.push(self.param()?);
+                    let param = self.param()?;
+                    param.declarator.name.iter().for_each(|name| self.declare(name, false));
+                    params.push(param);
                 }
                 if !self.is("|") {
                     self.expect(",")?;
@@ -137,39 +141,6 @@ impl<'a> Parser<'a> {
             self.bump();
         }
         holds_all
-    }
-
-    /// Runs `rule`. If it fails, skips to the end of the statement.
-    fn recovering(&mut self, rule: fn(&mut Self) -> Outcome<Stmt>) -> Option<Stmt> {
-        let (start, scopes) = (self.at, self.scopes.len());
-        if let Ok(stmt) = rule(self) {
-            return Some(stmt);
-        }
-        self.scopes.truncate(scopes);
-        if self.report.is_full() {
-            self.abandon();
-        }
-        let (failed, mut braces, mut in_header) = (self.at, 0, 0);
-        self.at = start;
-        while !(self.at_end() || braces == 0 && self.is("}") && self.at > start) {
-            let token = self.bump().clone();
-            self.unparsed.extend((token.kind == Kind::Word).then(|| token.text.clone()));
-            braces += i32::from(token.is("{")) - i32::from(token.is("}"));
-            // The two semicolons of a `for` do not end it.
-            in_header = if token.is("for") { 3 } else { in_header - i32::from(token.is(";")) };
-            let ends = token.is(";") && in_header <= 0 || token.is("}") && !self.continues_braces();
-            if ends && braces <= 0 && self.at > failed && !self.is("else") {
-                break;
-            }
-        }
-        None
-    }
-
-    /// Whether what follows a `}` belongs to the same statement, as in `} name;` or `} while`.
-    fn continues_braces(&self) -> bool {
-        let is_declarator = self.peek().kind == Kind::Word && self.ahead(1).is(";");
-        !self.peek().starts_line
-            && (is_declarator || self.is("while") || self.is(",") || self.is(")"))
     }
 
     fn abandon(&mut self) -> Reported {
@@ -199,6 +170,10 @@ impl<'a> Parser<'a> {
 
     fn declare(&mut self, name: &Name, is_type: bool) {
         self.scopes.last_mut().map(|scope| scope.insert(name.text.clone(), is_type));
+    }
+
+    fn is_declared(&self, name: &str) -> bool {
+        self.scopes.iter().any(|scope| scope.contains_key(name))
     }
 
     fn is_typedef(&self, token: &Token) -> bool {

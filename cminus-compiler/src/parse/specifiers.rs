@@ -69,18 +69,41 @@ impl Parser<'_> {
             return self.expected("a type");
         }
         let (name, next) = (&self.peek().text, self.ahead(1));
-        let message = if next.kind != Kind::Word && !next.is("*") {
-            format!("`{name}` needs a type before it, such as `int`")
-        } else if let Some(refusal) = library::refusal(name) {
-            refusal
-        } else {
-            let typedefs = self.scopes.iter().flatten().filter(|it| *it.1).map(|it| &**it.0);
-            let builtin =
-                ["int", "bool", "void", "char", "long", "float", "double", "unsigned", "const"];
-            let known = builtin.into_iter().chain(super::STATEMENT_KEYWORDS).chain(typedefs);
-            format!("`{name}` is not a type{}", suggestion(name, known))
-        };
-        self.error(self.span(), message)
+        if next.kind == Kind::Word || next.is("*") {
+            return self.unknown_type("");
+        }
+        // A prototype need not name its parameters, but a closure must.
+        let in_list = first > 0 && matches!(&*self.tokens[first - 1].text, "(" | ",");
+        if in_list && self.scopes.len() > 1 {
+            return self.unknown_type("; if it is a parameter's name, put a type before it");
+        }
+        self.error(self.span(), format!("`{name}` needs a type before it, such as `int`"))
+    }
+
+    /// Whether `token` is a name that nothing has declared.
+    pub(super) fn is_unknown(&self, token: &Token) -> bool {
+        let name = &token.text;
+        token.kind == Kind::Word
+            && !keywords::is_keyword(name)
+            && !self.is_declared(name)
+            && !self.unparsed.contains(name)
+            && library::typedef(name).is_none()
+    }
+
+    /// Reports that the next name is no type, with `advice` if there is nothing better to say.
+    pub(super) fn unknown_type(&mut self, advice: &str) -> Reported {
+        let Token { text: name, span, .. } = self.peek().clone();
+        let typedefs = self.scopes.iter().flatten().filter(|it| *it.1).map(|it| &**it.0);
+        let builtin =
+            ["int", "bool", "void", "char", "long", "float", "double", "unsigned", "const"];
+        let known = builtin.into_iter().chain(super::STATEMENT_KEYWORDS).chain(typedefs);
+        let mut hint = suggestion(&name, known);
+        if hint.is_empty() {
+            hint = advice.into();
+            self.assume_type(&name);
+        }
+        let unknown = || format!("`{name}` is not a type{hint}");
+        self.error(span, library::refusal(&name).unwrap_or_else(unknown))
     }
 
     fn derived_base(&mut self) -> Outcome<Base> {

@@ -23,10 +23,18 @@ impl Parser<'_> {
         Ok(Stmt { kind, span: self.since(start) })
     }
 
-    /// Two names in a row can only be a declaration, though the first be no type.
+    /// `T x` and `T *x =` can only be declarations, though `T` be no type.
     fn starts_with_unknown_type(&self) -> bool {
         let next = self.ahead(1);
-        self.at_name() && next.kind == Kind::Word && !next.starts_line && !self.is("asm")
+        let is_pointer = || {
+            next.is("*")
+                && self.ahead(2).kind == Kind::Word
+                && [";", "=", ",", "("].contains(&&*self.ahead(3).text)
+                && self.is_unknown(self.peek())
+        };
+        self.at_name()
+            && !self.is("asm")
+            && (next.kind == Kind::Word && !next.starts_line || is_pointer())
     }
 
     /// `static-assert := "static_assert" "(" conditional ("," string)? ")" ";"`
@@ -146,8 +154,12 @@ impl Parser<'_> {
         };
         self.scopes.len() == 1
             && self.ahead(1).is("(")
-            && close()
-                .is_some_and(|close| self.ahead(close).is(")") && self.ahead(close + 1).is("{"))
+            && close().is_some_and(|close| {
+                let next = self.ahead(close + 1);
+                let is_old_style = || self.old_style_body(self.at + 1).is_some();
+                self.ahead(close).is(")")
+                    && (next.is("{") || self.starts_type(next) && is_old_style())
+            })
     }
 
     /// `if := "if" "(" expr ")" body ("else" body)?`

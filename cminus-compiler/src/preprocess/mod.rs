@@ -215,7 +215,11 @@ impl<'a> Preprocessor<'a> {
                 let name = expand::spell(name);
                 self.include_header(&name).unwrap_or_else(|| {
                     let known = library::HEADERS.map(|header| header.0).join(", ");
-                    Err(self.report.error(span, format!("C-- has no <{name}>; it has {known}")))
+                    let message = format!(
+                        "C-- has no <{name}>; for a file of your own, write `#include \"{name}\"`. \
+                         Its headers are {known}"
+                    );
+                    Err(self.report.error(span, message))
                 })
             }
             _ => {

@@ -84,15 +84,18 @@ impl<'a> Assembler<'a> {
         }
         let (line, column) = self.unit.place(span);
         let file = if line == 0 { 0 } else { span.file };
-        let can_trap = match instr {
+        let can_fail = match instr {
             Instr::Op(op) => op.divides(),
+            Instr::Load(var) | Instr::Store(var) => {
+                self.code.variables[var.index()].home == Home::Extern
+            }
             Instr::Get(_) | Instr::Put(_) | Instr::Member(_) | Instr::Narrow | Instr::Distance => {
                 true
             }
             _ => matches!(instr, Instr::Call(_) | Instr::CallImport(_) | Instr::Primitive(_)),
         };
         let holds =
-            |last: &stack::Mark| last[1..3] == [file, line] && (last[3] == column || !can_trap);
+            |last: &stack::Mark| last[1..3] == [file, line] && (last[3] == column || !can_fail);
         if !self.code.marks.last().is_some_and(holds) {
             self.code.marks.to_mut().push([self.code.instrs.len() as u32, file, line, column]);
         }
