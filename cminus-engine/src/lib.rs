@@ -11,6 +11,7 @@ mod flow;
 pub mod ir;
 #[cfg(feature = "jit")]
 mod jit;
+mod layout;
 mod liveness;
 mod optimise;
 mod outside;

@@ -5,6 +5,7 @@
 #[macro_use]
 mod agree;
 
+mod batches;
 mod control;
 mod files;
 mod large;

@@ -179,6 +179,11 @@ impl Inst {
         self.args.iter().filter_map(|arg| arg.reg())
     }
 
+    /// What a `Pass` passes, as an index and an object. A number's object is null.
+    pub(crate) fn passed_pair(&self) -> [Operand; 2] {
+        [self.args[0], self.args.get(1).copied().unwrap_or(Operand::Const(0))]
+    }
+
     pub(crate) fn touches(&self, reg: Reg) -> bool {
         self.dst == Some(reg) || self.args.contains(&reg.into())
     }

@@ -3,14 +3,13 @@
 #![allow(unsafe_code)]
 
 use super::Compiled;
-use super::context::{self, Context};
-use crate::ir::{self, Site};
+use super::context;
+use crate::ir::{self, Outside, Site};
 use cminus_runtime::native::plain::zeroed;
 use cminus_runtime::{FuncId, Label, Memory, Op, TrapKind, Value, World};
-use corosensei::{Coroutine, CoroutineResult, stack::DefaultStack, stack::Stack};
+use corosensei::{Coroutine, CoroutineResult, Yielder, stack::DefaultStack, stack::Stack};
 use cranelift_jit::JITModule;
-use std::cell::UnsafeCell;
-use std::ptr::{null, null_mut};
+use std::ptr::null;
 use std::sync::Arc;
 
 /// The stack of a program that recurses, unless the limit on memory is lower. Only the pages that
@@ -20,7 +19,7 @@ const DEEP_STACK: usize = 256 << 20;
 const RUST_STACK: usize = 64 << 10;
 
 /// Calls the function of this number with the words in the exchange, and leaves its result there.
-type Entry = unsafe extern "C" fn(*mut Context, u64);
+type Entry = unsafe extern "C" fn(*mut u8, u64);
 
 /// Executable memory, which is never writable at the same time, and is freed with this.
 pub struct Code {
@@ -49,10 +48,9 @@ impl Drop for Code {
     }
 }
 
-/// Generated code calls this to hand over to the driver.
-pub unsafe extern "C" fn suspend(context: *mut Context) {
-    // SAFETY: the coroutine put its own yielder there before it called the code.
-    unsafe { (*(*context).yielder).suspend(()) }
+/// Generated code calls this to hand over to the driver. Gives the address of memory afterwards.
+pub extern "C" fn suspend(yielder: &Yielder<*mut u8, ()>) -> *mut u8 {
+    yielder.suspend(())
 }
 
 /// Generated code calls this for the operators that are functions of the library anyway.
@@ -63,41 +61,31 @@ pub extern "C" fn apply(op: u64, a: u64, b: u64) -> u64 {
 /// The calls in progress of one machine.
 pub struct Jit {
     program: Arc<Compiled>,
-    /// The code and the driver take turns with it.
-    context: Box<UnsafeCell<Context>>,
-    exchange: Vec<u64>,
     trail: Vec<u32>,
+    /// Where the code last suspended, and how many places of the trail were in use.
+    stopped: Option<(Site, usize)>,
+    /// The address of memory that the code holds.
+    memory: usize,
     /// One of these two has the stack, once there is one.
-    call: Option<Coroutine<(), (), ()>>,
+    call: Option<Coroutine<*mut u8, (), ()>>,
     idle: Option<DefaultStack>,
     is_paused: bool,
     args: Vec<Value>,
 }
 
 impl Jit {
-    /// Puts the program's fixed arrays in `memory`, which must hold its globals and nothing else.
+    /// Puts the fixed arrays and the context in `memory`, which must hold only the globals.
     pub fn new(program: Arc<Compiled>, memory: &mut Memory) -> Result<Self, TrapKind> {
-        assert_eq!(memory.top, program.arrays.start, "this is not the program's memory");
-        memory.allocate(program.arrays.len() as u64)?;
-        let (memory, exchange, trail, trail_end, yielder) =
-            (null_mut(), null_mut(), null_mut(), null_mut(), null());
-        let context = Context {
+        crate::layout::lay_out(
             memory,
-            fuel: 0,
-            exchange,
-            trail,
-            trail_end,
-            stack_floor: 0,
-            reason: 0,
-            site: 0,
-            yielder,
-        };
-        let (context, exchange) = (Box::new(context.into()), vec![0; program.widest_exchange]);
+            &program.arrays,
+            context::exchange(program.widest_exchange).into(),
+        )?;
         Ok(Self {
             program,
-            context,
-            exchange,
             trail: Vec::new(),
+            stopped: None,
+            memory: 0,
             call: None,
             idle: None,
             is_paused: false,
@@ -115,49 +103,69 @@ impl Jit {
             Some((function, args)) => self.begin(function, args, world)?,
             None => assert!(self.is_paused, "only a call that ran out of fuel can go on"),
         }
+        let context = self.program.arrays.end;
         loop {
             self.is_paused = world.fuel <= 0;
             let Some(call) = self.call.as_mut().filter(|_| !self.is_paused) else {
                 return Err(TrapKind::OutOfFuel);
             };
-            // SAFETY: the code is suspended, so nothing else uses the context.
-            let context = unsafe { &mut *self.context.get() };
-            (context.memory, context.fuel, context.exchange) =
-                (world.memory.as_mut_ptr(), world.fuel, self.exchange.as_mut_ptr());
-            let outcome = call.resume(());
-            world.fuel = self.context().fuel;
+            world.memory.set_word(context + context::FUEL, world.fuel as u64);
+            let memory = world.memory.as_mut_ptr();
+            assert_eq!(memory.addr(), self.memory, "memory moved under the code");
+            let outcome = call.resume(memory);
+            world.fuel = self.read(context::FUEL, world) as i64;
             if let CoroutineResult::Return(()) = outcome {
-                return Ok(self.exchange[0]);
+                return Ok(self.read(context::exchange(0), world));
             }
             self.serve(world)?;
         }
     }
 
-    fn context(&self) -> &Context {
-        // SAFETY: the code runs only within `run`, which holds no such reference meanwhile.
-        unsafe { &*self.context.get() }
+    fn read(&self, field: u32, world: &World) -> u64 {
+        world.memory.word(self.program.arrays.end + field)
+    }
+
+    fn write(&self, field: u32, word: u64, world: &mut World) {
+        world.memory.set_word(self.program.arrays.end + field, word);
     }
 
     fn serve(&mut self, world: &mut World) -> Result<(), TrapKind> {
-        match self.context().reason {
+        let (reason, trail) = (self.read(context::REASON, world), self.read(context::TRAIL, world));
+        let height = (trail as usize - self.trail.as_ptr().addr()) / 4;
+        self.stopped = Some((Site((reason >> 32) as u32), height));
+        let context = self.program.arrays.end;
+        let exchanged = |word| world.memory.word(context + context::exchange(word));
+        match reason as u32 {
             context::OUT_OF_FUEL => Ok(()),
-            context::OUT_OF_BOUNDS => Err(ir::pointer(0, self.exchange[0]).fault(self.exchange[1])),
+            context::OUT_OF_BOUNDS => {
+                let base = (exchanged(1) != self.memory as u64).into();
+                Err(Value::pointer(base, exchanged(2) as u32).fault(exchanged(0)))
+            }
             context::DIVISION_BY_ZERO => Err(TrapKind::DivisionByZero),
             context::UNRELATED => Err(TrapKind::UnrelatedPointers),
             context::TOO_DEEP => Err(TrapKind::StackOverflow),
             reason => {
                 let (outside, count) =
                     self.program.outsides[(reason - context::FIRST_OUTSIDE) as usize];
+                let arg = |index| ir::pointer(exchanged(2 * index), exchanged(2 * index + 1));
                 self.args.clear();
-                self.args.extend(
-                    self.exchange.chunks_exact(2).take(count).map(|it| ir::pointer(it[0], it[1])),
-                );
-                outside.run(&self.args, world).map(|result| self.exchange[0] = result)
+                self.args.extend((0..count).map(arg));
+                let result = outside.run(&self.args, world)?;
+                self.write(context::exchange(0), result, world);
+                if let Outside::Allocate(..) = outside {
+                    self.memory = world.memory.as_mut_ptr().addr();
+                }
+                Ok(())
             }
         }
     }
 
-    fn begin(&mut self, function: FuncId, args: &[Value], world: &World) -> Result<(), TrapKind> {
+    fn begin(
+        &mut self,
+        function: FuncId,
+        args: &[Value],
+        world: &mut World,
+    ) -> Result<(), TrapKind> {
         self.abandon();
         let program = &*self.program;
         let pointers = &program.pointers[function.index()];
@@ -166,7 +174,9 @@ impl Jit {
             .iter()
             .zip(pointers)
             .flat_map(|(&arg, &it)| [Some(arg.word), it.then(|| ir::object_of(arg))]);
-        self.exchange.iter_mut().zip(words.flatten()).for_each(|(place, word)| *place = word);
+        for (index, word) in words.flatten().enumerate() {
+            self.write(context::exchange(index), word, world);
+        }
 
         // No frame is smaller than two words, though it may stand for several inlined calls.
         let deep = program.deepest.map_or(DEEP_STACK.min(world.memory.limit as usize), |_| 0);
@@ -178,20 +188,20 @@ impl Jit {
         let stack = self.idle.take().map_or_else(|| DefaultStack::new(deep + reserve), Ok);
         let stack = stack.ok().filter(|_| depth > 0).ok_or(TrapKind::StackOverflow)?;
 
-        let context = self.context.get_mut();
-        (context.trail, context.site) = (self.trail.as_mut_ptr(), u64::MAX);
-        context.trail_end = context.trail.wrapping_add(depth);
-        context.stack_floor = stack.limit().get() + reserve;
+        let trail = self.trail.as_mut_ptr().expose_provenance() as u64;
+        self.write(context::TRAIL, trail, world);
+        self.write(context::TRAIL_END, trail + 4 * depth as u64, world);
+        self.write(context::STACK_FLOOR, (stack.limit().get() + reserve) as u64, world);
+        self.memory = world.memory.as_mut_ptr().addr();
         // SAFETY: it was compiled with this signature.
-        let (entry, context) = (
-            unsafe { std::mem::transmute::<*const u8, Entry>(program.code.entry) },
-            self.context.get(),
-        );
-        self.call = Some(Coroutine::with_stack(stack, move |yielder, ()| {
-            // SAFETY: the context outlives the call, and `check` passed the code that this runs.
+        let entry = unsafe { std::mem::transmute::<*const u8, Entry>(program.code.entry) };
+        let place = (program.arrays.end + context::YIELDER) as usize;
+        self.call = Some(Coroutine::with_stack(stack, move |yielder, memory: *mut u8| {
+            // SAFETY: `new` put the context in this memory, the yielder outlives the call, and
+            // `check` passed the code that this runs.
             unsafe {
-                (*context).yielder = yielder;
-                entry(context, function.0.into());
+                memory.add(place).cast::<&Yielder<_, _>>().write(yielder);
+                entry(memory, function.0.into());
             }
         }));
         Ok(())
@@ -204,19 +214,18 @@ impl Jit {
             unsafe { call.force_reset() };
             self.idle = Some(call.into_stack());
         }
-        self.is_paused = false;
+        (self.is_paused, self.stopped) = (false, None);
     }
 
     /// The Stack instruction that each call has come to, innermost first.
     pub fn trail(&self) -> impl Iterator<Item = Label> {
-        let (context, sites) = (self.context(), &self.program.sites);
-        let mut height = context.trail.addr().saturating_sub(self.trail.as_ptr().addr()) / 4;
+        let (sites, mut height) = (&self.program.sites, self.stopped.map_or(0, |it| it.1));
         let callers = std::iter::from_fn(move || {
             let call = Site(*self.trail.get(height.checked_sub(1)?)?);
             height = height.saturating_sub(sites.depth(call) as usize);
             Some(call)
         });
-        let innermost = u32::try_from(context.site).ok().map(Site);
+        let innermost = self.stopped.map(|it| it.0);
         innermost.into_iter().chain(callers).flat_map(|site| sites.trail(site))
     }
 }

@@ -5,16 +5,19 @@
 //! no call is followed by a test for failure, and Rust never runs on top of generated frames.
 
 mod access;
+mod calls;
 mod context;
 mod driver;
 mod function;
+mod module;
 mod operators;
 mod types;
+mod words;
 
 pub use driver::Jit;
 
 use crate::check::check;
-use crate::ir::{Kind, Outside, Program, Sites};
+use crate::ir::{Kind, Program, Sites};
 use cminus_runtime::Verified;
 use cranelift_codegen::settings::{self, Configurable};
 use cranelift_jit::{JITBuilder, JITModule};
@@ -25,8 +28,7 @@ use std::ops::Range;
 pub struct Compiled {
     code: Code,
     sites: Sites,
-    /// Each call out of the engine, and how many values it is passed.
-    outsides: Vec<(Outside, usize)>,
+    outsides: module::Outsides,
     /// For each function, whether each of its parameters is a pointer.
     pointers: Vec<Vec<bool>>,
     /// The addresses of the arrays with fixed places.
@@ -43,9 +45,9 @@ impl Compiled {
     /// Takes register code that was made from `source`. The error says why this processor will not do.
     pub fn new(program: Program, source: &Verified) -> Result<Self, String> {
         check(&program, source);
-        let mut module =
-            module().map_err(|reason| format!("the JIT cannot run on this processor: {reason}"))?;
-        let compiled = function::compile_all(&program, source, &mut module);
+        let mut module = new_module()
+            .map_err(|reason| format!("the JIT cannot run on this processor: {reason}"))?;
+        let compiled = module::compile_all(&program, source, &mut module);
         let (outsides, code) = match compiled {
             Ok((outsides, entry)) => (outsides, Code::new(module, Some(entry))),
             Err(error) => {
@@ -72,7 +74,7 @@ impl Compiled {
             code,
             pointers: pointers.collect(),
             arrays: program.arrays.clone(),
-            widest_exchange: exchanged.max().unwrap_or(0).max(2),
+            widest_exchange: exchanged.max().unwrap_or(0).max(3),
             stack_bytes: functions.iter().map(|function| 1024 + 64 * function.size()).sum(),
             deepest: (!recurses).then(|| {
                 1 + calls.map(|call| program.sites.depth(call.site) as usize).sum::<usize>()
@@ -83,7 +85,7 @@ impl Compiled {
     }
 }
 
-fn module() -> Result<JITModule, String> {
+fn new_module() -> Result<JITModule, String> {
     let mut flags = settings::builder();
     let verifies = if cfg!(optimised) { "false" } else { "true" };
     for (name, value) in

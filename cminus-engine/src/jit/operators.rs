@@ -1,7 +1,8 @@
 //! The operators in Cranelift's terms. This is their meaning written a second time, so a test holds
 //! each against the runtime's table.
 
-use super::function::{Body, call_rust};
+use super::function::Body;
+use super::module::call_rust;
 use super::{context, driver, types};
 use crate::ir::{Kind, Operand};
 use crate::optimise::comparison;
@@ -9,7 +10,6 @@ use cminus_runtime::Op::{self, *};
 use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
 use cranelift_codegen::ir::types::{F32, F64, I8, I16, I32, I64};
 use cranelift_codegen::ir::{InstBuilder, Type, Value};
-use cranelift_module::Module;
 
 impl Body<'_, '_> {
     /// The flag for a comparison of longs.
@@ -90,13 +90,7 @@ impl Body<'_, '_> {
             _ => {
                 let words = [Operand::Const(op as u64), args[0], args[args.len() - 1]]
                     .map(|it| self.get(it, I64));
-                call_rust(
-                    self.builder,
-                    self.module.isa().default_call_conv(),
-                    driver::apply as *const (),
-                    &words,
-                    1,
-                )[0]
+                call_rust(self.builder, self.module, driver::apply as *const (), &words)
             }
         }
     }
@@ -111,7 +105,7 @@ impl Body<'_, '_> {
             [0, 1, u64::MAX].map(|word| self.get(Operand::Const(word), ty));
         if !matches!(divisor, Operand::Const(1..)) {
             let is_zero = self.builder.ins().icmp(IntCC::Equal, b, zero);
-            self.trap_if(is_zero, context::DIVISION_BY_ZERO, &[]);
+            self.trap_if(is_zero, context::DIVISION_BY_ZERO, None);
         }
         // The processor faults on MIN / -1, so that is done as -MIN / 1.
         if op.result().is_signed()

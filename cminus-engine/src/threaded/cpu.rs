@@ -19,7 +19,8 @@
 
 use super::key::{A, M, Mode, T, has};
 use super::vm::Stop;
-use crate::ir::{self, Outside};
+use super::{Job, batch::Columns};
+use crate::ir;
 use cminus_runtime::{Scalar, TrapKind, Value, Word, World};
 use std::ptr::with_exposed_provenance;
 
@@ -58,7 +59,8 @@ pub struct Cpu {
 /// What the driver and the handlers share.
 pub struct Control<'a, 'w> {
     pub world: &'a mut World<'w>,
-    pub outsides: &'a [Outside],
+    pub(super) outsides: &'a [Job],
+    pub columns: &'a mut Columns,
     pub args: &'a mut Vec<Value>,
     /// Where to go on, or where it trapped; and the registers that last across a stop.
     pub at: Ip,
@@ -408,7 +410,6 @@ impl Cpu {
 fn call_out(at: Ip, memory: *mut u8, budget: i64) -> (Ip, *mut ()) {
     let mut cpu = Cpu {
         at,
-
         memory,
         acc: 0,
         budget,
@@ -420,7 +421,11 @@ fn call_out(at: Ip, memory: *mut u8, budget: i64) -> (Ip, *mut ()) {
     let (control, outside, count) = (cpu.control(), cpu.field(), cpu.field());
     control.args.clear();
     control.args.extend((0..count).map(|_| ir::pointer(cpu.operand(), cpu.operand())));
-    match control.outsides[outside as usize].run(control.args, control.world) {
+    let result = match &control.outsides[outside as usize] {
+        Job::Outside(outside) => outside.run(control.args, control.world),
+        Job::Batch(batch) => Ok(batch.run(control.columns, control.world)),
+    };
+    match result {
         Ok(result) => control.acc = result,
         Err(kind) => (control.stop, cpu.at) = (Stop::Trap(kind), std::ptr::null()),
     }

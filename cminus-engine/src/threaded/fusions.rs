@@ -6,7 +6,7 @@
 use super::compute::{Alu, Bump, Bytes, Check, Divide, Field, Load, Move, Related, Select, Store};
 use super::control::{Branch, Call, Halt, Jump, Land, Outside, Return, Switch, Tick};
 use super::cpu::{Handler, Micro, handler};
-use super::key::{A, B, ELEMENT, FIXED, I, M, MEMBER, T};
+use super::key::{A, B, ELEMENT, FIXED, I, M, MEMBER};
 use cminus_runtime::Op;
 use cminus_runtime::operator::{FromRow, Row, row::*};
 use rustc_hash::FxHashMap;
@@ -91,7 +91,7 @@ const SINGLES: &[&[Entry]] = &[
 #[cfg(optimised)]
 #[rustfmt::skip]
 mod pairs {
-    use super::*;
+    use super::{super::key::T, *};
 
     /// Each of the first list followed by each of the second.
     macro_rules! pairs {

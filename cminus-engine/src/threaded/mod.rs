@@ -8,6 +8,7 @@
 //! memory. So an operand is always one offset, and a function that recurses saves its live slots.
 //! Every result also stays in a processor register, the accumulator, for the next operation.
 
+mod batch;
 mod compute;
 mod control;
 mod cpu;
@@ -35,13 +36,19 @@ pub struct Threaded {
     entries: Vec<Entry>,
     marks: Vec<encode::Mark>,
     sites: Sites,
-    outsides: Vec<Outside>,
+    outsides: Vec<Job>,
     /// The addresses of the arrays with fixed places. The slots follow them.
     arrays: std::ops::Range<u32>,
     /// What the slots hold at first.
     slots: Vec<u64>,
     /// The most words that one call puts on the stack.
     widest_frame: usize,
+}
+
+/// What the handlers leave to ordinary Rust.
+enum Job {
+    Outside(Outside),
+    Batch(batch::Batch),
 }
 
 /// How Rust calls a function.

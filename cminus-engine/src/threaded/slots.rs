@@ -18,16 +18,19 @@ impl Slots {
         Self { first, words: Vec::new(), constants: FxHashMap::default() }
     }
 
-    pub fn fresh(&mut self) -> u32 {
-        self.words.push(0);
+    pub fn starting_as(&mut self, word: u64) -> u32 {
+        self.words.push(word);
         self.first + 8 * (self.words.len() as u32 - 1)
     }
 
+    pub fn fresh(&mut self) -> u32 {
+        self.starting_as(0)
+    }
+
     pub fn constant(&mut self, word: u64) -> u32 {
-        *self.constants.entry(word).or_insert_with(|| {
-            self.words.push(word);
-            self.first + 8 * (self.words.len() as u32 - 1)
-        })
+        let slot = self.constants.get(&word).copied().unwrap_or_else(|| self.starting_as(word));
+        self.constants.insert(word, slot);
+        slot
     }
 }
 

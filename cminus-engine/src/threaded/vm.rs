@@ -1,9 +1,10 @@
 //! The driver: it starts the handlers, and deals with whatever makes them stop.
 
+use super::batch::Columns;
 use super::cpu::{self, Control, ROOM};
 use super::{SPRINT, Threaded};
 use crate::ir;
-use cminus_runtime::{FuncId, Label, MAX_MEMORY, Memory, TrapKind, Value, World};
+use cminus_runtime::{FuncId, Label, Memory, TrapKind, Value, World};
 use std::sync::Arc;
 
 /// Why the handlers returned.
@@ -33,17 +34,14 @@ pub struct Vm {
     acc: u64,
     is_paused: bool,
     args: Vec<Value>,
+    columns: Columns,
 }
 
 impl Vm {
     /// Puts the program's slots in `memory`, which must hold its globals and nothing else.
     pub fn new(program: Arc<Threaded>, memory: &mut Memory) -> Result<Self, TrapKind> {
-        assert_eq!(memory.top, program.arrays.start, "this is not the program's memory");
-        memory.allocate(program.arrays.len() as u64)?;
-        // The slots are the engine's own, so the program's limit does not count them.
-        let bytes = 8 * program.slots.len() as u64;
-        memory.limit = (u64::from(memory.limit) + bytes).min(MAX_MEMORY.into()) as u32;
-        let first = memory.allocate(bytes)?;
+        let first =
+            crate::layout::lay_out(memory, &program.arrays, 8 * program.slots.len() as u64)?;
         program
             .slots
             .iter()
@@ -58,6 +56,7 @@ impl Vm {
             acc: 0,
             is_paused: false,
             args: Vec::new(),
+            columns: Columns::default(),
         })
     }
 
@@ -129,6 +128,7 @@ impl Vm {
             world,
             outsides: &self.program.outsides,
             args: &mut self.args,
+            columns: &mut self.columns,
             at: code.wrapping_add(self.at),
             acc: self.acc,
             budget: budget.saturating_sub(cost),

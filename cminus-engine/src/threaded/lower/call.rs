@@ -1,8 +1,8 @@
 //! Calls.
 
-use super::{Key, Label, Lowering, SCRATCH, key::MANY};
-use crate::ir::{Inst, Kind, Operand};
-use cminus_runtime::Scalar;
+use super::{A, Job, Key, Label, Lowering, SCRATCH, batch::Batch, key::MANY};
+use crate::ir::{Inst, Kind};
+use cminus_runtime::{Op, Scalar};
 use rustc_hash::FxHashMap;
 
 impl Lowering<'_> {
@@ -13,18 +13,26 @@ impl Lowering<'_> {
             Kind::Call(id) => self.call_function(id.index(), inst, passes),
             Kind::Outside(outside) => {
                 self.emit(Key::Outside, &[self.outsides.len() as u32, passes.len() as u32]);
-                self.outsides.push(outside);
-                for pass in passes {
-                    let slots =
-                        [pass.args[0], pass.args.get(1).copied().unwrap_or(Operand::Const(0))]
-                            .map(|it| self.slot(it));
-                    self.out.fields.extend(slots);
+                self.outsides.push(Job::Outside(outside));
+                for word in passes.iter().flat_map(Inst::passed_pair) {
+                    self.operand(word, false);
                 }
                 self.start_afresh();
             }
             _ => {}
         }
         self.give(inst.dst, Scalar::I64);
+    }
+
+    /// On the way into the loop that starts here, runs `batch`, unless that lately came to nothing.
+    pub(super) fn try_batch(&mut self, batch: Batch) {
+        let (wait, zero) = (self.slots.starting_as(1), self.slots.constant(0));
+        self.emit(Key::Bump(Op::LAdd), &[wait, -1_i32 as u32]);
+        self.emit(Key::Branch { test: Op::LNe, back: false, mode: A }, &[zero]);
+        self.target(self.label(self.block), 0);
+        self.start_afresh();
+        self.emit(Key::Outside, &[self.outsides.len() as u32, 0, wait]);
+        self.outsides.push(Job::Batch(batch));
     }
 
     fn call_function(&mut self, id: usize, inst: &Inst, passes: &[Inst]) {

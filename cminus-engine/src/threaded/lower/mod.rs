@@ -8,17 +8,18 @@ use super::encode::{Label, MicroOp, Micros};
 use super::fusions::{REVERSIBLE, SHIFTS};
 use super::key::{self, A, B, I, Key, M, Mode};
 use super::slots::{self, Slots};
-use super::{Entry, SPRINT, compute};
+use super::{Entry, Job, SPRINT, batch, compute};
 use crate::ir::Operand::Const;
-use crate::ir::{self, Element, Function, Inst, Kind, Operand, Outside, Program, Reg, Site};
+use crate::ir::{self, Element, Function, Inst, Kind, Operand, Program, Reg, Site};
 use crate::optimise::mirror;
 use cminus_runtime::{Op, Scalar};
+use std::cell::OnceCell;
 
 pub struct Lowered {
     pub micros: Micros,
     /// Their starts are labels.
     pub entries: Vec<Entry>,
-    pub outsides: Vec<Outside>,
+    pub outsides: Vec<Job>,
     pub slots: Vec<u64>,
     pub widest_frame: usize,
 }
@@ -27,7 +28,7 @@ struct Lowering<'a> {
     program: &'a Program,
     out: Micros,
     entries: Vec<Entry>,
-    outsides: Vec<Outside>,
+    outsides: Vec<Job>,
     slots: Slots,
     widest_frame: usize,
 
@@ -121,8 +122,14 @@ impl Lowering<'_> {
         is_target[0] = true;
         // For each block, the most instructions since the native stack was last unwound.
         let mut runs = vec![0; function.blocks.len()];
+        let (mut loops, live_in) = (crate::flow::loops(function), OnceCell::new());
         for (index, block) in function.blocks.iter().enumerate() {
             self.block = index;
+            if let Some(blocks) = loops.pop_if(|blocks| blocks.start == index) {
+                let live_in = || live_in.get_or_init(|| crate::live_in(function)).as_deref();
+                let plan = batch::plan(function, blocks, live_in, &mut |reg| self.slot(reg.into()));
+                plan.into_iter().for_each(|batch| self.try_batch(batch));
+            }
             if is_target[index] {
                 self.place(self.label(index));
             }

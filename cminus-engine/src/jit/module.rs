@@ -1,0 +1,153 @@
+//! Compiles a whole program: its functions, the way in from Rust, and the way back out.
+//!
+//! A function takes the address of memory, the fuel and its own words. It gives back the fuel, its
+//! result, and if memory can move, the new address.
+
+use super::types::Declarations;
+use super::{context, driver, function};
+use crate::ir::{Function, Kind, Outside, Program};
+use cminus_runtime::{FuncId, Verified};
+use cranelift_codegen::ir::types::I64;
+use cranelift_codegen::ir::{AbiParam, InstBuilder, MemFlagsData, Signature, Value};
+use cranelift_codegen::isa::CallConv;
+use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext, Switch};
+use cranelift_jit::JITModule;
+use cranelift_module::{FuncId as CompiledId, Module, ModuleError};
+use std::cell::RefCell;
+
+pub const MEMORY: MemFlagsData = MemFlagsData::new().with_notrap();
+
+/// Each call out of the engine, with the number of values that it is passed.
+pub type Outsides = Vec<(Outside, usize)>;
+
+/// What each function's compiler knows of the rest.
+pub struct Shared<'a> {
+    pub program: &'a Program,
+    pub declarations: Declarations<'a>,
+    pub functions: Vec<CompiledId>,
+    /// Hands over to the driver. It keeps every register, so it costs the loop round it nothing.
+    pub suspend: CompiledId,
+    pub outsides: RefCell<Outsides>,
+    pub memory_moves: bool,
+}
+
+impl Shared<'_> {
+    /// Where a word of the [`context`] is in memory.
+    pub fn field(&self, offset: u32) -> i32 {
+        (self.program.arrays.end + offset) as i32
+    }
+}
+
+fn signature(convention: CallConv, params: usize, results: usize) -> Signature {
+    let words = |count| vec![AbiParam::new(I64); count];
+    Signature { params: words(params), returns: words(results), call_conv: convention }
+}
+
+/// Compiles every function, and gives the entry that leads to them.
+pub fn compile_all(
+    program: &Program,
+    source: &Verified,
+    module: &mut JITModule,
+) -> Result<(Outsides, CompiledId), Box<ModuleError>> {
+    let mut insts = program.functions.iter().flat_map(Function::insts);
+    let memory_moves = insts.any(|it| matches!(it.kind, Kind::Outside(Outside::Allocate(..))));
+    let native = module.isa().default_call_conv();
+    let mut declare = |convention, params, results| {
+        module.declare_anonymous_function(&signature(convention, params, results)).map_err(Box::new)
+    };
+    let functions = program.functions.iter().map(|it| {
+        let results = 2 + usize::from(it.returned_object.is_some()) + usize::from(memory_moves);
+        declare(CallConv::Tail, 2 + it.params.len(), results)
+    });
+    let shared = Shared {
+        functions: functions.collect::<Result<_, _>>()?,
+        suspend: declare(CallConv::PreserveAll, 1, 0)?,
+        declarations: Declarations::new(source),
+        outsides: RefCell::default(),
+        program,
+        memory_moves,
+    };
+    let entry = declare(native, 2, 0)?;
+
+    let (mut context, mut scratch) = (module.make_context(), FunctionBuilderContext::new());
+    let mut define = |id, build: &dyn Fn(&mut FunctionBuilder, &mut JITModule, &[Value])| {
+        context.func.signature = module.declarations().get_function_decl(id).signature.clone();
+        let mut builder = FunctionBuilder::new(&mut context.func, &mut scratch);
+        let start = builder.create_block();
+        builder.append_block_params_for_function_params(start);
+        builder.switch_to_block(start);
+        let params = builder.block_params(start).to_vec();
+        build(&mut builder, module, &params);
+        builder.seal_all_blocks();
+        builder.finalize(module.target_config());
+        let defined = module.define_function(id, &mut context);
+        module.clear_context(&mut context);
+        defined.map_err(Box::new)
+    };
+    define(shared.suspend, &|builder, module, params| {
+        call_driver(&shared, builder, module, params[0]);
+        builder.ins().return_(&[]);
+    })?;
+    define(entry, &|builder, module, params| build_entry(&shared, builder, module, params))?;
+    for (&compiled, id) in shared.functions.iter().zip((0..).map(FuncId)) {
+        define(compiled, &|builder, module, params| {
+            function::compile(id, &shared, builder, module, params);
+        })?;
+    }
+    module.finalize_definitions()?;
+    Ok((shared.outsides.into_inner(), entry))
+}
+
+/// Calls a function that takes words and gives one.
+pub fn call_rust(
+    builder: &mut FunctionBuilder,
+    module: &JITModule,
+    function: *const (),
+    args: &[Value],
+) -> Value {
+    let convention = module.isa().default_call_conv();
+    let signature = builder.import_signature(signature(convention, args.len(), 1));
+    let address = builder.ins().iconst(I64, function.expose_provenance() as i64);
+    let call = builder.ins().call_indirect(signature, address, args);
+    builder.inst_results(call)[0]
+}
+
+/// Suspends, and gives the address that memory has afterwards.
+pub fn call_driver(
+    shared: &Shared,
+    builder: &mut FunctionBuilder,
+    module: &JITModule,
+    memory: Value,
+) -> Value {
+    let yielder = builder.ins().load(I64, MEMORY, memory, shared.field(context::YIELDER));
+    call_rust(builder, module, driver::suspend as *const (), &[yielder])
+}
+
+/// Takes the address of memory, and the number of the function to call.
+fn build_entry(
+    shared: &Shared,
+    builder: &mut FunctionBuilder,
+    module: &mut JITModule,
+    params: &[Value],
+) {
+    let (mut switch, end) = (Switch::new(), builder.create_block());
+    let blocks = Vec::from_iter(shared.functions.iter().map(|_| builder.create_block()));
+    blocks.iter().zip(0..).for_each(|(&block, index)| switch.set_entry(index, block));
+    switch.emit(builder, params[1], end);
+    for (index, block) in blocks.into_iter().enumerate() {
+        builder.switch_to_block(block);
+        let words = (0..shared.program.functions[index].params.len()).map(context::exchange);
+        let fields = [context::FUEL].into_iter().chain(words);
+        let loaded = fields.map(|it| builder.ins().load(I64, MEMORY, params[0], shared.field(it)));
+        let args = Vec::from_iter([params[0]].into_iter().chain(loaded));
+        let callee = module.declare_func_in_func(shared.functions[index], builder.func);
+        let call = builder.ins().call(callee, &args);
+        let results = builder.inst_results(call).to_vec();
+        let memory = if shared.memory_moves { results[results.len() - 1] } else { params[0] };
+        builder.ins().store(MEMORY, results[0], memory, shared.field(context::FUEL));
+        builder.ins().store(MEMORY, results[1], memory, shared.field(context::exchange(0)));
+        builder.ins().jump(end, &[]);
+    }
+    builder.switch_to_block(end);
+    builder.ins().return_(&[]);
+}
