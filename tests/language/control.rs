@@ -80,3 +80,29 @@ agree!(a_declaration_that_is_jumped_over_is_zero, prints "5\n0\n", {
         }
     }
 });
+
+agree!(base_cases_and_tail_calls_keep_the_order_of_effects, prints "(.(.)(.))\n9\n21\n7\n3\n", {
+    int calls;
+    void nest(int n) {
+        if (n == 0) { putchar('.'); return; }
+        if (calls++ == 0) { putchar('('); nest(0); nest(1); nest(1); putchar(')'); return; }
+        else if (n == 1) { putchar('('); nest(n - 1); putchar(')'); }
+    }
+    int ackermann(int m, int n) {
+        return m == 0 ? n + 1 : n == 0 ? ackermann(m - 1, 1) : ackermann(m - 1, ackermann(m, n - 1));
+    }
+    int swap(int a, int b, int turns) { return turns-- ? swap(b, a, turns) : 10 * a + b; }
+    void count(int n) { if (n) { count(n - 1); calls++; count(n - 1); } }
+    void fill(char *p, const char *from) {
+        for (int once = 1; once; once = 0) if (*from == ' ') fill(p, from + 1);
+        if (*from > ' ') { *p = *from; fill(p + 1, from + 1); }
+    }
+    int main(void) {
+        char word[9];
+        nest(2); putchar('\n');
+        printi(ackermann(2, 3));
+        printi(swap(1, 2, 3));
+        calls = 0; count(3); printi(calls);
+        fill(word, "a b c"); printi(strlen(word));
+    }
+});

@@ -51,6 +51,11 @@ agree!(endless_recursion, prints "", traps StackOverflow, {
     down(0);
 });
 
+agree!(endless_tail_recursion, prints "", traps StackOverflow, {
+    void down(int n) { down(n + 1); }
+    down(0);
+});
+
 agree!(a_loop_that_never_runs_does_not_trap, reads "0", prints "0\n", {
     int none = getint(), a[1], sum;
     for (int i = 0; i < none; i++) sum += 1 / none + a[none + 5];

@@ -21,22 +21,35 @@ impl Body<'_> {
     fn call_function(&mut self, id: FuncId, args: &[Expr], at: &str, is_mut: bool) -> Code {
         let (program, unit) = (self.program, self.program.unit);
         let callee = &unit[id];
-        let name = if id == self.id { self.recursion } else { &program.functions[id.index()] };
-        let depth =
-            callee.cycle.map(|it| if unit[self.id].cycle == Some(it) { "depth + 1" } else { "0" });
+        let deeper = if unit[self.id].cycle == callee.cycle { "depth + 1" } else { "0" };
+        let (own, other) = (self.recursion, &*program.functions[id.index()]);
+        let (name, depth) = if id == self.id { (own.name, own.depth) } else { (other, deeper) };
         // `g` and `host` come last, so that the arguments before them can still borrow them.
         let rest = context(
             program.usage.needs[id.index()],
-            depth,
+            callee.cycle.map(|_| depth),
             if callee.linkage == Linkage::Library { at } else { "run" },
         );
-        let operands =
-            Vec::from_iter(args.iter().zip(callee.params.iter().map(|&var| unit[var].written)));
         let shares = if callee.result_written && !is_mut { ".shared()" } else { "" };
-        self.combine(&operands, |args| {
+        self.combine(&self.operands(id, args), |args| {
             let args = list(args.iter().map(|arg| arg.text.clone()).chain(rest), |it| it);
             format!("{name}({args})?{shares}").into()
         })
+    }
+
+    fn operands<'e>(&self, id: FuncId, args: &'e [Expr]) -> Vec<(&'e Expr, bool)> {
+        let unit = self.program.unit;
+        args.iter().zip(unit[id].params.iter().map(|&var| unit[var].written)).collect()
+    }
+
+    /// Goes back to the top with new parameters. That counts as a call, so it cannot go on for ever.
+    pub fn tail_call(&mut self, call: &Expr, args: &[Expr]) -> String {
+        let params = list(&self.program.unit[self.id].params, |var| self.locals[var].clone());
+        let assignment = self.combine(&self.operands(self.id, args), |args| {
+            format!("({params}) = ({})", list(args, |arg| arg.text.clone())).into()
+        });
+        let (assignment, at) = (assignment.sealed().text, self.program.at(call.span));
+        format!("{assignment}; depth = {at}.descend(depth)?; continue 'again;")
     }
 
     fn call_import(&mut self, id: ImportId, args: &[Expr], at: &str) -> Code {

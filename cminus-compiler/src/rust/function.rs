@@ -3,9 +3,9 @@
 use super::data::INLINE_BYTES;
 use super::needs::is_state;
 use super::syntax::{identifier, list};
-use super::{Generator, context, pointer};
+use super::{Generator, context, pointer, recursion};
 use crate::names::Names;
-use crate::tree::{Callee, ExprKind, FuncId, Home, Label, Linkage, Stmt, Type, Var};
+use crate::tree::{ExprKind, FuncId, Label, Linkage, Stmt, Type, Var};
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::fmt::Write;
 
@@ -13,8 +13,7 @@ use std::fmt::Write;
 pub(super) struct Body<'a> {
     pub program: &'a Generator<'a>,
     pub id: FuncId,
-    /// What the function calls to call itself.
-    pub recursion: &'a str,
+    pub recursion: Recursion<'a>,
     pub names: Names<'a>,
     pub locals: HashMap<Var, String>,
     /// The labels that something jumps to.
@@ -24,43 +23,40 @@ pub(super) struct Body<'a> {
     pub out: String,
 }
 
-/// A small function that calls itself is inlined into itself, while that stays below this many nodes.
-const UNROLLED_NODES: usize = 800;
-const MAX_UNROLLING: usize = 2;
+/// A call from a function to itself.
+#[derive(Clone, Copy)]
+pub(super) struct Recursion<'a> {
+    pub name: &'a str,
+    pub depth: &'a str,
+    /// A tail call goes back to the top instead.
+    pub loops: bool,
+}
 
 impl Generator<'_> {
+    /// The function, and any copies of it.
     pub(super) fn function(&self, id: FuncId) -> String {
-        // LLVM never inlines a function into itself, so it is given copies to inline instead.
-        let name = &self.functions[id.index()];
-        let mut names = Names::inside(&self.values);
-        let copies =
-            (0..self.unrolling(id)).map(|_| names.claim(&format!("{name}_inlined{}", id.0)));
-        let all: Vec<_> = [name.clone()].into_iter().chain(copies).collect();
-        let calls = all.iter().zip(all.iter().cycle().skip(1));
-        calls.map(|(name, recursion)| self.copy(id, name, recursion, &names)).collect()
-    }
-
-    fn unrolling(&self, id: FuncId) -> usize {
-        let (mut nodes, mut calls, mut has_objects) = (0, 0, false);
-        Stmt::each_expr(&self.unit[id].body, &mut |expr| {
-            nodes += 1;
-            calls += usize::from(
-                matches!(expr.kind, ExprKind::Call(Callee::Function(it), _) if it == id),
-            );
-            has_objects |= matches!(expr.kind, ExprKind::Read(it) if self.unit[it].home == Home::Local && self.unit[it].object.is_some());
+        let (name, mut names) = (&self.functions[id.index()], Names::inside(&self.values));
+        let recursion::Plan { looping, copies, base_cases } = recursion::plan(self.unit, id);
+        let whole =
+            (looping.as_ref().unwrap_or(&self.unit[id].body), "depth + 1", looping.is_some());
+        let partial = base_cases.iter().map(|body| (body, "depth", false));
+        let bodies = Vec::from_iter(std::iter::repeat_n(whole, 1 + copies).chain(partial));
+        let copies = bodies[1..].iter().map(|_| names.claim(&format!("{name}_inlined{}", id.0)));
+        let all = Vec::from_iter([name.clone()].into_iter().chain(copies).chain([name.clone()]));
+        let copies = all.windows(2).zip(bodies).map(|(pair, (body, depth, loops))| {
+            self.copy(id, &pair[0], body, Recursion { name: &pair[1], depth, loops }, &names)
         });
-        let fits = |&levels: &usize| {
-            nodes * (0..=levels as u32).map(|it| calls.saturating_pow(it)).sum::<usize>()
-                <= UNROLLED_NODES
-        };
-        if calls == 0 || has_objects || nodes > UNROLLED_NODES {
-            0
-        } else {
-            (1..=MAX_UNROLLING).take_while(fits).count()
-        }
+        copies.collect()
     }
 
-    fn copy(&self, id: FuncId, name: &str, recursion: &str, names: &Names) -> String {
+    fn copy(
+        &self,
+        id: FuncId,
+        name: &str,
+        stmts: &[Stmt],
+        recursion: Recursion,
+        names: &Names,
+    ) -> String {
         let (function, needs) = (&self.unit[id], self.usage.needs[id.index()]);
         let is_recursive = function.cycle.is_some();
         let mut body = Body {
@@ -102,11 +98,20 @@ impl Generator<'_> {
                 "if run.is_deep(depth) {{ return {at}.deeper(depth, move || {name}({args})); }}"
             );
         }
+        if recursion.loops {
+            let own = function.params.iter().map(|var| &*body.locals[var]).chain(["depth"]);
+            body.out += &String::from_iter(own.map(|it| format!("let mut {it} = {it};")));
+        }
         body.prologue();
-        body.stmts(&function.body);
-        if !matches!(function.body.last(), Some(Stmt::Return(..))) {
+        let start = body.out.len();
+        body.stmts(stmts);
+        if !matches!(stmts.last(), Some(Stmt::Return(..))) {
             let zero = body.zero(function.result, function.result_written);
             _ = write!(body.out, "Ok({zero})");
+        }
+        if recursion.loops {
+            body.out.insert_str(start, "'again: loop { return {");
+            body.out += "}; }";
         }
         let result = self.type_of(function.result, function.result_written, "'a, ");
         let inline = if is_original {

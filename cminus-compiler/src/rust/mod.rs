@@ -13,6 +13,7 @@ mod expr;
 mod function;
 mod module;
 mod needs;
+mod recursion;
 mod stmt;
 pub(crate) mod syntax;
 

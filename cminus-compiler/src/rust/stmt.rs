@@ -1,6 +1,7 @@
 //! Statements.
 
 use super::function::Body;
+use super::recursion::tail_call;
 use super::syntax::literal;
 use crate::tree::{Expr, Label, Stmt, Type};
 use std::fmt::Write;
@@ -109,6 +110,11 @@ impl Body<'_> {
             }
             Stmt::Break(label, _) => format!("break 'l{};", label.0),
             Stmt::Continue(label, _) => format!("continue 'l{};", label.0),
+            _ if self.recursion.loops
+                && let Some((call, args)) = tail_call(self.id, stmt) =>
+            {
+                self.tail_call(call, args)
+            }
             Stmt::Return(None, _) => "return Ok(());".into(),
             Stmt::Return(Some(value), _) => {
                 format!(

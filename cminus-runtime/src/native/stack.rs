@@ -45,6 +45,12 @@ impl Run {
 }
 
 impl At<'_> {
+    /// The depth of a call that takes no stack.
+    #[inline]
+    pub fn descend(self, depth: u32) -> Step<u32> {
+        self.check(depth < MAX_DEPTH, TrapKind::StackOverflow).map(|()| depth + 1)
+    }
+
     /// Makes `call` on a fresh stack, or traps.
     #[cold]
     #[inline(never)]
