@@ -9,7 +9,8 @@
 
 use crate::ir::{self, Function, Inst, Kind, Operand, Outside, Program, Reg};
 use cminus_runtime::Scalar;
-use std::collections::{BTreeMap, BTreeSet};
+use rustc_hash::FxHashSet;
+use std::collections::BTreeMap;
 
 /// The most registers for one array.
 const MAX_PARTS: usize = 32;
@@ -30,8 +31,9 @@ pub fn run(
         _ => None,
     };
     // By array and address, the type that is there.
-    let (mut parts, mut escaped) = (BTreeMap::<(usize, usize), Scalar>::new(), BTreeSet::new());
-    let mut cleared = BTreeSet::new();
+    let (mut parts, mut escaped) =
+        (BTreeMap::<(usize, usize), Scalar>::new(), FxHashSet::default());
+    let mut cleared = FxHashSet::default();
     for block in &function.blocks {
         for (at, inst) in block.insts.iter().enumerate() {
             let place = fixed_place(inst).zip(inst.args.first().and_then(|&it| array_of(it)));

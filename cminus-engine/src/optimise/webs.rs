@@ -9,6 +9,7 @@
 
 use crate::ir::{Function, Inst, Kind, Operand, Reg};
 use crate::liveness;
+use rustc_hash::FxHashSet;
 
 /// Says whether the function was small enough for that.
 pub fn run(function: &mut Function) -> bool {
@@ -56,9 +57,8 @@ pub fn initialise(function: &mut Function) -> Option<Vec<Vec<Reg>>> {
     let mut regs: Vec<Reg> = live.as_ref().map_or_else(all, |live| live[0].clone());
     let insts = &mut function.blocks[0].insts;
     let at = insts.iter().take_while(|inst| matches!(inst.kind, Kind::Param(_))).count();
-    let mut params: Vec<_> = insts[..at].iter().filter_map(|param| param.dst).collect();
-    params.sort_unstable();
-    regs.retain(|reg| params.binary_search(reg).is_err());
+    let params = FxHashSet::from_iter(insts[..at].iter().filter_map(|param| param.dst));
+    regs.retain(|reg| !params.contains(reg));
     let site = insts[at].site;
     insts.splice(
         at..at,

@@ -3,7 +3,7 @@
 use crate::flow;
 use crate::ir::{Function, Kind, Program, Reg};
 use crate::liveness;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 /// The slots of a whole program, each known by its address.
 pub struct Slots {
@@ -103,7 +103,7 @@ pub fn saves(function: &Function, program: &Program) -> Vec<Vec<Reg>> {
         let live_out = |live_in: &Vec<Vec<Reg>>| {
             block.targets.iter().flat_map(|&to| live_in[to].clone()).collect()
         };
-        let mut live: std::collections::BTreeSet<Reg> = live_in.as_ref().map_or_else(all, live_out);
+        let mut live: FxHashSet<Reg> = live_in.as_ref().map_or_else(all, live_out);
         for inst in block.insts.iter().rev() {
             inst.dst.filter(|_| live_in.is_some()).map(|dst| live.remove(&dst));
             if recurses(inst.kind) {

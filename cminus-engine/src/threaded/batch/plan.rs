@@ -1,6 +1,7 @@
 //! Decides whether a loop can run in batches, and puts its steps in order.
 
 use super::turn::Turn;
+use super::vectors::has_vectors;
 use super::{Batch, Carried, Id, Place, Step, lanes};
 use crate::ir::{Function, Kind, Reg};
 use crate::optimise::mirror;
@@ -17,7 +18,7 @@ pub fn plan<'a>(
     live_in: impl FnOnce() -> Option<&'a [Vec<Reg>]>,
     slot: &mut dyn FnMut(Reg) -> u32,
 ) -> Option<Batch> {
-    let cost = cost(function, blocks.clone())?;
+    let cost = cost(function, blocks.clone()).filter(|_| has_vectors())?;
     let mut turn = Turn::of(function, blocks, live_in()?, slot)?;
     let (count, mut carried) = (turn.steps.len(), Vec::new());
     for (variable, next) in turn.carried.clone() {
