@@ -260,13 +260,13 @@ impl Op {
 
     /// Whether it traps when `b` is zero. No operator traps otherwise.
     #[inline]
-    pub const fn divides(self) -> bool {
+    pub fn divides(self) -> bool {
         use Op::*;
         matches!(self, Div | Rem | UDiv | URem | LDiv | LRem | LUDiv | LURem)
     }
 
     /// Whether it is a function of math.h.
-    pub const fn is_math(self) -> bool {
+    pub fn is_math(self) -> bool {
         self as usize >= Self::Sqrt as usize
     }
 }

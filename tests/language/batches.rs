@@ -37,7 +37,7 @@ fn value(random: &mut Random, depth: u32) -> String {
         4 => format!(
             "((int){} {} (int){})",
             operand(random),
-            random.pick(&["&", "^", ">>"]),
+            random.pick(&["&", "^", ">>", "/", "%", "% (unsigned)"]),
             operand(random)
         ),
         5 => format!("({} ? {} : {})", test(random), operand(random), operand(random)),

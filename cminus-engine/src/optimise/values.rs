@@ -1,5 +1,5 @@
 //! Follows values forwards: propagates copies and constants, simplifies, and reuses what is
-//! computed, loaded or checked already.
+//! computed, loaded, checked or tested already.
 //!
 //! ```text
 //! n = 4; a = times i, n; b = times i, 4; x = add a, b    →    a = times i, 4; x = add a, a
@@ -8,10 +8,11 @@
 //! An earlier instruction still holds if its block dominates this one, and none of its registers
 //! was assigned since, in the layout or anywhere in a loop that has begun since.
 
-use super::simplify::{Facts, simplify};
+use super::simplify::{Facts, inverse, simplify};
 use super::tidy;
 use crate::flow::{self, Dominators};
-use crate::ir::{self, Args, Element, Function, Inst, Kind, Operand, Reg};
+use crate::ir::{self, Args, Block, Element, Function, Inst, Kind, Operand, Reg};
+use cminus_runtime::Op;
 use rustc_hash::FxHashMap;
 
 /// How many loads and stores are remembered at once.
@@ -56,7 +57,8 @@ pub fn run(function: &mut Function, tables: &[Vec<i64>]) {
         computed: FxHashMap::with_capacity_and_hasher(size, Default::default()),
         in_memory: Vec::new(),
     };
-    let mut has_folded = false;
+    let (predecessors, mut has_folded) = (flow::predecessors(function), false);
+    let mut exit_times = Vec::new();
     for (index, &depth) in depths[..function.blocks.len()].iter().enumerate() {
         values.block = index;
         if let Some(range) = loops.pop_if(|range| range.start == index) {
@@ -65,12 +67,18 @@ pub fn run(function: &mut Function, tables: &[Vec<i64>]) {
                 range.map(|it| function.blocks[it].iter().flat_map(|block| &block.insts)),
             );
         }
+        if let [from] = predecessors[index][..] {
+            values.follow(&function.blocks[from], exit_times[from], index);
+        }
         let block = &mut function.blocks[index];
         block.insts.retain_mut(|inst| values.visit(inst));
+        exit_times.push(values.time);
         let way = match (block.exit().kind, &block.exit().args[..]) {
             (Kind::Branch(op), &[Operand::Const(a), Operand::Const(b)]) => {
                 usize::from(op.apply(a, b) == Some(0))
             }
+            (Kind::Branch(op), _) if values.is_known(op, block.exit().args) => 0,
+            (Kind::Branch(op), _) if values.is_known(inverse(op), block.exit().args) => 1,
             (Kind::Switch(table), &[Operand::Const(n)]) => {
                 tables[table as usize].binary_search(&(n as i64)).map_or(0, |case| case + 1)
             }
@@ -98,6 +106,25 @@ impl Values {
         }
     }
 
+    /// Notes the test that held at `time`, on the only way to block `to`.
+    fn follow(&mut self, from: &Block, time: u32, to: usize) {
+        let (Kind::Branch(op), &[then, otherwise]) = (from.exit().kind, &from.targets[..]) else {
+            return;
+        };
+        if then != otherwise {
+            let inst = Inst {
+                kind: Kind::Branch(if to == then { op } else { inverse(op) }),
+                ..*from.exit()
+            };
+            self.computed.insert((inst.kind, inst.args), self.facts.len());
+            self.facts.push(Fact { inst, block: to, time });
+        }
+    }
+
+    fn is_known(&self, test: Op, args: Args) -> bool {
+        self.earlier((Kind::Branch(test), args)).is_some()
+    }
+
     /// Improves `inst`, and says whether it is still needed.
     fn visit(&mut self, inst: &mut Inst) -> bool {
         for arg in inst.args.iter_mut() {
@@ -112,7 +139,7 @@ impl Values {
         let key = (inst.kind, inst.args);
         let known = match inst.kind {
             Kind::Move => None,
-            Kind::Check | Kind::Related if is_certain(inst) || self.earlier(key).is_some() => {
+            Kind::Check | Kind::Related if self.is_certain(inst) || self.earlier(key).is_some() => {
                 return false;
             }
             Kind::Load(_) | Kind::Read(_) => self.remembered(inst),
@@ -181,6 +208,22 @@ impl Values {
         self.holding(*self.computed.get(&key)?)
     }
 
+    /// Whether a check passes whatever the registers hold.
+    fn is_certain(&self, check: &Inst) -> bool {
+        match (check.kind, &check.args[..]) {
+            (Kind::Check, &[Operand::Const(object), Operand::Const(index)]) => {
+                ir::pointer(index, object).address(1).is_ok()
+            }
+            (Kind::Check, &[object, Operand::Const(index)])
+                if let Some(Inst { kind: Kind::Field(member), args, .. }) =
+                    self.definition(object) =>
+            {
+                index < member.len.into() && self.earlier((Kind::Check, *args)).is_some()
+            }
+            (kind, args) => kind == Kind::Related && args[0] == args[1],
+        }
+    }
+
     /// How to get what `load` would, from a value that was loaded from or stored to the same place.
     fn remembered(&self, load: &Inst) -> Option<(Kind, Operand)> {
         self.in_memory.iter().rev().find_map(|&fact| {
@@ -208,16 +251,6 @@ impl Facts for Values {
     fn bound(&self, reg: Reg) -> u64 {
         let (_, fact, bound) = self.assigned[reg.index()];
         self.reaching(fact).map_or(u64::MAX, |_| bound)
-    }
-}
-
-/// Whether a check passes whatever the registers hold.
-fn is_certain(check: &Inst) -> bool {
-    match (check.kind, &check.args[..]) {
-        (Kind::Check, &[Operand::Const(object), Operand::Const(index)]) => {
-            ir::pointer(index, object).address(1).is_ok()
-        }
-        (kind, args) => kind == Kind::Related && args[0] == args[1],
     }
 }
 

@@ -4,6 +4,7 @@
 //! that takes the result.
 
 use super::cpu::{self, Cpu, Flow, Handler, Micro};
+use super::divisor;
 use super::key::{self, A, Address, B, I, Key, M, Mode, has};
 use crate::ir;
 use cminus_runtime::operator::Row;
@@ -72,29 +73,19 @@ impl<const MODE: Mode> Micro for Select<MODE> {
     }
 }
 
-/// `a magic shift divisor → d`: a long divided by a constant of 2 or more, by multiplying, as
-/// Granlund and Montgomery showed. Only the remainder has the divisor.
+/// `a magic shift divisor → d`: a long divided by a [`divisor`]. Only the remainder has the last.
 pub struct Divide<const REMAINDER: bool, const MODE: Mode>;
-
-/// The multiplier, less 2⁶⁴, and the shift.
-pub fn magic(divisor: i64) -> (u64, u32) {
-    let shift = (divisor - 1).ilog2();
-    (((1_u128 << (64 + shift)) / divisor as u128 + 1) as u64, shift)
-}
 
 impl<const REMAINDER: bool, const MODE: Mode> Micro for Divide<REMAINDER, MODE> {
     const CODE: u64 = Key::Divide { remainder: REMAINDER, mode: MODE }.code();
 
     #[inline(always)]
     fn run(cpu: &mut Cpu) -> Flow {
-        let (a, magic, shift) = (cpu.integer(MODE) as i64, cpu.wide_field() as i64, cpu.field());
-        let high = ((i128::from(a) * i128::from(magic)) >> 64) as i64;
-        let quotient = high.wrapping_add(a).wrapping_shr(shift).wrapping_sub(a >> 63);
-        let result = match REMAINDER {
-            true => a.wrapping_sub(quotient.wrapping_mul(cpu.wide_field() as i64)),
-            false => quotient,
-        };
-        cpu.give(result as u64, U64, MODE)
+        let a = cpu.integer(MODE);
+        let quotient = divisor::quotient(a, cpu.wide_field(), cpu.field());
+        let result =
+            if REMAINDER { divisor::remainder(a, quotient, cpu.wide_field()) } else { quotient };
+        cpu.give(result, U64, MODE)
     }
 }
 

@@ -12,6 +12,7 @@ mod batch;
 mod compute;
 mod control;
 mod cpu;
+mod divisor;
 mod encode;
 mod fusions;
 mod key;

@@ -1,16 +1,18 @@
 //! Operators over whole columns.
 
 use super::vectors::with_vectors;
+use crate::threaded::divisor::{self, Divisor};
 use cminus_runtime::Op;
 use cminus_runtime::operator::{FromRow, Row, row};
 
-/// Whether `op` gains from a batch. None of these can trap.
-pub const fn is_cheap(op: Op) -> bool {
-    !op.divides() && !op.is_math()
-}
-
-pub fn apply(op: Op, [a, b]: [&[u64]; 2], out: &mut [u64]) {
-    op.with_row::<Apply>().0(a, b, out);
+/// `None` if a turn divides by zero. `constant` is `b`, if that is the same in every turn.
+pub fn apply(op: Op, [a, b]: [&[u64]; 2], constant: Option<u64>, out: &mut [u64]) -> Option<()> {
+    match constant.and_then(|word| Some((Divisor::new(op, word)?, word))) {
+        Some((divisor, word)) => divide(a, divisor, word, out),
+        None if op.divides() && b.contains(&0) => return None,
+        None => op.with_row::<Apply>().0(a, b, out),
+    }
+    Some(())
 }
 
 struct Apply(fn(&[u64], &[u64], &mut [u64]));
@@ -18,14 +20,21 @@ struct Apply(fn(&[u64], &[u64], &mut [u64]));
 impl FromRow for Apply {
     fn from_row<R: Row>() -> Self {
         Self(|a, b, out| {
-            if const { is_cheap(R::OP) } {
-                with_vectors(|| {
-                    for ((word, &a), &b) in out.iter_mut().zip(a).zip(b) {
-                        *word = R::apply(a, b).unwrap_or_default();
-                    }
-                });
-            }
+            with_vectors(|| {
+                for ((word, &a), &b) in out.iter_mut().zip(a).zip(b) {
+                    *word = R::apply(a, b).unwrap_or_default();
+                }
+            });
         })
+    }
+}
+
+fn divide(dividends: &[u64], divisor: Divisor, word: u64, out: &mut [u64]) {
+    let mask = if divisor.is_unsigned { u32::MAX.into() } else { u64::MAX };
+    for (result, a) in out.iter_mut().zip(dividends.iter().map(|a| a & mask)) {
+        let quotient = divisor::quotient(a, divisor.magic, divisor.shift);
+        *result =
+            if divisor.wants_remainder { divisor::remainder(a, quotient, word) } else { quotient };
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::turn::Turn;
 use super::vectors::has_vectors;
-use super::{Batch, Carried, Id, Place, Step, lanes};
+use super::{Batch, Carried, Id, Place, Step};
 use crate::ir::{Function, Kind, Reg};
 use crate::optimise::mirror;
 use cminus_runtime::Op;
@@ -32,8 +32,10 @@ pub fn plan<'a>(
     let mut order = Order { steps: Vec::new(), places: vec![Placed::Not; turn.steps.len()] };
     // The test goes first, so that no other step runs past the loop's end.
     order.place(&turn, turn.test)?;
+    // What can trap is needed even if nothing reads it.
     for (id, step) in turn.steps.iter().enumerate() {
-        if let Step::Load(..) | Step::Check(..) = step {
+        let divides = matches!(step, Step::Op(op, ..) if op.divides());
+        if divides || matches!(step, Step::Load(..) | Step::Check(..)) {
             order.place(&turn, id)?;
         }
     }
@@ -57,7 +59,7 @@ fn cost(function: &Function, blocks: Range<usize>) -> Option<u32> {
     distances[0] = 0;
     for (index, block) in function.blocks[blocks.clone()].iter().enumerate() {
         size += block.insts.len();
-        let is_slow = |kind| matches!(kind, Kind::Op(op) if !lanes::is_cheap(op));
+        let is_slow = |kind| matches!(kind, Kind::Op(op) if op.is_math()) && blocks.len() > 1;
         if size > MAX_SIZE || block.insts.iter().any(|it| it.is_call() || is_slow(it.kind)) {
             return None;
         }

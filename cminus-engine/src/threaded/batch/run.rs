@@ -81,7 +81,15 @@ impl Batch {
                 Step::Op(op, a, b) => {
                     match line(a).zip(line(b)).and_then(|(a, b)| Line::apply(op, a, b, turns)) {
                         Some(line) => out.set(line),
-                        None => lanes::apply(op, spell(inputs, [a, b], turns), out.fresh(turns)),
+                        None => {
+                            let constant = line(b).and_then(Line::constant);
+                            lanes::apply(
+                                op,
+                                spell(inputs, [a, b], turns),
+                                constant,
+                                out.fresh(turns),
+                            )?;
+                        }
                     }
                 }
                 Step::Select(test, a, b) => {

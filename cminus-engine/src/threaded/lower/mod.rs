@@ -4,11 +4,12 @@ mod call;
 mod jump;
 
 use super::cpu::{DISCARD, SCRATCH};
+use super::divisor::Divisor;
 use super::encode::{Label, MicroOp, Micros};
 use super::fusions::{REVERSIBLE, SHIFTS};
 use super::key::{self, A, B, I, Key, M, Mode};
 use super::slots::{self, Slots};
-use super::{Entry, Job, SPRINT, batch, compute};
+use super::{Entry, Job, SPRINT, batch};
 use crate::ir::Operand::Const;
 use crate::ir::{self, Element, Function, Inst, Kind, Operand, Program, Reg, Site};
 use crate::optimise::mirror;
@@ -217,16 +218,10 @@ impl Lowering<'_> {
 
     fn operator(&mut self, mut op: Op, inst: &Inst) {
         let (mut args, scalar) = (inst.args, op.operands()[0]);
-        let divisor = match (op, &args[..]) {
-            (Op::Div | Op::Rem | Op::LDiv | Op::LRem | Op::UDiv | Op::URem, &[_, Const(k)])
-                if k as i64 >= 2 =>
-            {
-                Some(k)
-            }
-            _ => None,
-        };
-        if let Some(divisor) = divisor {
-            return self.divide(op, args[0], divisor, inst.dst);
+        if let [dividend, Const(word)] = args[..]
+            && let Some(divisor) = Divisor::new(op, word)
+        {
+            return self.divide(dividend, divisor, word, inst.dst);
         }
         let mut mode = self.mode(args[0], scalar);
         match (op, &args[..]) {
@@ -258,21 +253,19 @@ impl Lowering<'_> {
         self.give(inst.dst, op.result());
     }
 
-    fn divide(&mut self, op: Op, dividend: Operand, divisor: u64, dst: Option<Reg>) {
-        let (remainder, mode) =
-            (matches!(op, Op::Rem | Op::LRem | Op::URem), self.mode(dividend, Scalar::I64));
-        if matches!(op, Op::UDiv | Op::URem) {
+    fn divide(&mut self, dividend: Operand, divisor: Divisor, word: u64, dst: Option<Reg>) {
+        let (remainder, mode) = (divisor.wants_remainder, self.mode(dividend, Scalar::I64));
+        if divisor.is_unsigned {
             self.emit_with(Key::Alu(Op::LAnd, mode), &[dividend, Const(u32::MAX.into())], mode);
             self.give(None, Scalar::I64);
             self.emit(Key::Divide { remainder, mode: A }, &[]);
         } else {
             self.emit_with(Key::Divide { remainder, mode }, &[dividend], mode);
         }
-        let (magic, shift) = compute::magic(divisor as i64);
-        self.wide(magic);
-        self.out.fields.push(shift);
+        self.wide(divisor.magic);
+        self.out.fields.push(divisor.shift);
         if remainder {
-            self.wide(divisor);
+            self.wide(word);
         }
         self.give(dst, Scalar::I64);
     }
