@@ -22,7 +22,8 @@ pub enum Engine {
     #[cfg(feature = "engine")]
     #[default]
     Register,
-    /// Machine code, which Cranelift makes from the same register code.
+    /// Machine code, which Cranelift makes from the same register code. A program with a function
+    /// of many thousands of lines, which would take Cranelift too long, runs on the VM instead.
     #[cfg(feature = "jit")]
     Jit,
 }
@@ -32,8 +33,9 @@ pub enum Engine {
 pub(crate) struct Translations {
     #[cfg(feature = "engine")]
     threaded: OnceLock<Arc<Threaded>>,
+    /// `None` if the program is too large for the JIT.
     #[cfg(feature = "jit")]
-    compiled: OnceLock<Result<Arc<Compiled>, Error>>,
+    compiled: OnceLock<Result<Option<Arc<Compiled>>, Error>>,
 }
 
 /// The calls in progress on one engine.
@@ -60,14 +62,16 @@ impl Runner {
             }
             #[cfg(feature = "jit")]
             Engine::Jit => {
-                let compile = || Compiled::new(optimised(&program.verified), &program.verified);
-                let code = program
-                    .translations
-                    .compiled
-                    .get_or_init(|| compile().map(Arc::new).map_err(Error::Unsupported));
-                Self::Jit(
-                    Jit::new(code.clone()?, memory).map_err(|kind| program.before_start(kind))?,
-                )
+                let compile = || {
+                    let code = Some(optimised(&program.verified)).filter(Compiled::suits);
+                    let compiled =
+                        code.map(|code| Compiled::new(code, &program.verified).map(Arc::new));
+                    compiled.transpose().map_err(Error::Unsupported)
+                };
+                let Some(code) = program.translations.compiled.get_or_init(compile).clone()? else {
+                    return Self::new(Engine::Register, program, memory);
+                };
+                Self::Jit(Jit::new(code, memory).map_err(|kind| program.before_start(kind))?)
             }
         })
     }

@@ -4,6 +4,13 @@ use crate::contenders::FUEL;
 use crate::timing::{Job, print_head, print_row, race};
 use cminus::{Buffer, Engine, Machine, Program, cminus};
 
+const ENGINES: &[(&str, Engine)] = &[
+    #[cfg(feature = "jit")]
+    ("JIT", Engine::Jit),
+    ("register VM", Engine::Register),
+    ("Stack", Engine::Stack),
+];
+
 macro_rules! paths {
     ($input:ident; $($name:literal $body:tt)*) => {$({
         let (closure, program): (_, Program) = (cminus! { |console| $body }, cminus! { $body });
@@ -16,18 +23,19 @@ macro_rules! paths {
                 checksum(machine.run().unwrap(), machine.console())
             })
         };
-        let native = Box::new(|| {
+        let native: Job = Box::new(|| {
             let mut console = Buffer::new($input.as_str());
             checksum(closure(&mut console).unwrap(), &console)
         });
-        let times = race($name, &mut [native, on(Engine::Register), on(Engine::Stack)], 3);
+        let engines = ENGINES.iter().map(|engine| on(engine.1));
+        let times = race($name, &mut Vec::from_iter([native].into_iter().chain(engines)), 3);
         print_row($name, times.iter().map(|time| format!("{:.1}", time * 1e3)));
     })*};
 }
 
 pub fn run() {
     let input: String = (0..1_000_000).map(|n| format!("{n}\n")).collect();
-    print_head("a million times, ms", ["closure", "register VM", "Stack"]);
+    print_head("a million times, ms", ["closure"].into_iter().chain(ENGINES.iter().map(|it| it.0)));
     paths! { input;
         "`printi`" { for (int i = 0; i < 1000000; i++) printi(i); }
         "`getint`" { int sum; for (int i = 0; i < 1000000; i++) sum += getint(); return sum; }

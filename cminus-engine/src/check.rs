@@ -119,6 +119,7 @@ impl Checker<'_> {
                 pointers(&mut primitive.params().iter().copied())
             }
             Kind::Outside(Outside::Narrow) => pointers(&mut [Type::Pointer(1)].into_iter()),
+            Kind::Outside(Outside::Clear(size)) => pointers(&mut [Type::Pointer(size)].into_iter()),
             Kind::Outside(Outside::Import(id)) => {
                 let params =
                     self.source.code().imports.get(id.index()).map_or(&[][..], |it| &it.params);

@@ -13,5 +13,5 @@ pub fn lay_out(memory: &mut Memory, arrays: &Range<u32>, own: u64) -> Result<u32
     assert_eq!(memory.top, arrays.start, "this is not the program's memory");
     memory.allocate(arrays.len() as u64)?;
     memory.limit = (u64::from(memory.limit) + own).min(MAX_MEMORY.into()) as u32;
-    memory.allocate(own)
+    memory.allocate(own).inspect(|_| memory.floor = memory.top)
 }

@@ -15,8 +15,10 @@ impl Outside {
                 let base = world.memory.allocate(u64::from(size) * u64::from(len))?;
                 return Ok(object_of(Value::pointer(base, len)));
             }
-            Self::Clear(bytes) => world.clear(args[0].base, bytes.into()),
-            Self::Release => world.memory.top = args[0].base,
+            Self::Clear(size) => {
+                world.clear(args[0].base, u64::from(size) * u64::from(args[0].len))
+            }
+            Self::Release => world.memory.top = args[0].base.max(world.memory.floor),
         }
         Ok(0)
     }

@@ -110,6 +110,8 @@ pub struct Memory {
     globals_end: u32,
     /// The first free address. Set it back to free what was allocated since.
     pub top: u32,
+    /// The lowest that an engine may set `top`, since its own words lie below.
+    pub floor: u32,
     /// The highest that `top` may go.
     pub limit: u32,
 }
@@ -120,7 +122,7 @@ impl Memory {
     pub fn new(end: u32) -> Result<Self, TrapKind> {
         assert!(<u64 as Plain>::RAW, "a `Machine` needs a little-endian target");
         let words = zeroed(end.div_ceil(8) as usize).ok_or(TrapKind::OutOfMemory)?;
-        Ok(Self { words, globals_end: end, top: end, limit: MAX_MEMORY })
+        Ok(Self { words, globals_end: end, top: end, floor: end, limit: MAX_MEMORY })
     }
 
     /// Takes `size` bytes, with whatever an earlier call left in them, and gives their address.

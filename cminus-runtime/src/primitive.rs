@@ -85,6 +85,7 @@ impl Primitive {
     }
 
     /// Runs it on `args`, which match its parameters, and gives the word of its result.
+    #[inline]
     pub fn run(self, args: &[Value], world: &mut World) -> Result<u64, TrapKind> {
         let int = |i: usize| args[i].word as i32;
         let input = |byte: Option<u8>| byte.map_or(-1, i32::from).to_word();
@@ -117,13 +118,7 @@ impl Primitive {
                 let (left, right) = (&world.memory.bytes()[left], &world.memory.bytes()[right]);
                 return Ok(difference(left, right).to_word());
             }
-            Self::Format => {
-                let digits = Digits::new(f64::from_word(args[1].word), int(2), int(3) != 0);
-                let text = digits.as_bytes();
-                world.memory.bytes_mut()[args[0].span(text.len() as u64)?].copy_from_slice(text);
-                world.charge(text.len() as u64 * 256);
-                return Ok(text.len() as u64);
-            }
+            Self::Format => return format(args[0], f64::from_word(args[1].word), int(2), int(3) != 0, world),
             Self::Parse => {
                 let text = args[0].span(args[1].word)?;
                 world.charge(text.len() as u64 * 256);
@@ -133,4 +128,14 @@ impl Primitive {
         }
         Ok(0)
     }
+}
+
+/// Its digits take a large frame, which the other primitives should not pay for.
+#[inline(never)]
+fn format(to: Value, x: f64, precision: i32, scientific: bool, world: &mut World) -> Result<u64, TrapKind> {
+    let digits = Digits::new(x, precision, scientific);
+    let text = digits.as_bytes();
+    world.memory.bytes_mut()[to.span(text.len() as u64)?].copy_from_slice(text);
+    world.charge(text.len() as u64 * 256);
+    Ok(text.len() as u64)
 }

@@ -76,3 +76,16 @@ agree!(arguments_may_swap_places_in_a_recursive_call, prints "231\n", {
     int turn(int n, int a, int b, int c) { return n ? turn(n - 1, b, c, a) : a * 100 + b * 10 + c; }
     printi(turn(100, 1, 2, 3));
 });
+
+#[test]
+fn recursion_keeps_hundreds_of_live_variables() {
+    let each = |piece: fn(i32) -> String| (0..200).map(piece).collect::<String>();
+    let source = format!(
+        "int f(int n) {{ if (n == 0) return 1; {} return f(n - 1) {} + n; }} printi(f(3));",
+        each(|i| format!("int v{i} = n * {i};")),
+        each(|i| format!("+ v{i}")),
+    );
+    let outcome =
+        crate::agree::on_machine(&cminus::compile(&source).unwrap(), cminus::Engine::Register, "");
+    assert_eq!(outcome, (format!("{}\n", 1 + 6 * 19_900 + 6), Ok(0)));
+}

@@ -155,7 +155,7 @@ pub enum Outside {
     Primitive(Primitive),
     /// The object of the Stack instruction `narrow`.
     Narrow,
-    /// Sets so many bytes of an array to zero.
+    /// Sets an array with this size of element to zero.
     Clear(u32),
     /// A new array with this size of element and this length, as an object.
     Allocate(u32, u32),

@@ -1,8 +1,8 @@
 //! Compiles calls and returns, and whatever suspends: calls out, spent fuel and traps.
 
-use super::context;
 use super::function::Body;
-use super::module::{MEMORY, call_driver};
+use super::module::{MEMORY, call_rust};
+use super::{context, driver};
 use crate::ir::{Inst, Operand, Outside};
 use cminus_runtime::FuncId;
 use cranelift_codegen::ir::condcodes::IntCC;
@@ -55,8 +55,8 @@ impl Body<'_, '_> {
     }
 
     pub fn call_out(&mut self, outside: Outside, passes: &[Inst]) -> Value {
-        if let (Outside::Clear(bytes), [array]) = (outside, passes)
-            && let Some(done) = self.clear(array.args[1], bytes)
+        if let (Outside::Clear(size), [array]) = (outside, passes)
+            && let Some(done) = self.clear(array.args[1], size)
         {
             return done;
         }
@@ -67,16 +67,21 @@ impl Body<'_, '_> {
         }
         let number = self.shared.outsides.borrow().len() as u32;
         self.shared.outsides.borrow_mut().push((outside, passes.len()));
-        let reason = self.reason(context::FIRST_OUTSIDE + number);
-        self.suspend(reason, matches!(outside, Outside::Allocate(..)));
+        self.report(context::FIRST_OUTSIDE + number);
+        let args = [context::YIELDER, context::VISIT].map(|field| self.load(field));
+        let memory = call_rust(self.builder, self.module, driver::call_out as *const (), &args);
+        if let Outside::Allocate(..) = outside {
+            self.builder.def_var(self.memory, memory);
+        }
+        self.reload_fuel();
         self.load(context::exchange(0))
     }
 
     /// A short array in a fixed place is cleared sooner than the driver could be asked.
-    fn clear(&mut self, array: Operand, bytes: u32) -> Option<Value> {
+    fn clear(&mut self, array: Operand, size: u32) -> Option<Value> {
         let Operand::Const(object) = array else { return None };
-        let (start, arrays) = (object as u32, &self.shared.program.arrays);
-        if bytes > MAX_CLEARED || !arrays.contains(&start) || start + bytes > arrays.end {
+        let (start, bytes) = (object as u32, (object >> 32) as u32 * size);
+        if bytes > MAX_CLEARED || !start.is_multiple_of(8) {
             return None;
         }
         let (memory, zero) = (self.builder.use_var(self.memory), self.builder.ins().iconst(I64, 0));
@@ -101,8 +106,9 @@ impl Body<'_, '_> {
         let (fuel, zero) = (self.builder.use_var(self.fuel), self.builder.ins().iconst(I64, 0));
         let is_spent = self.builder.ins().icmp(IntCC::SignedLessThan, fuel, zero);
         let next = self.rarely(is_spent);
-        let reason = self.reason(context::OUT_OF_FUEL);
-        self.suspend(reason, false);
+        self.report(context::OUT_OF_FUEL);
+        self.suspend();
+        self.reload_fuel();
         self.builder.ins().jump(next, &[]);
         self.builder.seal_block(next);
         self.builder.switch_to_block(next);
@@ -122,13 +128,10 @@ impl Body<'_, '_> {
     pub fn trap_if(&mut self, condition: Value, reason: u32, details: Option<[Value; 3]>) {
         let trap = *self.trap.get_or_insert_with(|| self.builder.create_block());
         let next = self.rarely(condition);
-        let reason = self.reason(reason);
         for (index, word) in details.into_iter().flatten().enumerate() {
             self.store(context::exchange(index), word);
         }
-        self.store(context::REASON, reason);
-        let fuel = self.builder.use_var(self.fuel);
-        self.store(context::FUEL, fuel);
+        self.report(reason);
         self.builder.ins().jump(trap, &[]);
         self.builder.seal_block(next);
         self.builder.switch_to_block(next);
@@ -138,26 +141,25 @@ impl Body<'_, '_> {
         let Some(trap) = self.trap else { return };
         self.builder.set_cold_block(trap);
         self.builder.switch_to_block(trap);
-        let memory = self.builder.use_var(self.memory);
-        self.builder.ins().call(self.suspend, &[memory]);
+        self.suspend();
         // The driver never resumes after a trap.
         self.builder.ins().trap(TrapCode::unwrap_user(1));
     }
 
-    fn reason(&mut self, reason: u32) -> Value {
-        self.builder.ins().iconst(I64, i64::from(self.site.0) << 32 | i64::from(reason))
+    /// Tells the driver what is wanted, and where, and how much fuel is left.
+    fn report(&mut self, reason: u32) {
+        let word = self.builder.ins().iconst(I64, i64::from(self.site.0) << 32 | i64::from(reason));
+        let fuel = self.builder.use_var(self.fuel);
+        self.store(context::REASON, word);
+        self.store(context::FUEL, fuel);
     }
 
-    fn suspend(&mut self, reason: Value, moves_memory: bool) {
-        let (fuel, memory) = (self.builder.use_var(self.fuel), self.builder.use_var(self.memory));
-        self.store(context::REASON, reason);
-        self.store(context::FUEL, fuel);
-        if moves_memory {
-            let memory = call_driver(self.shared, self.builder, self.module, memory);
-            self.builder.def_var(self.memory, memory);
-        } else {
-            self.builder.ins().call(self.suspend, &[memory]);
-        }
+    fn suspend(&mut self) {
+        let memory = self.builder.use_var(self.memory);
+        self.builder.ins().call(self.suspend, &[memory]);
+    }
+
+    fn reload_fuel(&mut self) {
         let fuel = self.load(context::FUEL);
         self.builder.def_var(self.fuel, fuel);
     }

@@ -10,13 +10,15 @@ pub const TRAIL: u32 = 8;
 pub const TRAIL_END: u32 = 16;
 /// A function that recurses may not start below this address.
 pub const STACK_FLOOR: u32 = 24;
+/// Where the driver's `Suspender` is, and its `Visit`.
 pub const YIELDER: u32 = 32;
+pub const VISIT: u32 = 40;
 /// Why the code suspended, and in the high half, at which site.
-pub const REASON: u32 = 40;
+pub const REASON: u32 = 48;
 /// The arguments of the first call and of calls out, and then the result. For a failed check: the
 /// index, a word that is the address of memory just if the object is null, and the length.
 pub const fn exchange(word: usize) -> u32 {
-    48 + 8 * word as u32
+    56 + 8 * word as u32
 }
 
 /// The reasons to suspend.

@@ -1,21 +1,23 @@
-//! Runs machine code, and deals with whatever makes it suspend. All the JIT's `unsafe` is here.
+//! Runs machine code, on a stack of its own. All the JIT's `unsafe` is here.
 
 #![allow(unsafe_code)]
 
 use super::Compiled;
 use super::context;
-use crate::ir::{self, Outside, Site};
+use super::server::Server;
+use crate::ir;
 use cminus_runtime::native::plain::zeroed;
 use cminus_runtime::{FuncId, Label, Memory, Op, TrapKind, Value, World};
 use corosensei::{Coroutine, CoroutineResult, Yielder, stack::DefaultStack, stack::Stack};
 use cranelift_jit::JITModule;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::ptr::null;
 use std::sync::Arc;
 
 /// The stack of a program that recurses, unless the limit on memory is lower. Only the pages that
 /// are touched cost anything.
 const DEEP_STACK: usize = 256 << 20;
-/// For [`suspend`] and [`apply`].
+/// For [`suspend`], [`call_out`] and [`apply`].
 const RUST_STACK: usize = 64 << 10;
 
 /// Calls the function of this number with the words in the exchange, and leaves its result there.
@@ -48,9 +50,35 @@ impl Drop for Code {
     }
 }
 
+type Suspender = Yielder<*mut u8, ()>;
+
+/// What the driver lends to [`call_out`] while the code runs.
+struct Visit<'a, 'w> {
+    server: &'a mut Server,
+    world: &'a mut World<'w>,
+    /// How a call out ended, if the code then suspended.
+    served: Option<std::thread::Result<Result<(), TrapKind>>>,
+}
+
 /// Generated code calls this to hand over to the driver. Gives the address of memory afterwards.
-pub extern "C" fn suspend(yielder: &Yielder<*mut u8, ()>) -> *mut u8 {
+pub extern "C" fn suspend(yielder: &Suspender) -> *mut u8 {
     yielder.suspend(())
+}
+
+/// The same for a call out. That is served without suspending, which upsets the processor's
+/// prediction of returns, but on the driver's stack, since imports may need much of it.
+pub unsafe extern "C" fn call_out(yielder: &Suspender, visit: usize) -> *mut u8 {
+    let memory = yielder.on_parent_stack(move || {
+        // SAFETY: `run` put it in the context, and leaves it alone until the code suspends.
+        let visit = unsafe { &mut *std::ptr::with_exposed_provenance_mut::<Visit>(visit) };
+        // A panic cannot pass generated frames, so the driver resumes it.
+        match catch_unwind(AssertUnwindSafe(|| visit.server.serve(visit.world))) {
+            Ok(Ok(())) if visit.world.fuel > 0 => return Some(visit.server.hand_back(visit.world)),
+            served => visit.served = Some(served),
+        }
+        None
+    });
+    memory.unwrap_or_else(|| suspend(yielder))
 }
 
 /// Generated code calls this for the operators that are functions of the library anyway.
@@ -60,17 +88,11 @@ pub extern "C" fn apply(op: u64, a: u64, b: u64) -> u64 {
 
 /// The calls in progress of one machine.
 pub struct Jit {
-    program: Arc<Compiled>,
-    trail: Vec<u32>,
-    /// Where the code last suspended, and how many places of the trail were in use.
-    stopped: Option<(Site, usize)>,
-    /// The address of memory that the code holds.
-    memory: usize,
+    server: Server,
     /// One of these two has the stack, once there is one.
     call: Option<Coroutine<*mut u8, (), ()>>,
     idle: Option<DefaultStack>,
     is_paused: bool,
-    args: Vec<Value>,
 }
 
 impl Jit {
@@ -81,16 +103,7 @@ impl Jit {
             &program.arrays,
             context::exchange(program.widest_exchange).into(),
         )?;
-        Ok(Self {
-            program,
-            trail: Vec::new(),
-            stopped: None,
-            memory: 0,
-            call: None,
-            idle: None,
-            is_paused: false,
-            args: Vec::new(),
-        })
+        Ok(Self { server: Server::new(program), call: None, idle: None, is_paused: false })
     }
 
     /// Begins `call`, or without one, goes on from where the fuel ran out. Gives the result's word.
@@ -103,59 +116,22 @@ impl Jit {
             Some((function, args)) => self.begin(function, args, world)?,
             None => assert!(self.is_paused, "only a call that ran out of fuel can go on"),
         }
-        let context = self.program.arrays.end;
         loop {
             self.is_paused = world.fuel <= 0;
             let Some(call) = self.call.as_mut().filter(|_| !self.is_paused) else {
                 return Err(TrapKind::OutOfFuel);
             };
-            world.memory.set_word(context + context::FUEL, world.fuel as u64);
-            let memory = world.memory.as_mut_ptr();
-            assert_eq!(memory.addr(), self.memory, "memory moved under the code");
-            let outcome = call.resume(memory);
-            world.fuel = self.read(context::FUEL, world) as i64;
-            if let CoroutineResult::Return(()) = outcome {
-                return Ok(self.read(context::exchange(0), world));
-            }
-            self.serve(world)?;
-        }
-    }
-
-    fn read(&self, field: u32, world: &World) -> u64 {
-        world.memory.word(self.program.arrays.end + field)
-    }
-
-    fn write(&self, field: u32, word: u64, world: &mut World) {
-        world.memory.set_word(self.program.arrays.end + field, word);
-    }
-
-    fn serve(&mut self, world: &mut World) -> Result<(), TrapKind> {
-        let (reason, trail) = (self.read(context::REASON, world), self.read(context::TRAIL, world));
-        let height = (trail as usize - self.trail.as_ptr().addr()) / 4;
-        self.stopped = Some((Site((reason >> 32) as u32), height));
-        let context = self.program.arrays.end;
-        let exchanged = |word| world.memory.word(context + context::exchange(word));
-        match reason as u32 {
-            context::OUT_OF_FUEL => Ok(()),
-            context::OUT_OF_BOUNDS => {
-                let base = (exchanged(1) != self.memory as u64).into();
-                Err(Value::pointer(base, exchanged(2) as u32).fault(exchanged(0)))
-            }
-            context::DIVISION_BY_ZERO => Err(TrapKind::DivisionByZero),
-            context::UNRELATED => Err(TrapKind::UnrelatedPointers),
-            context::TOO_DEEP => Err(TrapKind::StackOverflow),
-            reason => {
-                let (outside, count) =
-                    self.program.outsides[(reason - context::FIRST_OUTSIDE) as usize];
-                let arg = |index| ir::pointer(exchanged(2 * index), exchanged(2 * index + 1));
-                self.args.clear();
-                self.args.extend((0..count).map(arg));
-                let result = outside.run(&self.args, world)?;
-                self.write(context::exchange(0), result, world);
-                if let Outside::Allocate(..) = outside {
-                    self.memory = world.memory.as_mut_ptr().addr();
+            let mut visit = Visit { server: &mut self.server, world, served: None };
+            let address = (&raw mut visit).expose_provenance();
+            visit.server.write(context::VISIT, address as u64, visit.world);
+            let outcome = call.resume(visit.server.hand_back(visit.world));
+            match (outcome, visit.served) {
+                (CoroutineResult::Return(()), _) => {
+                    world.fuel = self.server.read(context::FUEL, world) as i64;
+                    return Ok(self.server.read(context::exchange(0), world));
                 }
-                Ok(())
+                (_, Some(served)) => served.unwrap_or_else(|panic| resume_unwind(panic))?,
+                (_, None) => self.server.serve(world)?,
             }
         }
     }
@@ -167,7 +143,8 @@ impl Jit {
         world: &mut World,
     ) -> Result<(), TrapKind> {
         self.abandon();
-        let program = &*self.program;
+        let server = &mut self.server;
+        let program = &*server.program;
         let pointers = &program.pointers[function.index()];
         assert_eq!(args.len(), pointers.len(), "these are not the function's arguments");
         let words = args
@@ -175,24 +152,24 @@ impl Jit {
             .zip(pointers)
             .flat_map(|(&arg, &it)| [Some(arg.word), it.then(|| ir::object_of(arg))]);
         for (index, word) in words.flatten().enumerate() {
-            self.write(context::exchange(index), word, world);
+            server.write(context::exchange(index), word, world);
         }
 
         // No frame is smaller than two words, though it may stand for several inlined calls.
         let deep = program.deepest.map_or(DEEP_STACK.min(world.memory.limit as usize), |_| 0);
         let depth = program.deepest.unwrap_or(deep / 4).min(world.max_depth as usize);
-        if self.trail.len() < depth {
-            self.trail = zeroed(depth).ok_or(TrapKind::OutOfMemory)?;
+        if server.trail.len() < depth {
+            server.trail = zeroed(depth).ok_or(TrapKind::OutOfMemory)?;
         }
         let reserve = program.stack_bytes + RUST_STACK;
         let stack = self.idle.take().map_or_else(|| DefaultStack::new(deep + reserve), Ok);
         let stack = stack.ok().filter(|_| depth > 0).ok_or(TrapKind::StackOverflow)?;
 
-        let trail = self.trail.as_mut_ptr().expose_provenance() as u64;
-        self.write(context::TRAIL, trail, world);
-        self.write(context::TRAIL_END, trail + 4 * depth as u64, world);
-        self.write(context::STACK_FLOOR, (stack.limit().get() + reserve) as u64, world);
-        self.memory = world.memory.as_mut_ptr().addr();
+        let trail = server.trail.as_mut_ptr().expose_provenance() as u64;
+        server.write(context::TRAIL, trail, world);
+        server.write(context::TRAIL_END, trail + 4 * depth as u64, world);
+        server.write(context::STACK_FLOOR, (stack.limit().get() + reserve) as u64, world);
+        server.memory = world.memory.as_mut_ptr().addr();
         // SAFETY: it was compiled with this signature.
         let entry = unsafe { std::mem::transmute::<*const u8, Entry>(program.code.entry) };
         let place = (program.arrays.end + context::YIELDER) as usize;
@@ -200,7 +177,7 @@ impl Jit {
             // SAFETY: `new` put the context in this memory, the yielder outlives the call, and
             // `check` passed the code that this runs.
             unsafe {
-                memory.add(place).cast::<&Yielder<_, _>>().write(yielder);
+                memory.add(place).cast::<&Suspender>().write(yielder);
                 entry(memory, function.0.into());
             }
         }));
@@ -214,19 +191,12 @@ impl Jit {
             unsafe { call.force_reset() };
             self.idle = Some(call.into_stack());
         }
-        (self.is_paused, self.stopped) = (false, None);
+        (self.is_paused, self.server.stopped) = (false, None);
     }
 
     /// The Stack instruction that each call has come to, innermost first.
     pub fn trail(&self) -> impl Iterator<Item = Label> {
-        let (sites, mut height) = (&self.program.sites, self.stopped.map_or(0, |it| it.1));
-        let callers = std::iter::from_fn(move || {
-            let call = Site(*self.trail.get(height.checked_sub(1)?)?);
-            height = height.saturating_sub(sites.depth(call) as usize);
-            Some(call)
-        });
-        let innermost = self.stopped.map(|it| it.0);
-        innermost.into_iter().chain(callers).flat_map(|site| sites.trail(site))
+        self.server.trail()
     }
 }
 

@@ -11,6 +11,14 @@ use cranelift_jit::JITModule;
 use cranelift_module::Module;
 use rustc_hash::FxHashMap;
 
+/// Where a register's value is. A variable costs Cranelift memory for each block.
+#[derive(Clone, Copy)]
+pub enum Home {
+    /// It is assigned once, before any read.
+    Once(Option<Value>),
+    Variable(Variable),
+}
+
 pub struct Body<'a, 'b> {
     pub builder: &'a mut FunctionBuilder<'b>,
     pub module: &'a mut JITModule,
@@ -18,7 +26,7 @@ pub struct Body<'a, 'b> {
     pub callees: FxHashMap<FuncId, FuncRef>,
     pub suspend: FuncRef,
     params: &'a [Value],
-    pub regs: Vec<(Variable, Type)>,
+    pub regs: Vec<(Home, Type)>,
     pub fuel: Variable,
     pub memory: Variable,
     pub site: Site,
@@ -39,8 +47,12 @@ pub fn compile(
 ) {
     let function = &shared.program.functions[id.index()];
     let types = shared.declarations.infer(function, id);
+    let regs = types.into_iter().zip(function.definitions()).map(|(ty, count)| match count {
+        1 => (Home::Once(None), ty),
+        _ => (Home::Variable(builder.declare_var(ty)), ty),
+    });
     let mut body = Body {
-        regs: types.into_iter().map(|ty| (builder.declare_var(ty), ty)).collect(),
+        regs: regs.collect(),
         fuel: builder.declare_var(I64),
         memory: builder.declare_var(I64),
         suspend: module.declare_func_in_func(shared.suspend, builder.func),
@@ -125,9 +137,11 @@ impl Body<'_, '_> {
             _ => self.access(inst),
         };
         if let Some((dst, result)) = inst.dst.zip(result) {
-            let (variable, ty) = self.regs[dst.index()];
-            let result = self.convert(result, ty);
-            self.builder.def_var(variable, result);
+            let result = self.convert(result, self.regs[dst.index()].1);
+            match &mut self.regs[dst.index()].0 {
+                Home::Once(value) => *value = Some(result),
+                Home::Variable(variable) => self.builder.def_var(*variable, result),
+            }
             self.checked.retain(|access| !access.contains(&dst.into()));
         }
     }

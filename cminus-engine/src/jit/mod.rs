@@ -1,8 +1,8 @@
 //! The JIT: from optimised register code to machine code, with Cranelift.
 //!
-//! The code runs on a stack of its own, as a coroutine. To trap, to call out of the engine, or when
-//! its fuel is spent, it suspends, and the driver takes over. So every check is an ordinary branch,
-//! no call is followed by a test for failure, and Rust never runs on top of generated frames.
+//! The code runs on a stack of its own, as a coroutine. To trap, or when its fuel is spent, it
+//! suspends, and the driver takes over. So every check is an ordinary branch, no call is followed
+//! by a test for failure, and nothing unwinds through generated frames.
 
 mod access;
 mod calls;
@@ -11,6 +11,7 @@ mod driver;
 mod function;
 mod module;
 mod operators;
+mod server;
 mod types;
 mod words;
 
@@ -41,7 +42,19 @@ pub struct Compiled {
     deepest: Option<usize>,
 }
 
+/// The most instructions in a function, and the most that those times its variables may come to.
+const MAX_SIZE: usize = 20_000;
+const MAX_AREA: usize = 1 << 25;
+
 impl Compiled {
+    /// Whether Cranelift, whose time and memory grow faster than a function does, can take it on.
+    pub fn suits(program: &Program) -> bool {
+        program.functions.iter().all(|function| {
+            let variables = function.definitions().into_iter().filter(|&count| count > 1).count();
+            function.size() <= MAX_SIZE && function.size() * variables <= MAX_AREA
+        })
+    }
+
     /// Takes register code that was made from `source`. The error says why this processor will not do.
     pub fn new(program: Program, source: &Verified) -> Result<Self, String> {
         check(&program, source);

@@ -85,7 +85,8 @@ pub fn compile_all(
         defined.map_err(Box::new)
     };
     define(shared.suspend, &|builder, module, params| {
-        call_driver(&shared, builder, module, params[0]);
+        let yielder = builder.ins().load(I64, MEMORY, params[0], shared.field(context::YIELDER));
+        call_rust(builder, module, driver::suspend as *const (), &[yielder]);
         builder.ins().return_(&[]);
     })?;
     define(entry, &|builder, module, params| build_entry(&shared, builder, module, params))?;
@@ -110,17 +111,6 @@ pub fn call_rust(
     let address = builder.ins().iconst(I64, function.expose_provenance() as i64);
     let call = builder.ins().call_indirect(signature, address, args);
     builder.inst_results(call)[0]
-}
-
-/// Suspends, and gives the address that memory has afterwards.
-pub fn call_driver(
-    shared: &Shared,
-    builder: &mut FunctionBuilder,
-    module: &JITModule,
-    memory: Value,
-) -> Value {
-    let yielder = builder.ins().load(I64, MEMORY, memory, shared.field(context::YIELDER));
-    call_rust(builder, module, driver::suspend as *const (), &[yielder])
 }
 
 /// Takes the address of memory, and the number of the function to call.

@@ -1,6 +1,6 @@
 //! Operands, as Cranelift's values of the type that is wanted.
 
-use super::function::Body;
+use super::function::{Body, Home};
 use super::types::fits;
 use crate::ir::Operand;
 use cranelift_codegen::ir::types::{F32, F64, I32, I64};
@@ -28,7 +28,10 @@ impl Body<'_, '_> {
             (Operand::Const(word), F64) => self.builder.ins().f64const(f64::from_bits(word)),
             (Operand::Const(word), _) => self.builder.ins().iconst(I64, word as i64),
             (Operand::Reg(reg), _) => {
-                let value = self.builder.use_var(self.regs[reg.index()].0);
+                let value = match self.regs[reg.index()].0 {
+                    Home::Once(value) => value.expect("it is assigned before it is read"),
+                    Home::Variable(variable) => self.builder.use_var(variable),
+                };
                 self.convert(value, ty)
             }
         }

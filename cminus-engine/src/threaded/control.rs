@@ -4,7 +4,7 @@
 //! its return for the longest way through the function.
 
 use super::cpu::{self, Cpu, Flow, Micro, POINTER_WORDS, ROOM};
-use super::key::{Key, M, MANY, Mode};
+use super::key::{Key, M, MANY, Mode, RANGE};
 use cminus_runtime::Scalar;
 use cminus_runtime::operator::Row;
 use std::marker::PhantomData;
@@ -53,11 +53,11 @@ impl<const MODE: Mode> Micro for Switch<MODE> {
     }
 }
 
-/// A count that is part of the handler, unless it is `MANY`. Either way it has a field.
+/// A count that is part of the handler, unless it is `MANY` or `RANGE`. Either way it has a field.
 #[inline(always)]
 fn count(cpu: &mut Cpu, known: usize) -> usize {
     let field = cpu.field();
-    if known == MANY { field as usize } else { known }
+    if known >= MANY { field as usize } else { known }
 }
 
 /// `depth target cost`, the count of slots to save and each, and the count of moves and each as
@@ -77,9 +77,10 @@ impl<const SAVES: usize, const MOVES: usize> Micro for Call<SAVES, MOVES> {
         };
         cpu.set(ROOM, room);
         let (target, cost) = (cpu.wide_field(), cpu.wide_field());
-        for _ in 0..count(cpu, SAVES) {
-            let word = cpu.operand();
-            cpu.push(word);
+        let (saves, first) = (count(cpu, SAVES) as u32, (SAVES == RANGE).then(|| cpu.field()));
+        for index in 0..saves {
+            let slot = first.map_or_else(|| cpu.field(), |first| first + 8 * index);
+            cpu.push(cpu.slot(slot));
         }
         for _ in 0..count(cpu, MOVES) {
             let (word, to) = (cpu.operand(), cpu.field());
@@ -100,8 +101,10 @@ impl<const SAVES: usize> Micro for Land<SAVES> {
     fn run(cpu: &mut Cpu) -> Flow {
         let room = cpu.slot(ROOM) + u64::from(cpu.field());
         cpu.set(ROOM, room);
-        for _ in 0..count(cpu, SAVES) {
-            let (slot, word) = (cpu.field(), cpu.pop());
+        let (saves, first) = (count(cpu, SAVES) as u32, (SAVES == RANGE).then(|| cpu.field()));
+        for index in (0..saves).rev() {
+            let slot = first.map_or_else(|| cpu.field(), |first| first + 8 * index);
+            let word = cpu.pop();
             cpu.set(slot, word);
         }
         cpu.give(cpu.acc, Scalar::U64, M)

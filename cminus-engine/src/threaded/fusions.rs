@@ -85,7 +85,7 @@ const SINGLES: &[&[Entry]] = &[
     accesses![i8, u8, i16, u16, i32, i64, f32, f64],
     branches![LEq, LNe, LLt, LLe, LGt, LGe, LULt, LULe, LUGt, LUGe],
     each![Jump<false>, Jump<true>, Switch<M>, Switch<A>, Return<M>, Return<A>, Outside, Tick, Halt],
-    calls![0 1 2 3 4 5],
+    calls![0 1 2 3 4 5 6],
 ];
 
 #[cfg(optimised)]

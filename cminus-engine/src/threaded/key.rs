@@ -18,6 +18,8 @@ pub const fn has(mode: Mode, flag: Mode) -> bool {
 
 /// A count of saved or moved slots that is too high to have handlers of its own.
 pub const MANY: usize = 5;
+/// In place of a count: the saved slots follow one another, and only the first is named.
+pub const RANGE: usize = 6;
 
 /// Each is described with its type, in [`compute`](super::compute) or [`control`](super::control).
 #[derive(Clone, Copy, Debug)]

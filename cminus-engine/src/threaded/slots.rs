@@ -1,9 +1,10 @@
 //! Gives registers and constants their slots, and finds those that a call must save.
 
 use crate::flow;
-use crate::ir::{Function, Kind, Program, Reg};
+use crate::ir::{Function, Inst, Kind, Program, Reg};
 use crate::liveness;
 use rustc_hash::{FxHashMap, FxHashSet};
+use std::ops::Range;
 
 /// The slots of a whole program, each known by its address.
 pub struct Slots {
@@ -18,9 +19,14 @@ impl Slots {
         Self { first, words: Vec::new(), constants: FxHashMap::default() }
     }
 
+    /// The address that the next new one will have.
+    pub fn end(&self) -> u32 {
+        self.first + 8 * self.words.len() as u32
+    }
+
     pub fn starting_as(&mut self, word: u64) -> u32 {
         self.words.push(word);
-        self.first + 8 * (self.words.len() as u32 - 1)
+        self.end() - 8
     }
 
     pub fn fresh(&mut self) -> u32 {
@@ -86,31 +92,34 @@ pub fn global_homes(function: &Function) -> Vec<Option<u32>> {
     homes
 }
 
-/// For each call that may come back into `function`, last first, the registers that are live across it.
-pub fn saves(function: &Function, program: &Program) -> Vec<Vec<Reg>> {
-    let recurses = |kind| matches!(kind, Kind::Call(id) if program.functions[id.index()].cycle == function.cycle);
+/// To list more for each call could take space that is quadratic in the size of the function.
+const MAX_SAVES: usize = 128;
+
+/// What the calls that may come back into a function save of it.
+pub enum Saves {
+    /// For each such call, last first, the registers that are live across it.
+    Live(Vec<Vec<Reg>>),
+    /// All these slots.
+    All(Range<u32>),
+}
+
+/// The lists for [`Saves::Live`], unless one is too long.
+pub fn live_across_calls(function: &Function, program: &Program) -> Option<Vec<Vec<Reg>>> {
+    let recurses = |inst: &Inst| matches!(inst.kind, Kind::Call(id) if program.functions[id.index()].cycle == function.cycle);
     if function.cycle.is_none() {
-        return Vec::new();
+        return Some(Vec::new());
     }
-    let (live_in, mut saves) = (liveness::live_in(function), Vec::new());
-    let all = || (0..function.regs).map(Reg).collect();
-    for block in function
-        .blocks
-        .iter()
-        .rev()
-        .filter(|block| block.insts.iter().any(|inst| recurses(inst.kind)))
-    {
-        let live_out = |live_in: &Vec<Vec<Reg>>| {
-            block.targets.iter().flat_map(|&to| live_in[to].clone()).collect()
-        };
-        let mut live: FxHashSet<Reg> = live_in.as_ref().map_or_else(all, live_out);
+    let (live_in, mut saves) = (liveness::live_in(function)?, Vec::new());
+    for block in function.blocks.iter().rev().filter(|block| block.insts.iter().any(recurses)) {
+        let mut live: FxHashSet<Reg> =
+            block.targets.iter().flat_map(|&to| &live_in[to]).copied().collect();
         for inst in block.insts.iter().rev() {
-            inst.dst.filter(|_| live_in.is_some()).map(|dst| live.remove(&dst));
-            if recurses(inst.kind) {
-                saves.push(live.iter().copied().collect());
+            inst.dst.map(|dst| live.remove(&dst));
+            if recurses(inst) {
+                saves.push((live.len() <= MAX_SAVES).then(|| live.iter().copied().collect())?);
             }
             live.extend(inst.reads());
         }
     }
-    saves
+    Some(saves)
 }

@@ -77,9 +77,9 @@ impl Translator<'_> {
     }
 
     pub(super) fn clear(&mut self, var: Var) {
-        let (slot, shape @ Shape::Array(_, len)) = self.variable(var) else { return };
+        let (slot, Shape::Array(element, len)) = self.variable(var) else { return };
         slot.map(|slot| self.arrays[slot as usize].cleared_in.get_or_insert(self.block));
         self.emit(Kind::Pass, None, &[Const(0), self.array(var, len)]);
-        self.emit(Kind::Outside(Outside::Clear(shape.footprint() as u32)), None, &[]);
+        self.emit(Kind::Outside(Outside::Clear(element.size())), None, &[]);
     }
 }

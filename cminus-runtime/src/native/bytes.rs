@@ -86,7 +86,8 @@ impl<T: Plain> Ptr<'_, T> {
 
 /// The difference of the first two bytes that differ, or 0.
 pub fn difference(left: &[u8], right: &[u8]) -> i32 {
-    let chunks = left.chunks(256).zip(right.chunks(256));
-    let mut pairs = chunks.filter(|(a, b)| a != b).flat_map(|(a, b)| a.iter().zip(b));
+    let ((left_words, _), (right_words, _)) = (left.as_chunks::<16>(), right.as_chunks::<16>());
+    let same = 16 * left_words.iter().zip(right_words).take_while(|(a, b)| a == b).count();
+    let mut pairs = left[same..].iter().zip(&right[same..]);
     pairs.find(|(a, b)| a != b).map_or(0, |(&a, &b)| i32::from(a) - i32::from(b))
 }

@@ -1,6 +1,7 @@
 //! Calls.
 
-use super::{A, Job, Key, Label, Lowering, SCRATCH, batch::Batch, key::MANY};
+use super::key::{MANY, RANGE};
+use super::{A, Job, Key, Label, Lowering, SCRATCH, Saves, batch::Batch};
 use crate::ir::{Inst, Kind};
 use cminus_runtime::{Op, Scalar};
 use rustc_hash::FxHashMap;
@@ -40,23 +41,30 @@ impl Lowering<'_> {
         let recurses = program.functions[id]
             .cycle
             .is_some_and(|it| program.functions[self.id].cycle == Some(it));
-        let saved = if recurses { self.saves.pop().unwrap_or_default() } else { Vec::new() };
-        let mut saved: Vec<_> = saved.into_iter().map(|reg| self.slot(reg.into())).collect();
-        // A register that lives in a global is dead here, and the callee may change the global.
-        saved.retain(|&slot| slot >= program.arrays.end);
+        // How many slots to save, how the handlers are told which, and the fields that tell them.
+        let (count, saves, saved) = match &mut self.saves {
+            _ if !recurses => (0, 0, Vec::new()),
+            Saves::All(slots) => (slots.len() / 8, RANGE, vec![slots.start]),
+            Saves::Live(lists) => {
+                let regs = lists.pop().into_iter().flatten();
+                let mut saved = Vec::from_iter(regs.map(|reg| self.slot(reg.into())));
+                // A register that lives in a global is dead here, and the callee may change that.
+                saved.retain(|&slot| slot >= program.arrays.end);
+                (saved.len(), saved.len().min(MANY), saved)
+            }
+        };
         let args = passes.iter().flat_map(|pass| pass.args.iter()).map(|&arg| self.slot(arg));
         let moves = untangle(args.zip(params).collect());
-        self.widest_frame = self.widest_frame.max(saved.len() + 1);
+        self.widest_frame = self.widest_frame.max(count + 1);
 
-        let (depth, saves) = (program.sites.depth(inst.site), saved.len().min(MANY));
+        let (depth, count) = (program.sites.depth(inst.site), count as u32);
         self.emit(Key::Call { saves, moves: moves.len().min(MANY) }, &[depth]);
-        self.target(self.entries[id].start as Label, self.entries[id].cost);
-        self.out.fields.extend([saved.len() as u32].into_iter().chain(saved.iter().copied()));
-        self.out.fields.extend(
-            [moves.len() as u32].into_iter().chain(moves.into_iter().flat_map(<[u32; 2]>::from)),
-        );
+        self.target(self.entries[id].start as Label, self.entries[id].cost + count / 2);
+        self.out.fields.extend([count].iter().chain(&saved));
+        self.out.fields.push(moves.len() as u32);
+        self.out.fields.extend(moves.into_iter().flat_map(<[u32; 2]>::from));
         self.start_afresh();
-        self.emit(Key::Land { saves }, &[depth, saved.len() as u32]);
+        self.emit(Key::Land { saves }, &[depth, count]);
         self.out.fields.extend(saved.into_iter().rev());
     }
 }

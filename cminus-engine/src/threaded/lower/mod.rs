@@ -8,7 +8,7 @@ use super::divisor::Divisor;
 use super::encode::{Label, MicroOp, Micros};
 use super::fusions::{REVERSIBLE, SHIFTS};
 use super::key::{self, A, B, I, Key, M, Mode};
-use super::slots::{self, Slots};
+use super::slots::{self, Saves, Slots};
 use super::{Entry, Job, SPRINT, batch};
 use crate::ir::Operand::Const;
 use crate::ir::{self, Element, Function, Inst, Kind, Operand, Program, Reg, Site};
@@ -38,7 +38,7 @@ struct Lowering<'a> {
     block: usize,
     site: Site,
     homes: Vec<Option<u32>>,
-    saves: Vec<Vec<Reg>>,
+    saves: Saves,
     /// The most instructions that can run from its start to that of each block, going forwards.
     distances: Vec<u32>,
     /// For each register, whether it is assigned once and read once.
@@ -62,7 +62,7 @@ pub fn lower(program: &Program) -> Lowered {
         site: Site(0),
         homes: Vec::new(),
         is_temporary: Vec::new(),
-        saves: Vec::new(),
+        saves: Saves::Live(Vec::new()),
         distances: Vec::new(),
         accumulators: [None; 3],
         is_target: true,
@@ -109,11 +109,18 @@ impl Lowering<'_> {
     }
 
     fn function(&mut self, function: &Function) {
-        (self.homes, self.saves) =
-            (slots::global_homes(function), slots::saves(function, self.program));
+        self.homes = slots::global_homes(function);
         let counts = function.definitions().into_iter().zip(function.uses()).zip(&self.homes);
         self.is_temporary =
             counts.map(|(counts, global)| counts == (1, 1) && global.is_none()).collect();
+        self.saves = slots::live_across_calls(function, self.program).map_or_else(
+            || {
+                let first = self.slots.end();
+                (0..function.regs).for_each(|reg| _ = self.slot(Reg(reg).into()));
+                Saves::All(first..self.slots.end())
+            },
+            Saves::Live,
+        );
         let params: Vec<_> = self.param_slots(self.id).collect();
         let mut is_target = vec![false; function.blocks.len()];
         for (index, block) in function.blocks.iter().enumerate() {
@@ -143,10 +150,7 @@ impl Lowering<'_> {
                     run = 0;
                 }
                 match inst.kind {
-                    Kind::Param(word) => inst
-                        .dst
-                        .into_iter()
-                        .for_each(|dst| self.homes[dst.index()] = Some(params[word as usize])),
+                    Kind::Param(word) => self.param(params[word as usize], inst.dst),
                     Kind::Pass => {}
                     Kind::Call(_) | Kind::Outside(_) => {
                         self.call(inst, &block.insts[at - passes..at])
@@ -162,6 +166,12 @@ impl Lowering<'_> {
                 .filter(|&&to| to > index)
                 .for_each(|&to| runs[to] = runs[to].max(run));
         }
+    }
+
+    /// A parameter stays in the slot that it is passed in, unless it has been given another.
+    fn param(&mut self, passed: u32, dst: Option<Reg>) {
+        let home = dst.map_or(passed, |dst| *self.homes[dst.index()].get_or_insert(passed));
+        self.copy(passed, home);
     }
 
     fn inst(&mut self, inst: &Inst) {
