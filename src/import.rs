@@ -14,8 +14,8 @@ use core::ops::Range;
 /// whose error stops the program and comes back as the trap's `cause`.
 #[diagnostic::on_unimplemented(
     message = "C-- cannot call this",
-    note = "an import takes numbers and slices of numbers, with their types written out, and returns \
-            a number, `()`, or a `Result` of either"
+    note = "an import takes numbers and slices of numbers, with their types written out, and \
+            returns a number, `()`, or a `Result` of either"
 )]
 pub trait Import<Signature> {
     #[doc(hidden)]
@@ -95,8 +95,16 @@ macro_rules! import {
             const RESULT: Option<Shape> = R::Output::SHAPE;
 
             #[allow(unused, non_snake_case, clippy::too_many_arguments)]
-            fn invoke(&mut self, args: &[Value], memory: &mut Memory, cause: &mut Option<Failure>) -> Result<u64, TrapKind> {
-                fn call<R, $($name),*>(mut function: impl FnMut($($name),*) -> R, $($name: $name),*) -> R {
+            fn invoke(
+                &mut self,
+                args: &[Value],
+                memory: &mut Memory,
+                cause: &mut Option<Failure>,
+            ) -> Result<u64, TrapKind> {
+                fn call<R, $($name),*>(
+                    mut function: impl FnMut($($name),*) -> R,
+                    $($name: $name),*
+                ) -> R {
                     function($($name),*)
                 }
                 let [$($name),*] = lend([$((args[$index], $name::SHAPE)),*], memory.bytes_mut())?;

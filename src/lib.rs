@@ -40,6 +40,8 @@ mod facade;
 #[cfg(feature = "alloc")]
 mod import;
 #[cfg(feature = "alloc")]
+mod instance;
+#[cfg(feature = "alloc")]
 mod machine;
 #[cfg(feature = "alloc")]
 mod program;

@@ -72,7 +72,10 @@ macro_rules! numbers {
 }
 
 macro_rules! arrays {
-    ($($element:ty, |$it:ident| $shared:expr, $unique:expr, $array:ty $(where [$($generics:tt)*])?;)*) => {$(
+    ($(
+        $element:ty, |$it:ident| $shared:expr, $unique:expr,
+        $array:ty $(where [$($generics:tt)*])?;
+    )*) => {$(
         impl<$($($generics)*)?> Argument for &$array {
             const SHAPE: Shape = pointer::<$element>(Access::Const);
             fn pass(&self, memory: &mut Memory) -> Result<Value, TrapKind> {
@@ -126,16 +129,13 @@ pub trait Arguments {
     #[doc(hidden)]
     const SHAPES: &[Shape];
     #[doc(hidden)]
-    fn pass(
-        &self,
-        memory: &mut Memory,
-        passed: &mut [Value; MAX_ARGUMENTS],
-    ) -> Result<(), TrapKind>;
+    fn pass(&self, memory: &mut Memory, passed: &mut Passed) -> Result<(), TrapKind>;
     #[doc(hidden)]
-    fn take_back(&mut self, passed: &[Value; MAX_ARGUMENTS], memory: &Memory);
+    fn take_back(&mut self, passed: &Passed, memory: &Memory);
 }
 
-pub const MAX_ARGUMENTS: usize = 12;
+/// The arguments of a call, as the machine has them.
+pub type Passed = [Value; 12];
 
 /// Calls `$define` with `A 0 B 1 …` for each length of tuple.
 macro_rules! for_each_tuple {
@@ -159,12 +159,12 @@ macro_rules! arguments {
         impl<$($name: Argument),*> Arguments for ($($name,)*) {
             const SHAPES: &[Shape] = &[$($name::SHAPE),*];
             #[inline]
-            fn pass(&self, memory: &mut Memory, passed: &mut [Value; MAX_ARGUMENTS]) -> Result<(), TrapKind> {
+            fn pass(&self, memory: &mut Memory, passed: &mut Passed) -> Result<(), TrapKind> {
                 $(passed[$index] = self.$index.pass(memory)?;)*
                 Ok(())
             }
             #[inline]
-            fn take_back(&mut self, passed: &[Value; MAX_ARGUMENTS], memory: &Memory) {
+            fn take_back(&mut self, passed: &Passed, memory: &Memory) {
                 $(self.$index.take_back(passed[$index], memory);)*
             }
         }

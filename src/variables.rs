@@ -52,7 +52,7 @@ impl<C: Console> Machine<'_, C> {
         wanted: Option<usize>,
         sets: bool,
     ) -> Result<Found<'_>, Error> {
-        let program = &self.core.program()?.verified;
+        let program = &self.instance.program()?.verified;
         let index = program.code().globals().iter().position(|global| global.name == name);
         let index = index.ok_or_else(|| Error::NotFound(name.into()))?;
         let (shape, address) =
@@ -74,9 +74,13 @@ impl<C: Console> Machine<'_, C> {
             let given = wanted.map_or(T::SCALAR.to_string(), |len| format!("{}[{len}]", T::SCALAR));
             return Err(Error::Mismatch { name: name.into(), declared: shape.to_string(), given });
         };
-        if let Some(unset) = self.core.unset.get_mut(index).filter(|_| sets) {
+        if let Some(unset) = self.instance.unset.get_mut(index).filter(|_| sets) {
             *unset = false;
         }
-        Ok(Found { bytes: &mut self.core.memory()?.bytes_mut()[address as usize..], scalar, len })
+        Ok(Found {
+            bytes: &mut self.instance.memory()?.bytes_mut()[address as usize..],
+            scalar,
+            len,
+        })
     }
 }

@@ -31,7 +31,11 @@ static ALLOCATOR: Counting = Counting;
 
 #[test]
 fn a_small_closure_allocates_nothing_even_to_trap() {
-    let pick = cminus! { |int i| -> int { int a[] = {5, 6}; int at(int i) { return i ? at(i - 1) + 1 : 0; } return a[at(i)]; } };
+    let pick = cminus! { |int i| -> int {
+        int a[] = {5, 6};
+        int at(int i) { return i ? at(i - 1) + 1 : 0; }
+        return a[at(i)];
+    } };
     let before = ALLOCATIONS.get();
     assert!(pick(1) == Ok(6) && pick(2).is_err());
     assert_eq!(ALLOCATIONS.get(), before);

@@ -1,7 +1,6 @@
 //! The means, as a bar chart that reads in light and in dark.
 
 use crate::contenders::Contender;
-use std::fmt::Write;
 
 const WIDTH: f64 = 640.0;
 const LABELS: f64 = 170.0;
@@ -17,21 +16,21 @@ pub fn draw(mut bars: Vec<(&Contender, f64)>, programs: usize) -> String {
     let mut svg = format!(
         "<svg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 {WIDTH} {height}' width='{WIDTH}' \
          font-family='system-ui, sans-serif' font-size='14' fill='#7d8590'>\n\
-         <text x='{LABELS}' y='18'>Time relative to gcc -O2, over {programs} programs. Shorter is faster.</text>\n"
+         <text x='{LABELS}' y='18'>Time ÷ gcc -O2, over {programs} programs. Shorter is faster.\
+         </text>\n"
     );
     for ((contender, ratio), row) in bars.into_iter().zip(1..) {
         let (top, length) = (ROW * f64::from(row) + 6.0, ratio * scale);
         let (prefix, colour, weight) =
             if contender.is_ours { ("cminus ", "#e8590c", 600) } else { ("", "#8c959f", 400) };
         let (baseline, name) = (top + 15.0, contender.name);
-        writeln!(svg, "<text x='{}' y='{baseline}' text-anchor='end' font-weight='{weight}'>{prefix}{name}</text>", LABELS - 10.0).unwrap();
-        writeln!(
-            svg,
-            "<rect x='{LABELS}' y='{top}' width='{length:.1}' height='20' rx='3' fill='{colour}'/>"
-        )
-        .unwrap();
-        writeln!(svg, "<text x='{:.1}' y='{baseline}'>{ratio:.2}</text>", LABELS + length + 8.0)
-            .unwrap();
+        let (left, right) = (LABELS - 10.0, LABELS + length + 8.0);
+        svg += &format!(
+            "<text x='{left}' y='{baseline}' text-anchor='end' font-weight='{weight}'>\
+             {prefix}{name}</text>\n\
+             <rect x='{LABELS}' y='{top}' width='{length:.1}' height='20' rx='3' fill='{colour}'/>\
+             \n<text x='{right:.1}' y='{baseline}'>{ratio:.2}</text>\n"
+        );
     }
     svg + "</svg>\n"
 }

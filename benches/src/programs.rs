@@ -26,7 +26,10 @@ macro_rules! programs {
             set: $set,
             source: include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/", $source)),
             gcc: |seed| $symbol(seed),
-            closure: |seed| (cminus! { |int seed| -> int { #include $source return bench(seed); } })(seed).unwrap(),
+            closure: |seed| {
+                let bench = cminus! { |int seed| -> int { #include $source return bench(seed); } };
+                bench(seed).unwrap()
+            },
             program: || cminus! { #include $source },
             wasm: include_bytes!($wasm),
         }),*];

@@ -127,7 +127,7 @@ impl Trap {
     pub fn new(kind: TrapKind, position: Position, cause: Option<Failure>) -> Self {
         core::cfg_select! {
             feature = "alloc" => {
-                let details = |cause| Arc::new(Details { cause: Some(cause), backtrace: Vec::new() });
+                let details = |it| Arc::new(Details { cause: Some(it), backtrace: Vec::new() });
                 Self { kind, position, details: cause.map(details) }
             }
             _ => { Self { kind, position, cause } }

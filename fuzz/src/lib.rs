@@ -12,7 +12,8 @@ fn run(program: &Program, engine: Engine, fuel: u64) -> (Result<i32, Error>, Vec
     (machine.run(), machine.console_mut().take_output())
 }
 
-/// Runs `program` on every engine. Unless a limit strikes, all must do as the Stack interpreter does.
+/// Runs `program` on every engine. Unless a limit strikes, all must do as the Stack interpreter
+/// does.
 pub fn compare_engines(program: &Program) {
     let hit_limit = |outcome: &Result<i32, Error>| {
         let kind = outcome.as_ref().err().and_then(Error::trap).map(|trap| trap.kind());

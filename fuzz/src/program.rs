@@ -5,8 +5,9 @@ use cminus_runtime::Type::{self, Double, Float, Int, Long, Pointer};
 use std::fmt::Write;
 
 const GLOBALS: &str = ".int g\n.long h\n.int a[8] = 1 2 3\n.uchar b[12] = 255\n.struct 16 s[3]\n";
-const LOCALS: &str = ".local int j\n.local int k shares j\n.local long l\n.local double d\n.local float f\n\
-                      .local int* q\n.local struct 16* r\n.local int c[2]\n.local struct 16 t[1]\n";
+const LOCALS: &str = ".local int j\n.local int k shares j\n.local long l\n.local double d\n\
+                      .local float f\n.local int* q\n.local struct 16* r\n.local int c[2]\n\
+                      .local struct 16 t[1]\n";
 const FUNCTIONS: usize = 3;
 const LABELS: usize = 4;
 

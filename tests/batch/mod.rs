@@ -46,7 +46,8 @@ impl Batch {
             (format!("#![forbid(unsafe_code)] #![deny(warnings)] {MAIN}"), String::new());
         for (index, file) in files.iter().enumerate() {
             writeln!(main, "static P{index}: Program = cminus! {{ #include {file:?} }};").unwrap();
-            writeln!(main, "fn c{index}() -> Result<i32, Trap> {{ (cminus! {{ || {{ #include {file:?} }} }})() }}").unwrap();
+            let closure = format!("cminus! {{ || {{ #include {file:?} }} }}");
+            writeln!(main, "fn c{index}() -> Result<i32, Trap> {{ ({closure})() }}").unwrap();
             write!(cases, "(&P{index}, c{index}),").unwrap();
         }
         write!(main, "static CASES: &[(&Program, fn() -> Result<i32, Trap>)] = &[{cases}];")

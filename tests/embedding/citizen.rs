@@ -1,4 +1,5 @@
-//! The macro in awkward surroundings. `tests/downstream.rs` has those that need a crate of their own.
+//! The macro in awkward surroundings. `tests/downstream.rs` has those that need a crate of their
+//! own.
 
 #![deny(warnings, clippy::pedantic)]
 
@@ -21,7 +22,9 @@ mod shadowed {
     }
 
     pub static PROGRAM: ::cminus::Program = ::cminus::cminus! { int x = 3; return x; };
-    ::cminus::cminus! { pub mod module { int twice(int); int total; int add(int n) { return total += twice(n); } } }
+    ::cminus::cminus! {
+        pub mod module { int twice(int); int total; int add(int n) { return total += twice(n); } }
+    }
 
     pub fn closure() -> i32 {
         (::cminus::cminus! { |int n| -> int { int twice(int); int x = twice(n); return x; } })(4)

@@ -4,7 +4,9 @@ use cminus::{Buffer, TrapKind, cminus};
 
 #[test]
 fn scalars_have_their_rust_types() {
-    let mix = cminus! { |uint8_t a, double b, bool c, size_t n, char d| -> size_t { return c ? a * b + n + d : 0; } };
+    let mix = cminus! { |uint8_t a, double b, bool c, size_t n, char d| -> size_t {
+        return c ? a * b + n + d : 0;
+    } };
     assert_eq!(mix(200_u8, 0.5_f64, true, 7_usize, -1_i8), Ok(106_usize));
 }
 
@@ -26,7 +28,11 @@ fn an_empty_slice_is_not_null() {
 
 #[test]
 fn variables_are_fresh_for_each_call() {
-    let count = cminus! { |console, int by| { int n = 1; void add(int k) { n += k; } add(by); printi(n); } };
+    let count = cminus! { |console, int by| {
+        int n = 1;
+        void add(int k) { n += k; }
+        add(by); printi(n);
+    } };
     let mut console = Buffer::default();
     assert_eq!((count(&mut console, 1), count(&mut console, 1)), (Ok(0), Ok(0)));
     assert_eq!(console.text(), "2\n2\n");
@@ -40,6 +46,9 @@ fn exit_is_a_result_only_for_a_whole_program() {
 
 #[test]
 fn endless_recursion_with_large_locals_is_a_trap() {
-    let run = cminus! { || { int down(int n) { int a[1 << 20]; a[n & 7] = n; return down(n + 1) + a[0]; } return down(0); } };
+    let run = cminus! { || {
+        int down(int n) { int a[1 << 20]; a[n & 7] = n; return down(n + 1) + a[0]; }
+        return down(0);
+    } };
     assert_eq!(run().unwrap_err().kind(), TrapKind::OutOfMemory);
 }

@@ -44,7 +44,9 @@ fn a_module_uses_what_is_in_scope_even_in_a_function() {
         struct point { int x; };
         extern const int LIMIT; extern const float WEIGHTS[2][2];
         struct point norm(struct point p); int parse(const char *text);
-        float score(const char *text) { return norm((struct point){parse(text)}).x + LIMIT + WEIGHTS[1][0]; }
+        float score(const char *text) {
+            return norm((struct point){parse(text)}).x + LIMIT + WEIGHTS[1][0];
+        }
     } }
     assert_eq!(inner::score("-3"), Ok(15.5));
     let trap = inner::score("x").unwrap_err();
@@ -120,8 +122,10 @@ fn what_is_missing_or_mistyped_is_named_before_anything_runs() {
 fn a_prototype_with_another_signature_than_the_librarys_is_an_import() {
     let abs = |x: f64| x + 1.0;
     assert_eq!(
-        (cminus! { || -> double { double abs(double x); long labs(long n); return abs(-3) + labs(-1); } })(
-        ),
+        (cminus! { || -> double {
+            double abs(double x); long labs(long n);
+            return abs(-3) + labs(-1);
+        } })(),
         Ok(-1.0)
     );
 }

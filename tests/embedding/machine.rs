@@ -11,7 +11,9 @@ static LIBRARY: Program = cminus! {
         return calls++, sum * scale;
     }
     void reverse(short a[], int n) {
-        for (int i = 0; i < n / 2; i++) { short t = a[i]; a[i] = a[n - 1 - i]; recent[i] = a[n - 1 - i] = t; }
+        for (int i = 0; i < n / 2; i++) {
+            short t = a[i]; a[i] = a[n - 1 - i]; recent[i] = a[n - 1 - i] = t;
+        }
     }
     int quotient(int a, int b) { return a / b; }
     int halve(int n) { return quotient(n, n - 1) + 1; }

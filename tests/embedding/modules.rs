@@ -21,8 +21,14 @@ cminus! {
         static int twice(int n) { return 2 * n; }
         int shade(enum colour c) { return twice(c); }
         int sum(const int *a, size_t n) { int s = 0; while (a && n--) s += *a++; return s; }
-        void divide(int a, int b, int *quotient, int *rest) { *quotient = a / b; if (rest) *rest = a % b; }
-        const char *after(const char *text, char c) { const char *at = strchr(text, c); return at ? at + 1 : NULL; }
+        void divide(int a, int b, int *quotient, int *rest) {
+            *quotient = a / b;
+            if (rest) *rest = a % b;
+        }
+        const char *after(const char *text, char c) {
+            const char *at = strchr(text, c);
+            return at ? at + 1 : NULL;
+        }
         int depth(int n) { int mark[1000]; mark[999] = 1; return n ? depth(n - 1) + mark[999] : 0; }
     }
 }

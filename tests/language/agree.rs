@@ -42,7 +42,10 @@ pub fn expect_same(outcome: &Outcome, reference: &Outcome) {
 /// `agree!(name, reads "input", prints "output", traps Kind, { program })`, where input and trap
 /// are optional, makes one test for each back end.
 macro_rules! agree {
-    ($name:ident, $(reads $input:expr,)? prints $output:expr, $(traps $trap:expr,)? { $($body:tt)* }) => {
+    (
+        $name:ident, $(reads $input:expr,)? prints $output:expr, $(traps $trap:expr,)?
+        { $($body:tt)* }
+    ) => {
         mod $name {
             use crate::agree::*;
             #[allow(unused_imports)]

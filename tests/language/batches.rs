@@ -85,14 +85,16 @@ fn program(random: &mut Random) -> String {
         }}
         void run(int n) {{
             for (int i = 0, x = n; i < 1200; i++, x = x * 69069 + 1) {{
-                a[i] = x >> 27; b[i] = x >> 20 & 15; s[i].x = x >> 29; s[i].y = x; bytes[i] = x >> 9;
+                a[i] = x >> 27; b[i] = x >> 20 & 15;
+                s[i].x = x >> 29; s[i].y = x; bytes[i] = x >> 9;
             }}
             work({pointer}, n);
         }}
         long hash(long h, double x) {{ return h * 31 + (x != x ? 1 : (long)x + (long)(x / 4096)); }}
         long checksum(void) {{
             long h = hash(hash(mixed, results[0]), results[1]);
-            for (int i = 0; i < 1200; i++) h = hash(hash(hash(hash(h, a[i]), b[i]), s[i].x), s[i].y);
+            for (int i = 0; i < 1200; i++)
+                h = hash(hash(hash(hash(h, a[i]), b[i]), s[i].x), s[i].y);
             return h;
         }}"
     )

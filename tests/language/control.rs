@@ -89,7 +89,8 @@ agree!(base_cases_and_tail_calls_keep_the_order_of_effects, prints "(.(.)(.))\n9
         else if (n == 1) { putchar('('); nest(n - 1); putchar(')'); }
     }
     int ackermann(int m, int n) {
-        return m == 0 ? n + 1 : n == 0 ? ackermann(m - 1, 1) : ackermann(m - 1, ackermann(m, n - 1));
+        return m == 0 ? n + 1 : n == 0 ? ackermann(m - 1, 1)
+            : ackermann(m - 1, ackermann(m, n - 1));
     }
     int swap(int a, int b, int turns) { return turns-- ? swap(b, a, turns) : 10 * a + b; }
     void count(int n) { if (n) { count(n - 1); calls++; count(n - 1); } }

@@ -26,7 +26,8 @@ fn a_stored_listing_still_runs() {
 
 #[test]
 fn case_braces_comments_and_line_ends_are_free() {
-    let listing = "\u{feff}{ .INT X ; the counter\r\n  Push 2\r\n\tSTORE x\r\nagain: load X // show it\r\n\
+    let listing = "\u{feff}{ .INT X ; the counter\r\n  Push 2\r\n\tSTORE x\r\n\
+                   again: load X // show it\r\n\
                    PRINTI\r\nload x\r\npush 1\r\nsub\r\ndup\r\nstore x\r\nJumpIf AGAIN }";
     assert_eq!(prints(listing), "2\n1\n");
 }
@@ -40,7 +41,8 @@ fn values_may_stay_on_the_stack_across_jumps_and_stores() {
 
 #[test]
 fn a_local_array_is_zero_on_every_call() {
-    let listing = "call f\ncall f\n.func f\n.local int a[1]\nload a\nget\nprinti\nload a\npush 5\nput\nreturn\n.end";
+    let listing = "call f\ncall f\n.func f\n.local int a[1]\n\
+                   load a\nget\nprinti\nload a\npush 5\nput\nreturn\n.end";
     assert_eq!(prints(listing), "0\n0\n");
 }
 

@@ -12,7 +12,8 @@ agree!(shift_counts_wrap, prints "2 -1 2\n", {
 
 agree!(floats_saturate, prints "2147483647 0 255 -128 0\n", {
     double big = 1e20, zero = 0;
-    printf("%d %u %d %d %d\n", (int)big, (unsigned)-big, (unsigned char)big, (char)-big, (int)(zero / zero));
+    printf("%d %u %d %d %d\n", (int)big, (unsigned)-big, (unsigned char)big,
+        (char)-big, (int)(zero / zero));
 });
 
 agree!(promotions_are_cs, prints "0 1 400 -128 4294967295\n", {

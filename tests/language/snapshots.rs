@@ -11,7 +11,8 @@ static SUM: Program = cminus! {
 
 #[test]
 fn the_listing_is_the_literal_translation() {
-    let listing = ".int x\n.int y\npush 10\nstore x\nload x\npush 5\nadd\npush 2\ntimes\nstore y\nload y\nprinti\n";
+    let listing = ".int x\n.int y\npush 10\nstore x\n\
+                   load x\npush 5\nadd\npush 2\ntimes\nstore y\nload y\nprinti\n";
     assert_eq!(SUM.to_string(), listing);
     assert!(matches!(
         SUM.code(),
@@ -60,6 +61,7 @@ fn a_closure_keeps_its_names_and_loops() {
 
 #[test]
 fn a_module_has_its_comments_as_text() {
-    let source = "int count;\n/* Adds `n` <b>more</b>.\n *\n *     ```[x]\n */\nint add(int n) { return count += n; }";
+    let source = "int count;\n/* Adds `n` <b>more</b>.\n *\n *     ```[x]\n */\n\
+                  int add(int n) { return count += n; }";
     insta::assert_snapshot!(expansion(source, Form::Module));
 }

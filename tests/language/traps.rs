@@ -17,7 +17,8 @@ agree!(a_row_whose_offset_would_wrap, prints "", traps OutOfBounds { index: 1 <<
     int m[2][4], i = 1 << 30; m[i][0] = 1;
 });
 
-agree!(a_long_row_whose_offset_would_wrap, prints "", traps OutOfBounds { index: i64::MAX, length: 8 }, {
+agree!(a_long_row_whose_offset_would_wrap, prints "",
+    traps OutOfBounds { index: i64::MAX, length: 8 }, {
     int m[2][4]; long i = 1L << 62; m[i][0] = 1;
 });
 
@@ -38,7 +39,8 @@ agree!(mem_functions_count_in_bytes, prints "", traps OutOfBounds { index: 8, le
     int a[2]; memset(a + 1, 0, 5);
 });
 
-agree!(a_trap_in_the_library_is_at_the_call, prints "3: 0 0 ", traps OutOfBounds { index: 2, length: 2 }, {
+agree!(a_trap_in_the_library_is_at_the_call, prints "3: 0 0 ",
+    traps OutOfBounds { index: 2, length: 2 }, {
     int a[2]; putarray(3, a);
 });
 

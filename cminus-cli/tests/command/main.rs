@@ -8,6 +8,7 @@ mod emit;
 mod habits;
 mod listings;
 mod page;
+mod passes;
 mod random;
 mod run;
 mod sandbox;

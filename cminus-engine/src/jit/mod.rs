@@ -55,7 +55,8 @@ impl Compiled {
         })
     }
 
-    /// Takes register code that was made from `source`. The error says why this processor will not do.
+    /// Takes register code that was made from `source`. The error says why this processor will not
+    /// do.
     pub fn new(program: Program, source: &Verified) -> Result<Self, String> {
         check(&program, source);
         let mut module = new_module()

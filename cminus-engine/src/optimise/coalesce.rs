@@ -99,7 +99,8 @@ fn compute_late(insts: &mut [Inst], to: Reg, from: Reg) -> bool {
     is_safe
 }
 
-/// `insts` starts with `copy = original`. Moves the next update of `original` below the copy's reads.
+/// `insts` starts with `copy = original`. Moves the next update of `original` below the copy's
+/// reads.
 fn delay_update(insts: &mut [Inst], (copy, original): (Reg, Reg), reads: usize) -> bool {
     let Some(end) = reach(insts, copy, reads) else { return false };
     let Some(at) = insts[..end].iter().position(|inst| inst.dst == Some(original)) else {

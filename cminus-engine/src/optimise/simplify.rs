@@ -13,7 +13,8 @@ pub trait Facts {
     fn bound(&self, reg: Reg) -> u64;
 }
 
-/// For each comparison of longs: its twin for ints, its opposite, and itself with `a` and `b` swapped.
+/// For each comparison of longs: its twin for ints, its opposite, and itself with `a` and `b`
+/// swapped.
 const COMPARISONS: [[Op; 4]; 10] = [
     [LEq, Eq, LNe, LEq],
     [LNe, Ne, LEq, LNe],

@@ -37,7 +37,8 @@ impl<const BACK: bool> Micro for Jump<BACK> {
     }
 }
 
-/// `value first count cost`, a target for each of `count` values from `first`, and one for the rest.
+/// `value first count cost`, a target for each of `count` values from `first`, and one for the
+/// rest.
 pub struct Switch<const MODE: Mode>;
 
 impl<const MODE: Mode> Micro for Switch<MODE> {

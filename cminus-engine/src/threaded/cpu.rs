@@ -92,14 +92,18 @@ impl<First: Micro, Second: Micro> Micro for (First, Second) {
 pub const POINTER_WORDS: usize = 2;
 
 macro_rules! handlers {
-    ($($(#[$attribute:meta])* $vis:vis fn $name:ident $(<$generic:ident: $bound:ident>)? ($cpu:ident) $body:block)*) => {$(
+    ($(
+        $(#[$attribute:meta])*
+        $vis:vis fn $name:ident $(<$generic:ident: $bound:ident>)? ($cpu:ident) $body:block
+    )*) => {$(
         $(#[$attribute])*
         #[allow(clippy::too_many_arguments, reason = "they are the machine's registers")]
         $vis unsafe fn $name $(<$generic: $bound>)? (
-            at: Ip, memory: *mut u8, acc: u64, budget: i64, top: Ip, stack: *mut u64, single: f32, double: f64,
+            at: Ip, memory: *mut u8, acc: u64, budget: i64, top: Ip, stack: *mut u64,
+            single: f32, double: f64,
         ) {
             #[allow(unused_mut)]
-            let mut $cpu = Cpu { at,  memory, acc, budget, top, stack, single, double };
+            let mut $cpu = Cpu { at, memory, acc, budget, top, stack, single, double };
             $body
         }
     )*};
@@ -312,7 +316,8 @@ impl Cpu {
         unsafe { self.memory.add(address).cast::<T>().write_unaligned(value) }
     }
 
-    /// Reads an object and an index, and gives the object's address and the index if it is in bounds.
+    /// Reads an object and an index, and gives the object's address and the index if it is in
+    /// bounds.
     #[inline(always)]
     pub fn checked(&mut self, mode: Mode) -> Result<(usize, usize), Handler> {
         let (start, object, index) = (self.at, self.field() as usize, self.integer(mode));

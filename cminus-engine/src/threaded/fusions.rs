@@ -1,7 +1,7 @@
 //! Which handlers there are: one for each micro-operation, and one for each pair of common ones.
 //!
-//! A dispatch costs more than most operations do, so pairs nearly halve the time. But each handler
-//! costs build time and size, so pairs are made only within families of code.
+//! A dispatch costs more than most operations do, so pairs save a sixth of the time. But each
+//! handler costs build time and size, so pairs are made only within families of code.
 
 use super::compute::{Alu, Bump, Bytes, Check, Divide, Field, Load, Move, Related, Select, Store};
 use super::control::{Branch, Call, Halt, Jump, Land, Outside, Return, Switch, Tick};
@@ -56,13 +56,18 @@ macro_rules! shifts {
 
 macro_rules! branches {
     ($($test:ty),*) => {
-        each![$(Branch<$test, false, M>, Branch<$test, false, A>, Branch<$test, true, M>, Branch<$test, true, A>),*]
+        each![$(
+            Branch<$test, false, M>, Branch<$test, false, A>,
+            Branch<$test, true, M>, Branch<$test, true, A>
+        ),*]
     };
 }
 
 macro_rules! calls {
     ($($n:literal)*) => {
-        each![$(Land<$n>, Call<$n, 0>, Call<$n, 1>, Call<$n, 2>, Call<$n, 3>, Call<$n, 4>, Call<$n, 5>),*]
+        each![$(
+            Land<$n>, Call<$n, 0>, Call<$n, 1>, Call<$n, 2>, Call<$n, 3>, Call<$n, 4>, Call<$n, 5>
+        ),*]
     };
 }
 
@@ -115,7 +120,10 @@ mod pairs {
         (@row $maker:ident [$($of:ty),*] $mode:ident, $links:tt $ends:tt) => {
             chains!(@pairs $maker<$($of,)* { $mode | T }>, $links $ends)
         };
-        (@pairs $first:ty, [$($link:ident<$($of:ty),*; $mode:ident>),* $(,)?] [$($end:ty),* $(,)?]) => {
+        (
+            @pairs $first:ty,
+            [$($link:ident<$($of:ty),*; $mode:ident>),* $(,)?] [$($end:ty),* $(,)?]
+        ) => {
             each![
                 $first,
                 $(($first, $link<$($of,)* $mode>), ($first, $link<$($of,)* { $mode | T }>),)*
@@ -152,28 +160,40 @@ mod pairs {
                 Alu<LAdd; A>, Alu<Shl; AI>, Get<i32; A>,
             ]
             consumers [
-                Alu<Sub, B>, Alu<Shr, AI>, Alu<LUShr, AI>, Get<u8, A>, Modulo<A>,
-                Put<i32, A>, Put<i32, B>, Put<u8, B>, Store<i32, MEMBER, B>,
-                If<LEq, A>, If<LNe, A>, If<LLt, A>, If<LLe, A>, If<LGt, A>, If<LGe, A>, While<LNe, A>,
+                Alu<Sub, B>, Alu<Shr, AI>, Alu<LUShr, AI>, Get<u8, A>, Modulo<A>, Put<i32, A>,
+                Put<i32, B>, Put<u8, B>, Store<i32, MEMBER, B>, If<LEq, A>, If<LNe, A>, If<LLt, A>,
+                If<LLe, A>, If<LGt, A>, If<LGe, A>, While<LNe, A>,
             ]
         ),
         chains!(
-            producers [Alu<LEq; M, A>, Alu<LNe; M, A>, Alu<LLt; M, A>, Alu<LGt; M, A>, Alu<LLe; M, A>, Alu<LGe; M, A>, Alu<LULt; M, A>, Alu<LUGe; M, A>]
+            producers [
+                Alu<LEq; M, A>, Alu<LNe; M, A>, Alu<LLt; M, A>, Alu<LGt; M, A>, Alu<LLe; M, A>,
+                Alu<LGe; M, A>, Alu<LULt; M, A>, Alu<LUGe; M, A>,
+            ]
             links []
             consumers [Select<A>, Alu<Add, A>]
         ),
         chains!(
-            producers [Alu<DAdd; M, A>, Alu<DSub; M, A>, Alu<DTimes; M, A>, Get<f64; M, A>, GetMember<f64; M>, GetSum<LAdd, f64; A>]
+            producers [
+                Alu<DAdd; M, A>, Alu<DSub; M, A>, Alu<DTimes; M, A>, Get<f64; M, A>,
+                GetMember<f64; M>, GetSum<LAdd, f64; A>,
+            ]
             links [Alu<DAdd; A>, Alu<DSub; A>, Alu<DSub; B>, Alu<DTimes; A>]
             consumers [Alu<DDiv, A>, Put<f64, B>, Store<f64, MEMBER, B>]
         ),
         chains!(
-            producers [Alu<FAdd; M, A>, Alu<FSub; M, A>, Alu<FTimes; M, A>, Get<f32; M, A>, GetSum<LAdd, f32; A>]
+            producers [
+                Alu<FAdd; M, A>, Alu<FSub; M, A>, Alu<FTimes; M, A>, Get<f32; M, A>,
+                GetSum<LAdd, f32; A>,
+            ]
             links [Alu<FAdd; A>, Alu<FTimes; A>]
             consumers [Alu<FSub, A>, Alu<FSub, B>, Put<f32, B>]
         ),
         chains!(
-            producers [Alu<DLt; M, A>, Alu<DLe; M, A>, Alu<DGt; M, A>, Alu<DGe; M, A>, Alu<FLt; M, A>, Alu<FGt; M, A>]
+            producers [
+                Alu<DLt; M, A>, Alu<DLe; M, A>, Alu<DGt; M, A>, Alu<DGe; M, A>, Alu<FLt; M, A>,
+                Alu<FGt; M, A>,
+            ]
             links []
             consumers [If<LEq, A>, If<LNe, A>, While<LNe, A>]
         ),
@@ -182,17 +202,16 @@ mod pairs {
     /// The end of one statement, and the start of the next.
     pub const SEQUENCES: &[&[Entry]] = pairs!(
         [
-            Move<M>, Move<A>, Bump<Add>, Bump<LAdd>, Alu<Add, M>, Alu<Add, A>, Alu<LAdd, M>, Alu<LXor, A>,
-            Get<i32, M>, GetSum<Add, i32, A>, GetSum<LAdd, i32, A>, Select<A>,
-            Put<i32, M>, Put<i32, B>, Put<u8, M>, Put<u8, B>, Alu<DAdd, A>,
-            If<LEq, A>, If<LNe, A>, If<LEq, M>, If<LNe, M>, If<LGe, M>, If<LGt, M>,
-            (Alu<Times, AT>, Alu<Add, A>),
+            Move<M>, Move<A>, Bump<Add>, Bump<LAdd>, Alu<Add, M>, Alu<Add, A>, Alu<LAdd, M>,
+            Alu<LXor, A>, Get<i32, M>, GetSum<Add, i32, A>, GetSum<LAdd, i32, A>, Select<A>,
+            Put<i32, M>, Put<i32, B>, Put<u8, M>, Put<u8, B>, Alu<DAdd, A>, If<LEq, A>, If<LNe, A>,
+            If<LEq, M>, If<LNe, M>, If<LGe, M>, If<LGt, M>, (Alu<Times, AT>, Alu<Add, A>),
         ]
         [
-            Move<M>, Bump<Add>, Bump<LAdd>, Alu<Add, M>, Alu<Add, MT>, Get<i32, M>, Get<i32, MT>, Put<i32, M>,
-            If<LEq, M>, If<LNe, M>, If<LGe, M>, If<LGt, M>, If<LEq, A>, If<LNe, A>, While<LNe, M>,
-            While<LNe, A>, While<LLt, A>, While<LLe, A>, While<LGt, A>, While<LGe, A>,
-            Step<Add, LLt>, Step<Add, LLe>, Jump<false>, Jump<true>,
+            Move<M>, Bump<Add>, Bump<LAdd>, Alu<Add, M>, Alu<Add, MT>, Get<i32, M>, Get<i32, MT>,
+            Put<i32, M>, If<LEq, M>, If<LNe, M>, If<LGe, M>, If<LGt, M>, If<LEq, A>, If<LNe, A>,
+            While<LNe, M>, While<LNe, A>, While<LLt, A>, While<LLe, A>, While<LGt, A>,
+            While<LGe, A>, Step<Add, LLt>, Step<Add, LLe>, Jump<false>, Jump<true>,
         ]
     );
 }

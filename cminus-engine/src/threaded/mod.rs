@@ -32,7 +32,8 @@ const SPRINT: u32 = if cfg!(optimised) { 4096 } else { 64 };
 
 /// A program as handlers. Any number of machines, on any threads, can run one.
 pub struct Threaded {
-    /// Each operation is its handler and then its fields. Jumps hold addresses, so this never moves.
+    /// Each operation is its handler and then its fields. Jumps hold addresses, so this never
+    /// moves.
     code: Box<[u32]>,
     entries: Vec<Entry>,
     marks: Vec<encode::Mark>,

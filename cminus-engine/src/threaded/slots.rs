@@ -3,6 +3,7 @@
 use crate::flow;
 use crate::ir::{Function, Inst, Kind, Program, Reg};
 use crate::liveness;
+use cminus_runtime::FuncId;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::ops::Range;
 
@@ -105,7 +106,8 @@ pub enum Saves {
 
 /// The lists for [`Saves::Live`], unless one is too long.
 pub fn live_across_calls(function: &Function, program: &Program) -> Option<Vec<Vec<Reg>>> {
-    let recurses = |inst: &Inst| matches!(inst.kind, Kind::Call(id) if program.functions[id.index()].cycle == function.cycle);
+    let cycle = |id: FuncId| program.functions[id.index()].cycle;
+    let recurses = |inst: &Inst| matches!(inst.kind, Kind::Call(id) if cycle(id) == function.cycle);
     if function.cycle.is_none() {
         return Some(Vec::new());
     }

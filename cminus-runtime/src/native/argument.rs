@@ -30,13 +30,18 @@ pub trait ArrayMut<'a, T: Plain> {
 }
 
 macro_rules! arrays {
-    ($($(#[$cfg:meta])* $array:ty $(where $n:ident)?, |$it:ident| $shared:expr $(, $unique:expr)?;)*) => {$(
+    ($(
+        $(#[$cfg:meta])* $array:ty $(where $n:ident)?, |$it:ident| $shared:expr $(, $unique:expr)?;
+    )*) => {$(
         arrays!(@impl $(#[$cfg])* Array ConstPtr to_const [$($n)?] &'a $array, $it, $shared);
         arrays!(@impl $(#[$cfg])* Array ConstPtr to_const [$($n)?] &'a mut $array, $it, $shared);
         arrays!(@impl $(#[$cfg])* ArrayMut Ptr to_slice [$($n)?] &'a mut $array, $it, $($unique)?);
     )*};
     (@impl $(#[$cfg:meta])* $trait:ident $ptr:ident $to:ident $n:tt $ty:ty, $it:ident,) => {};
-    (@impl $(#[$cfg:meta])* $trait:ident $ptr:ident $to:ident [$($n:ident)?] $ty:ty, $it:ident, $slice:expr) => {
+    (
+        @impl $(#[$cfg:meta])* $trait:ident $ptr:ident $to:ident [$($n:ident)?] $ty:ty,
+        $it:ident, $slice:expr
+    ) => {
         $(#[$cfg])*
         impl<'a, T: Plain $(, const $n: usize)?> $trait<'a, T> for $ty {
             #[inline]

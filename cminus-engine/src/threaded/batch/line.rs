@@ -23,7 +23,8 @@ impl Line {
         (self.step == 0).then_some(self.first as u64)
     }
 
-    /// A carried slot that starts as `first`, if that is a line until after the last of the `turns`.
+    /// A carried slot that starts as `first`, if that is a line until after the last of the
+    /// `turns`.
     pub fn carried(op: Option<Op>, first: u64, change: Self, turns: usize) -> Option<Self> {
         let Some(op) = op else {
             let before = change.first.checked_sub(change.step).filter(|&it| it == first as i64)?;

@@ -51,8 +51,8 @@ pub fn plan<'a>(
     Some(Batch { steps: order.steps.into_iter().map(|it| it.0).collect(), stores, carried, cost })
 }
 
-/// The fuel for a turn, unless the loop is plainly unfit. A batch runs every branch, so it pays only
-/// if no way through the loop is much shorter than all of it.
+/// The fuel for a turn, unless the loop is plainly unfit. A batch runs every branch, so it pays
+/// only if no way through the loop is much shorter than all of it.
 fn cost(function: &Function, blocks: Range<usize>) -> Option<u32> {
     let (mut size, mut shortest) = (0, usize::MAX);
     let mut distances = vec![usize::MAX; Some(blocks.len()).filter(|&len| len <= MAX_SIZE)?];
@@ -130,7 +130,8 @@ struct Order {
 }
 
 impl Order {
-    /// `None` if the step needs its own result from an earlier turn, or is a test that does not count.
+    /// `None` if the step needs its own result from an earlier turn, or is a test that does not
+    /// count.
     fn place(&mut self, turn: &Turn, id: Id) -> Option<Id> {
         match self.places[id] {
             Placed::At(place) => return Some(place),

@@ -1,0 +1,159 @@
+//! The state of one [`Machine`](crate::Machine), and how a call runs on it.
+
+use crate::engine::Runner;
+use crate::import::Surroundings;
+use crate::program::{Loaded, Shared};
+use crate::values::{self, Arguments, Passed};
+use crate::{Console, Engine, Error, Trap, TrapKind};
+use alloc::vec::Vec;
+use cminus_runtime::{FuncId, Home, MAX_DEPTH, MAX_MEMORY, Memory, World};
+
+/// All of a machine that does not depend on its console's type.
+pub(crate) struct Instance {
+    pub program: Result<Shared<Loaded>, Error>,
+    /// Made when it is first needed, so that a limit can come before it.
+    memory: Option<Memory>,
+    /// Made once every import is known to be there, with the top of memory between calls.
+    runner: Option<(Runner, u32)>,
+    /// For each global, whether it is an `extern` that Rust has yet to set.
+    pub unset: Vec<bool>,
+    pub engine: Engine,
+    /// `None` is no limit. Below zero, it is owed.
+    pub fuel: Option<i64>,
+    pub max_depth: u32,
+    pub max_memory: u32,
+    /// The call that ran out of fuel.
+    pub paused: Option<FuncId>,
+    /// The arguments of the last call.
+    passed: Passed,
+}
+
+impl Instance {
+    pub fn new(program: Result<Shared<Loaded>, Error>) -> Self {
+        Self {
+            unset: externs(&program),
+            program,
+            memory: None,
+            runner: None,
+            engine: Engine::default(),
+            fuel: None,
+            max_depth: MAX_DEPTH,
+            max_memory: MAX_MEMORY,
+            paused: None,
+            passed: Passed::default(),
+        }
+    }
+
+    pub fn reset(&mut self) {
+        self.drop_runner();
+        (self.memory, self.unset) = (None, externs(&self.program));
+    }
+
+    #[inline]
+    pub fn is_ready(&self) -> bool {
+        self.runner.is_some()
+    }
+
+    /// Copies the arrays of the last call back out.
+    #[inline]
+    pub fn write_back(&self, args: &mut impl Arguments) {
+        self.memory.iter().for_each(|memory| args.take_back(&self.passed, memory));
+    }
+
+    #[inline]
+    pub fn program(&self) -> Result<&Shared<Loaded>, Error> {
+        self.program.as_ref().map_err(Error::clone)
+    }
+
+    pub fn memory(&mut self) -> Result<&mut Memory, Error> {
+        let program = self.program.as_ref().map_err(Error::clone)?;
+        let load = || match program.verified.globals_end() <= self.max_memory {
+            true => program.verified.load(),
+            false => Err(TrapKind::OutOfMemory),
+        };
+        let memory =
+            self.memory.take().map_or_else(load, Ok).map_err(|kind| program.before_start(kind))?;
+        Ok(self.memory.insert(memory))
+    }
+
+    pub fn drop_runner(&mut self) {
+        (self.runner, self.paused) = (None, None);
+    }
+
+    pub fn make_runner(&mut self) -> Result<(), Error> {
+        let (program, engine, limit) = (self.program()?.clone(), self.engine, self.max_memory);
+        if let Some(index) = self.unset.iter().position(|&unset| unset) {
+            return Err(Error::MissingImport(
+                (*program.verified.code().variables[index].name).into(),
+            ));
+        }
+        let memory = self.memory()?;
+        (memory.top, memory.limit) = (program.verified.globals_end(), limit);
+        let runner = Runner::new(engine, &program, memory)?;
+        self.runner = Some((runner, memory.top));
+        Ok(())
+    }
+
+    /// Calls function `id` with `args`, or without them, goes on with it.
+    #[inline]
+    pub fn execute<A: Arguments>(
+        &mut self,
+        id: FuncId,
+        args: Option<&A>,
+        host: &mut Surroundings<impl Console>,
+    ) -> Result<u64, Error> {
+        let (Ok(program), Some(memory), Some((runner, top))) =
+            (&self.program, &mut self.memory, &mut self.runner)
+        else {
+            return Err(Error::NotPaused);
+        };
+        self.paused = None;
+        if let Some(args) = args {
+            memory.top = *top;
+            if let Err(kind) = args.pass(memory, &mut self.passed) {
+                self.passed = Default::default();
+                return Err(program.before_start(kind));
+            }
+        }
+        let call = args.map(|_| (id, &self.passed[..A::SHAPES.len()]));
+        let mut world =
+            World { memory, host, fuel: self.fuel.unwrap_or(i64::MAX), max_depth: self.max_depth };
+        let outcome = runner.run(program, call, &mut world);
+        self.fuel = self.fuel.and(Some(world.fuel));
+        match (outcome, host.console.flush()) {
+            (Ok(result), Ok(())) => Ok(result),
+            (Ok(_) | Err(TrapKind::Exit(_)), Err(failure)) => {
+                Err(program.before_start(failure.into()))
+            }
+            (Err(kind), _) => Err(self.stopped(id, kind, host.cause.take())),
+        }
+    }
+
+    #[cold]
+    fn stopped(&mut self, id: FuncId, kind: TrapKind, cause: Option<crate::Failure>) -> Error {
+        self.paused = (kind == TrapKind::OutOfFuel).then_some(id);
+        let (Ok(program), Some((runner, _))) = (&self.program, &self.runner) else {
+            return Error::NotPaused;
+        };
+        match runner.backtrace(program) {
+            backtrace if backtrace.is_empty() && cause.is_none() => program.before_start(kind),
+            backtrace => Trap::with_backtrace(kind, backtrace, cause).into(),
+        }
+    }
+
+    #[cold]
+    pub fn mismatch(&self, id: FuncId, given: values::Signature) -> Error {
+        self.program().map_or_else(core::convert::identity, |program| {
+            let (code, function) =
+                (program.verified.code(), &program.verified.code().functions[id.index()]);
+            let params: Vec<_> = code.params(function).iter().map(|param| param.shape).collect();
+            values::mismatch(&function.name, (&params, function.result), given)
+        })
+    }
+}
+
+/// For each global, whether it is an `extern`; or nothing, if the program needs nothing of Rust.
+fn externs(program: &Result<Shared<Loaded>, Error>) -> Vec<bool> {
+    let needy = program.iter().filter(|it| it.needs_rust);
+    needy.flat_map(|it| it.verified.code().globals()).map(|it| it.home == Home::Extern).collect()
+}
