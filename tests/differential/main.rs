@@ -23,7 +23,9 @@ fn seeds() -> Range<u64> {
 fn by_gcc(file: &Path) -> batch::Outcome {
     let executable = file.with_file_name("by-gcc");
     let mut gcc = Command::new("gcc");
-    gcc.args(["-w", "-fwrapv", "-std=gnu2x", "-ffp-contract=off", "-fsigned-char", "-o"]);
+    gcc.args(["-w", "-fwrapv", "-std=gnu2x", "-ffp-contract=off", "-fsigned-char"]);
+    // Without this, gcc 12 makes `0.0 - (double)n` a negation, which is -0.0 where C has 0.0.
+    gcc.args(["-frounding-math", "-o"]);
     assert!(gcc.arg(&executable).arg(file).arg("-lm").status().unwrap().success());
     batch::outcome(&mut Command::new(executable), None)
 }
