@@ -20,7 +20,7 @@ passes! {
     values "int f(int a[], int i) { int n = 4; return a[i * n] + a[i * 4]; }"
     known_tests "void f(int n) { if (n < 3) { putch(1); if (n >= 3) putch(2); } }"
     simplify "unsigned f(unsigned x) { return (x << 5 | x >> 27) % 16; }"
-    coalesce "int f(int a[], int i) { while (a[i++]) putch(1); return i; }"
+    coalesce "void f(int n) { while (n--) putch(1); }"
     dead "int f(int a[], int x) { int unread = x * x + a[x]; return x; }"
     select "int f(int a, int b) { return (a < b ? a : b) * 3; }"
     duplicate "int f(int n) { int s = 1; while (s < n) s *= 3; return s; }"
