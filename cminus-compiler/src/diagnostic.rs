@@ -3,13 +3,18 @@
 use crate::{Source, Span, limits};
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 use cminus_runtime::Position;
-use std::fmt;
+use std::{fmt, ops::Range};
 
 /// Proof that a mistake was reported, so that whatever depends on it can give up in silence.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Reported;
 
 pub(crate) type Outcome<T = ()> = Result<T, Reported>;
+
+/// Only the first mistakes get a suggestion, since each means a look at every name.
+const SUGGESTIONS: usize = 20;
+/// The bytes of a message, or of a source line, that are kept on each side of a cut.
+const KEPT: usize = 200;
 
 /// The mistakes found so far.
 #[derive(Default)]
@@ -20,7 +25,7 @@ pub(crate) struct Report {
 impl Report {
     pub fn error(&mut self, span: Span, message: impl Into<String>) -> Reported {
         if !self.is_full() && self.mistakes.iter().all(|known| known.0 != span) {
-            self.mistakes.push((span, message.into()));
+            self.mistakes.push((span, shortened(message.into())));
         }
         Reported
     }
@@ -33,6 +38,18 @@ impl Report {
         self.mistakes.len() >= limits::ERRORS
     }
 
+    /// "; did you mean `total`?", if one of `candidates` is plainly meant by `name`.
+    pub fn suggestion<'a>(&self, name: &str, candidates: impl Iterator<Item = &'a str>) -> String {
+        if self.mistakes.len() >= SUGGESTIONS || name.len() >= 64 {
+            return String::new();
+        }
+        let (allowed, lower) = (name.len() / 3, name.to_lowercase());
+        let near = candidates.filter(|&it| it != name && it.len().abs_diff(name.len()) <= allowed);
+        let best = near.map(|it| (strsim::osa_distance(&lower, &it.to_lowercase()), it)).min();
+        let best = best.filter(|&(distance, _)| distance <= allowed);
+        best.map_or(String::new(), |(_, other)| format!("; did you mean `{other}`?"))
+    }
+
     pub fn finish(self, sources: &[Source]) -> Vec<Diagnostic> {
         let place = |(span, message)| Diagnostic::new(message, span, sources);
         let mut all: Vec<_> = self.mistakes.into_iter().map(place).collect();
@@ -41,16 +58,40 @@ impl Report {
     }
 }
 
+/// `message` without its middle, if it quotes something very long.
+fn shortened(message: String) -> String {
+    if message.len() <= 3 * KEPT {
+        return message;
+    }
+    let (head, tail) = (KEPT, message.len() - KEPT);
+    let (head, tail) = (message.floor_char_boundary(head), message.ceil_char_boundary(tail));
+    format!("{}…{}", &message[..head], &message[tail..])
+}
+
 /// One mistake in a program.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Diagnostic {
     message: String,
     position: Position,
-    /// The source line, and the bytes of it that are at fault.
-    line: String,
-    marked: std::ops::Range<usize>,
+    excerpt: Excerpt,
     root: Span,
     included: bool,
+}
+
+/// A source line, or part of a long one, and the bytes of it that are at fault.
+#[derive(Clone, Debug, PartialEq, Eq)]
+struct Excerpt {
+    text: String,
+    marked: Range<usize>,
+}
+
+impl Excerpt {
+    fn new(line: &str, marked: Range<usize>) -> Self {
+        let start = line.floor_char_boundary(marked.start.saturating_sub(KEPT));
+        let end = line.ceil_char_boundary(marked.start + KEPT);
+        let marked = marked.start - start..marked.end.min(end) - start;
+        Self { text: line[start..end].into(), marked }
+    }
 }
 
 impl Diagnostic {
@@ -66,8 +107,8 @@ impl Diagnostic {
         let (start, text) = if source.inline.is_some() { (0, "") } else { source.line(line) };
         let within = |offset: u32| text.len().min(offset.saturating_sub(start) as usize);
         let root = span.root(sources);
-        let marked = within(span.start)..within(span.end);
-        Self { message, position, line: text.into(), marked, root, included: root != span }
+        let excerpt = Excerpt::new(text, within(span.start)..within(span.end));
+        Self { message, position, excerpt, root, included: root != span }
     }
 
     /// A message about the word at `position`, which is on the line `text`.
@@ -75,15 +116,9 @@ impl Diagnostic {
         let column = text.char_indices().nth(position.column.saturating_sub(1) as usize);
         let start = column.map_or(text.len(), |(offset, _)| offset);
         let word = text[start..].find(|c: char| !c.is_alphanumeric() && c != '_');
-        let marked = start..word.map_or(text.len(), |len| start + len);
-        Self {
-            message,
-            position,
-            line: text.into(),
-            marked,
-            root: Span::default(),
-            included: false,
-        }
+        let excerpt = Excerpt::new(text, start..word.map_or(text.len(), |len| start + len));
+        let message = shortened(message);
+        Self { message, position, excerpt, root: Span::default(), included: false }
     }
 
     /// What is wrong.
@@ -106,12 +141,16 @@ impl Diagnostic {
 
     /// The message above its source line, as rustc draws it, with a terminal's colours if asked.
     pub fn render(&self, colour: bool) -> String {
-        let snippet = Snippet::source(&self.line)
-            .line_start(self.position.line as usize)
-            .path(&*self.position.file)
-            .annotation(AnnotationKind::Primary.span(self.marked.clone()));
+        let (Position { file, line, column }, excerpt) = (&self.position, &self.excerpt);
+        let snippet = Snippet::source(&excerpt.text)
+            .line_start(*line as usize)
+            .path(&**file)
+            .annotation(AnnotationKind::Primary.span(excerpt.marked.clone()));
         let renderer = if colour { Renderer::styled() } else { Renderer::plain() };
-        renderer.render(&[Level::ERROR.primary_title(&self.message).element(snippet)])
+        let drawn = renderer.render(&[Level::ERROR.primary_title(&self.message).element(snippet)]);
+        // The renderer counts the column in the excerpt, which may not start where the line does.
+        let counted = excerpt.text[..excerpt.marked.start].chars().count() + 1;
+        drawn.replacen(&format!(":{line}:{counted}\n"), &format!(":{line}:{column}\n"), 1)
     }
 }
 
@@ -143,14 +182,3 @@ impl fmt::Debug for CompileError {
 }
 
 impl std::error::Error for CompileError {}
-
-/// "; did you mean `total`?", if one of `candidates` is plainly meant by `name`.
-pub(crate) fn suggestion<'a>(name: &str, candidates: impl Iterator<Item = &'a str>) -> String {
-    let (allowed, lower) = (name.len() / 3, name.to_lowercase());
-    let near = candidates.filter(|other| other.len().abs_diff(name.len()) <= allowed);
-    let scored = near.take_while(|_| name.len() < 64).filter(|&other| other != name);
-    let best =
-        scored.map(|other| (strsim::osa_distance(&lower, &other.to_lowercase()), other)).min();
-    let best = best.filter(|&(distance, _)| distance <= allowed);
-    best.map_or(String::new(), |(_, other)| format!("; did you mean `{other}`?"))
-}

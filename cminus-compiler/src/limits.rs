@@ -9,6 +9,10 @@ pub const CHAIN: u32 = 16_384;
 pub const TYPE_DEPTH: u32 = 48;
 /// Parameters of one function.
 pub const PARAMS: usize = 4096;
+/// Members of one struct.
+pub const MEMBERS: usize = 2048;
+/// Variables in scope at once in generated Rust, where each opens a scope of debug information.
+pub const RUST_VARIABLES: usize = 2048;
 /// Files that include one another.
 pub const INCLUDE_DEPTH: usize = 200;
 /// Different files in one program.

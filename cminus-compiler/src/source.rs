@@ -60,8 +60,8 @@ pub struct Source {
     /// Where it is, so that it can include the files beside it.
     pub path: Option<PathBuf>,
     pub(crate) anchors: Vec<Anchor>,
-    /// For a macro's input: the Rust source around its tokens, and the line at which that starts.
-    pub(crate) inline: Option<(String, u32)>,
+    /// For a macro's input: the lines of Rust source round its tokens, and the first one's number.
+    pub(crate) inline: Option<(Vec<String>, u32)>,
     /// The `#include` that first brought it in.
     pub(crate) included_at: Option<Span>,
 }
@@ -104,7 +104,8 @@ impl Source {
         anchors: Vec<Anchor>,
         written: (String, u32),
     ) -> Self {
-        Self { name, text, anchors, inline: Some(written), ..Self::default() }
+        let inline = Some((written.0.lines().map(Into::into).collect(), written.1));
+        Self { name, text, anchors, inline, ..Self::default() }
     }
 
     /// The line and column of a byte.
@@ -130,7 +131,7 @@ impl Source {
     /// The comment that ends just above `line`, without its markers.
     pub(crate) fn comment_above(&self, line: u32) -> Vec<String> {
         let text = |line: u32| match &self.inline {
-            Some((written, first)) => written.lines().nth(line.checked_sub(*first)? as usize),
+            Some((written, first)) => Some(&**written.get(line.checked_sub(*first)? as usize)?),
             None => Some(self.line(line).1),
         };
         let (mut lines, mut in_block) = (Vec::new(), false);

@@ -3,7 +3,8 @@
 
 use crate::agree::{on_machine, on_tree};
 use crate::large;
-use cminus::Engine;
+use cminus::{Engine, TrapKind};
+use cminus_compiler::{Files, Form, Input, Source};
 
 #[test]
 fn programs_at_the_limits_work() {
@@ -27,10 +28,16 @@ fn the_compilers_stack_holds_the_longest_chains() {
 #[test]
 fn programs_past_the_limits_are_refused() {
     let doubling: String = (0..40).map(|n| format!("#define M{n} M{0} M{0}\n", n + 1)).collect();
+    let structs: String =
+        (0..40).map(|n| format!("struct s{} {{ struct s{n} a, b; }};", n + 1)).collect();
+    let members: String = (0..3000).map(|n| format!("int m{n};")).collect();
     let others = [
         ("doubling macros", doubling + "M0"),
         ("a terabyte", "char a[1L << 40];".into()),
         ("many globals", "int a[1 << 28], b[1 << 28];".into()),
+        ("a far index", "char a[] = {[1L << 40] = 1};".into()),
+        ("doubling structs", format!("struct s0 {{ int a; }}; {structs} struct s40 all;")),
+        ("members", format!("struct s {{ {members} }};")),
         ("dimensions", format!("int m{};", "[1]".repeat(100))),
     ];
     for (name, source) in large::programs(20_000, 20_000).into_iter().chain(others) {
@@ -49,4 +56,64 @@ fn a_function_that_is_too_large_for_the_jit_still_runs() {
     let program = cminus::compile(&format!("int f(int n) {{ int sum; {loops} return sum; }}"));
     let mut machine = cminus::Machine::new(&program.unwrap()).with_engine(Engine::Jit);
     assert_eq!(machine.call("f", (2,)), Ok(8000));
+}
+
+#[test]
+fn only_generated_rust_limits_the_variables_in_scope() {
+    let many =
+        |piece: &str| String::from_iter((0..3000).map(|n| piece.replace('N', &n.to_string())));
+    let refusal = |text: &str, form| {
+        let input = Input { source: Source::new("", text), form, files: Files::None };
+        cminus_compiler::compile(input, |_| ()).result.err().map(|error| error.to_string())
+    };
+    let local = format!("void f(int *p) {{ {} }}", many("int vN;"));
+    let lasting = format!("void f(int *p) {{ {} }}", many("{ int v; p = &v; }"));
+    for text in [local, lasting, many("int aN[1]; void fN(void) { aN[0]++; }")] {
+        assert!(refusal(&text, Form::Module).unwrap().contains("limit of 2,048 variables"));
+        assert_eq!(refusal(&text, Form::Program), None);
+    }
+    assert_eq!(refusal(&format!("void f(void) {{ {} }}", many("{ int v; }")), Form::Module), None);
+}
+
+#[test]
+fn an_expression_in_rust_may_have_many_temporaries() {
+    let sum = cminus::cminus! { || {
+        #define FOUR(e) e + e + e + e
+        int x = 0, sum = 0, rounds = 0;
+        while (sum += FOUR(FOUR(FOUR(FOUR((x >= 0 ? x++ % 256 : 0))))) + x++, ++rounds < 3) {}
+        return FOUR(FOUR(FOUR(FOUR(x++ + x++)))) - sum;
+    } };
+    let (first, then) =
+        (3 * (0..256).sum::<i32>() + 256 + 513 + 770, (771..771 + 512).sum::<i32>());
+    assert_eq!(sum(), Ok(then - first));
+}
+
+#[test]
+fn a_long_line_and_a_long_name_are_shown_in_part() {
+    let source = format!("{}{};", " ".repeat(5000), "é".repeat(5000));
+    let error = cminus::compile(&source).unwrap_err().to_string();
+    assert!(error.contains("--> <source>:1:5001\n") && error.len() < 1500, "{error}");
+}
+
+#[test]
+fn a_long_list_of_statements_in_rust_keeps_its_jumps_and_pointers() {
+    let count = cminus::cminus! { |int n| -> int {
+        #define FOUR(s) s s s s
+        #define MANY(s) FOUR(FOUR(FOUR(s))) s
+        int total;
+        int *count(int *p, int n) {
+            int own[2], *q = p;
+            for (;;) {
+                MANY(for (int i = 0; i < 3; i++) { int t[1] = {1}; q = t; total += *q; })
+                if (n) break;
+                if (++own[1]) { total++; return p; }
+            }
+            MANY(while (n < 9) own[n++] = 0;)
+            return 0;
+        }
+        int a[1] = {1000};
+        return *count(a, n) + total;
+    } };
+    assert_eq!(count(0), Ok(1196));
+    assert_eq!(count(1).unwrap_err().kind(), TrapKind::OutOfBounds { index: 2, length: 2 });
 }

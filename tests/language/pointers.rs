@@ -53,3 +53,12 @@ agree!(a_stored_string_may_be_cast, prints "98 255\n", {
     int last(void) { return table[1][1]; }
     printf("%d %d\n", last(), *one + 156);
 });
+
+agree!(a_pointer_returns_through_a_cycle_of_functions, prints "7\n", {
+    int *a(int *p, int n), *b(int *p, int n), *c(int *p, int n);
+    int *a(int *p, int n) { return n ? b(p, n - 1) : p; }
+    int *b(int *p, int n) { return c(p, n); }
+    int *c(int *p, int n) { return a(p, n); }
+    int x = 7;
+    printi(*b(&x, 3));
+});

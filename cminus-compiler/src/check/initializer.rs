@@ -168,8 +168,10 @@ impl Checker<'_> {
 
     fn enter(&mut self, path: &[Cursor], span: Span) -> Outcome<Cursor> {
         let last = &path[path.len() - 1];
-        let full =
-            |checker: &Self| format!("`{}` has no room for this value", checker.spell(&last.ty));
+        let full = |checker: &Self| match last.ty.kind {
+            Kind::Array(_, None) => "this index is negative, or past the limit of 2 GiB".into(),
+            _ => format!("`{}` has no room for this value", checker.spell(&last.ty)),
+        };
         self.child(last).ok_or_else(|| self.error(span, full(self)))
     }
 

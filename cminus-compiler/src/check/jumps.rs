@@ -3,7 +3,7 @@
 use super::convert::to_scalar;
 use super::{Checker, Ty};
 use crate::ast::{self, Name};
-use crate::diagnostic::{Outcome, suggestion};
+use crate::diagnostic::Outcome;
 use crate::lower::goto::{self, Structurer};
 use crate::lower::switch::{self, Arm};
 use crate::tree::{Home, Label, Scalar, Stmt, Var};
@@ -190,8 +190,9 @@ impl Checker<'_> {
         goto::redirect(body, &mut |label, span| {
             let (name, from) = gotos.remove(&label)?;
             let Some(&(label, to)) = self.body.jumps.labels.get(&name.text) else {
-                let hint =
-                    suggestion(&name.text, self.body.jumps.labels.keys().map(|name| &**name));
+                let hint = self
+                    .report
+                    .suggestion(&name.text, self.body.jumps.labels.keys().map(|name| &**name));
                 if !self.excused.contains(&name.text) {
                     self.error(
                         name.span,

@@ -179,7 +179,7 @@ impl<'a> Checker<'a> {
             self.export(definitions);
         }
         if self.report.is_empty() {
-            lower::finish(&mut self.unit, self.report);
+            lower::finish(&mut self.unit, self.form, self.report);
             self.check_externs();
         }
         self.unit

@@ -3,10 +3,10 @@
 use super::scope::Symbol;
 use super::types::Kind;
 use super::{Checker, Ty};
-use crate::Span;
 use crate::ast::{Declarator, Enum, Name, Specifiers};
-use crate::diagnostic::{Outcome, Reported, suggestion};
+use crate::diagnostic::{Outcome, Reported};
 use crate::tree::{Field, Scalar, Struct, StructId};
+use crate::{Span, limits};
 use std::{collections::HashMap, rc::Rc};
 
 /// What C knows of a struct, beyond its layout.
@@ -61,7 +61,9 @@ impl Checker<'_> {
             }
         };
         if let Some(members) = members {
-            self.lay_out(id, members, span)?;
+            let outcome = self.lay_out(id, members, span);
+            self.excused.extend(tag.filter(|_| outcome.is_err()).map(|tag| tag.text.clone()));
+            outcome?;
         }
         Ok(Kind::Struct(id).into())
     }
@@ -102,6 +104,9 @@ impl Checker<'_> {
                 record.types.push(ty);
             }
         }
+        if fields.len() > limits::MEMBERS {
+            return Err(self.error(span, "this struct passes the limit of 2,048 members"));
+        }
         if members.is_empty() {
             self.error(span, "a struct needs at least one member");
         }
@@ -132,7 +137,8 @@ impl Checker<'_> {
             Some(&index) => Ok(index),
             None if record.is_faulty => Err(Reported),
             None => {
-                let hint = suggestion(&name.text, record.by_name.keys().map(|name| &**name));
+                let hint =
+                    self.report.suggestion(&name.text, record.by_name.keys().map(|name| &**name));
                 let owner = self.spell(&Kind::Struct(id).into());
                 Err(self.error(name.span, format!("`{owner}` has no member `{}`{hint}", name.text)))
             }

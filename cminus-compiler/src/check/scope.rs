@@ -2,7 +2,7 @@
 
 use super::{Checker, Prototype, Ty};
 use crate::ast::Name;
-use crate::diagnostic::{Outcome, Reported, suggestion};
+use crate::diagnostic::{Outcome, Reported};
 use crate::tree::{Scalar, Var};
 use crate::{Span, library};
 use std::{collections::HashMap, rc::Rc};
@@ -126,7 +126,7 @@ impl Checker<'_> {
         } else {
             let own = self.scopes.iter().flat_map(|scope| scope.names.keys()).map(|name| &**name);
             let known = own.chain(library::names().map(|name| -> &str { name }));
-            format!("`{name}` is not declared{}", suggestion(name, known))
+            format!("`{name}` is not declared{}", self.report.suggestion(name, known))
         };
         self.error(span, message)
     }

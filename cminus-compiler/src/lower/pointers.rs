@@ -7,7 +7,7 @@ use crate::Span;
 use crate::diagnostic::Report;
 use crate::tree::{Access, Callee, Expr, ExprKind, FuncId, Home, Passing, Stmt, Type, Unit, Var};
 use cminus_runtime::Primitive;
-use std::collections::{HashMap, HashSet};
+use std::collections::{HashMap, HashSet, VecDeque};
 
 /// Calls `found` on each variable read or call that the pointer `expr` may be derived from.
 fn origins<'a>(expr: &'a Expr, found: &mut impl FnMut(&'a Expr)) {
@@ -142,11 +142,19 @@ pub fn find_writes(unit: &mut Unit, report: &mut Report) {
 /// Finds what each function's result may point to, and refuses one that may dangle.
 pub fn find_escapes(unit: &mut Unit, report: &mut Report) {
     let graph: Vec<_> = unit.functions.iter().map(super::callees).collect();
+    let mut callers = vec![Vec::new(); graph.len()];
+    for (callees, id) in graph.iter().zip((0..).map(FuncId)) {
+        let in_cycle =
+            |it: &&FuncId| unit[id].cycle.is_some() && unit[**it].cycle == unit[id].cycle;
+        callees.iter().filter(in_cycle).for_each(|callee| callers[callee.index()].push(id));
+    }
     for group in cminus_runtime::call_groups(&graph) {
-        let mut changed = true;
-        while std::mem::take(&mut changed) {
-            for &id in &group {
-                changed |= escapes(unit, id, report) && unit[id].cycle.is_some();
+        let mut is_pending: HashSet<_> = group.iter().copied().collect();
+        let mut pending = VecDeque::from(group);
+        while let Some(id) = pending.pop_front() {
+            is_pending.remove(&id);
+            if escapes(unit, id, report) {
+                pending.extend(callers[id.index()].iter().filter(|&&it| is_pending.insert(it)));
             }
         }
     }

@@ -14,8 +14,9 @@ impl Parser<'_> {
             return Some(stmt);
         }
         self.scopes.truncate(scopes);
-        if self.report.is_full() {
+        if self.abandoned || self.report.is_full() {
             self.abandon();
+            return None;
         }
         let open = self.tokens[start..].iter().take(self.at - start + 2).position(|it| it.is("("));
         let body = open.and_then(|open| self.old_style_body(start + open));

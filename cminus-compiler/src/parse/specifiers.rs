@@ -2,7 +2,7 @@
 
 use super::{Parser, keywords};
 use crate::ast::{Base, Enum, Specifiers, Storage};
-use crate::diagnostic::{Outcome, Reported, suggestion};
+use crate::diagnostic::{Outcome, Reported};
 use crate::lex::{Kind, Token};
 use crate::library;
 use cminus_runtime::Scalar;
@@ -97,7 +97,7 @@ impl Parser<'_> {
         let builtin =
             ["int", "bool", "void", "char", "long", "float", "double", "unsigned", "const"];
         let known = builtin.into_iter().chain(super::STATEMENT_KEYWORDS).chain(typedefs);
-        let mut hint = suggestion(&name, known);
+        let mut hint = self.report.suggestion(&name, known);
         if hint.is_empty() {
             hint = advice.into();
             self.assume_type(&name);

@@ -4,11 +4,12 @@ use super::Preprocessor;
 use crate::Span;
 use crate::diagnostic::Outcome;
 use crate::lex::{Kind, Token};
-use std::{cell::Cell, rc::Rc};
+use std::{cell::Cell, collections::HashMap, rc::Rc};
 
 pub struct Macro {
     pub name: Token,
-    pub params: Option<Vec<Rc<str>>>,
+    /// The place of each parameter.
+    pub params: Option<HashMap<Rc<str>, usize>>,
     /// Whether the last parameter takes all the arguments that are left.
     pub variadic: bool,
     pub body: Vec<Token>,
@@ -18,7 +19,7 @@ pub struct Macro {
 
 impl Macro {
     pub fn param(&self, token: &Token) -> Option<usize> {
-        self.params.as_ref()?.iter().position(|param| *param == token.text)
+        self.params.as_ref()?.get(&token.text).copied()
     }
 }
 
@@ -30,7 +31,7 @@ impl Preprocessor<'_> {
         if body.first().is_some_and(|open| open.is("(") && !open.after_space) {
             let close = body.iter().position(|token| token.is(")"));
             let close = close.ok_or_else(|| self.report.error(body[0].span, "this has no `)`"))?;
-            let names = params.insert(Vec::new());
+            let names = params.insert(HashMap::new());
             for param in body[1..close].split(|token| token.is(",")).filter(|_| close > 1) {
                 let (name, takes_rest) = match param {
                     [dots] if dots.is("...") && !variadic => ("__VA_ARGS__".into(), true),
@@ -41,7 +42,9 @@ impl Preprocessor<'_> {
                         return Err(self.report.error(span, "expected the name of a parameter"));
                     }
                 };
-                names.push(name);
+                if names.insert(name, names.len()).is_some() {
+                    return Err(self.report.error(param[0].span, "this parameter comes twice"));
+                }
                 variadic = takes_rest;
             }
             body = &body[close + 1..];

@@ -103,7 +103,7 @@ impl Preprocessor<'_> {
         input: &mut Input,
     ) -> Outcome<(Vec<Vec<Token>>, Span)> {
         let (wanted, text) =
-            (definition.params.as_ref().map_or(0, Vec::len), &definition.name.text);
+            (definition.params.as_ref().map_or(0, |params| params.len()), &definition.name.text);
         let (mut args, mut depth) = (vec![Vec::new()], 0);
         input.next();
         let close = loop {

@@ -25,6 +25,21 @@ pub(super) struct Code {
 /// Deeper expressions are cut into several `let`s, to spare rustc's stack.
 const MAX_DEPTH: u32 = 24;
 
+/// Each `let` opens a scope of debug information, and thousands overflow LLVM's stack.
+const MAX_LETS: usize = 256;
+
+/// A block of the code of one expression. If that has many temporaries, one `let` declares them.
+pub(super) fn braced(code: &str) -> String {
+    if code.matches("let ").count() <= MAX_LETS {
+        return format!("{{ {code} }}");
+    }
+    let start = format!("let {TEMPORARY}");
+    let code = code.replace(&format!("let mut {TEMPORARY}"), &start);
+    let suffixes = code.split(&start).skip(1).filter_map(|rest| rest.split(' ').next());
+    let names = syntax::list(suffixes, |suffix| format!("mut {TEMPORARY}{suffix}"));
+    format!("{{ let ({names}); {} }}", code.replace(&start, TEMPORARY))
+}
+
 impl Code {
     fn compound(text: String) -> Self {
         Self { text, is_compound: true, ..Self::default() }
@@ -39,7 +54,7 @@ impl Code {
         if self.before.is_empty() {
             self
         } else {
-            Self::compound(format!("{{ {} {} }}", self.before, self.text))
+            Self::compound(braced(&format!("{} {}", self.before, self.text)))
         }
     }
 

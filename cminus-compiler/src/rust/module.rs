@@ -137,7 +137,10 @@ impl Generator<'_> {
                 (self.passed(result.as_ref()), call)
             }
         };
-        let (enter, leave) = if needs.state { self.lend_state() } else { Default::default() };
+        let outcome = match needs.state {
+            true => format!("self.__lend(|g| {{ {call} }})"),
+            false => format!("(|| {{ {call} }})()"),
+        };
         let host = if needs.host {
             "let host = &mut c::Host { _life: &(), console: &mut Stdio::default() };"
         } else {
@@ -146,15 +149,14 @@ impl Generator<'_> {
         let doc = self.doc(function.span, &format!("The C-- function `{}`.", function.name));
         format!(
             "{doc} #[inline] pub fn {name}<'a>({params}) -> Result<{result}, Trap> {{
-                let run = &Run::new(c::FILES); {enter} {host}
-                let outcome = (|| {{ {call} }})(); {leave} run.finish(outcome)
+                let run = &Run::new(c::FILES); {host} run.finish({outcome})
             }}",
             params = params.join(", "),
         )
     }
 
-    /// The statements that make `g` from `self`, and those that copy its numbers back.
-    fn lend_state(&self) -> (String, String) {
+    /// The method that lends a `State` to the functions, and then copies its numbers back.
+    fn lend_state(&self) -> String {
         let mut leave = String::new();
         let fields = list(self.state(), |var| {
             let name = &self.globals[var.index()];
@@ -165,7 +167,14 @@ impl Generator<'_> {
             _ = write!(leave, "self.{name} = g.{name}{cast};");
             format!("{name}: self.{name}{cast}")
         });
-        (format!("let g = &mut c::Globals {{ _life: &(), {fields} }};"), leave)
+        format!(
+            "#[inline] fn __lend<'a, __T>(
+                &'a mut self, __call: impl ::core::ops::FnOnce(&mut c::Globals<'a>) -> __T,
+            ) -> __T {{
+                let g = &mut c::Globals {{ _life: &(), {fields} }};
+                let outcome = __call(g); {leave} outcome
+            }}"
+        )
     }
 
     fn state_struct(&self, methods: &str) -> String {
@@ -204,9 +213,10 @@ impl Generator<'_> {
             impl State {{
                 #[doc = \"The variables, with their first values.\"]
                 pub fn new() -> Self {{ {} let mut state = Self {{ {values} }}; {fills} state }}
-                {methods}
+                {} {methods}
             }}",
             self.budget(self.state(), "`State`"),
+            self.lend_state(),
         )
     }
 

@@ -55,12 +55,10 @@ impl Usage {
     pub fn of(unit: &Unit) -> Self {
         let graph: Vec<_> = unit.functions.iter().map(callees).collect();
         let groups = call_groups(&graph);
+        let aliased: BTreeSet<_> = unit.aliases.iter().map(|alias| alias.1).collect();
         let is_root = |id: FuncId| match unit.closure {
             Some(_) => unit.entry == Some(id),
-            None => {
-                unit[id].linkage == Linkage::Public
-                    || unit.aliases.iter().any(|alias| alias.1 == id)
-            }
+            None => unit[id].linkage == Linkage::Public || aliased.contains(&id),
         };
         let mut reached = vec![false; graph.len()];
         for group in groups.iter().rev() {

@@ -1,13 +1,39 @@
 //! Statements.
 
+use super::expr::braced;
 use super::function::Body;
 use super::recursion::tail_call;
 use super::syntax::literal;
 use crate::tree::{Expr, Label, Stmt, Type};
-use std::fmt::Write;
+use std::{collections::HashSet, fmt::Write, slice};
 
 /// rustc nests each `else if` inside the last, so longer chains leave a block instead.
 const MAX_ELSE_IFS: usize = 16;
+
+/// rustc's check of borrows grows with the square of a function's length, and with the cube of its
+/// loops. So a list with more than these is cut into pieces.
+const MAX_STATEMENTS: usize = 500;
+const MAX_LOOPS: usize = 64;
+const PIECE: usize = 32;
+
+fn is_long(stmts: &[Stmt]) -> bool {
+    let mut loops = 0;
+    if stmts.len() > PIECE {
+        Stmt::each(stmts, &mut |stmt| loops += usize::from(matches!(stmt, Stmt::Loop(..))));
+    }
+    stmts.len() > MAX_STATEMENTS || loops > MAX_LOOPS
+}
+
+/// Whether `stmt` declares nothing for those after it, does not return, and does not jump out.
+fn is_self_contained(stmt: &Stmt) -> bool {
+    let (mut own, mut leaves) = (HashSet::new(), false);
+    Stmt::each(slice::from_ref(stmt), &mut |inner| match inner {
+        Stmt::Block(Some(label), _) | Stmt::Loop(label, ..) => _ = own.insert(*label),
+        Stmt::Break(label, _) | Stmt::Continue(label, _) => leaves |= !own.contains(label),
+        _ => leaves |= matches!(inner, Stmt::Return(..)),
+    });
+    !leaves && !matches!(stmt, Stmt::Declare(..))
+}
 
 /// An `if` with these conditions and bodies, which may be statements or values.
 pub(super) fn if_chain(arms: Vec<(String, String)>, otherwise: &str) -> String {
@@ -30,12 +56,31 @@ pub(super) fn if_chain(arms: Vec<(String, String)>, otherwise: &str) -> String {
 
 impl Body<'_> {
     pub fn stmts(&mut self, stmts: &[Stmt]) {
-        stmts.iter().for_each(|stmt| self.stmt(stmt));
+        if is_long(stmts) {
+            self.in_pieces(stmts);
+        } else {
+            stmts.iter().for_each(|stmt| self.stmt(stmt));
+        }
         for stmt in stmts {
             if let Stmt::Declare(var, _) = stmt
                 && !self.program.unit[*var].outlives_block
             {
                 self.names.release(&self.locals[var]);
+            }
+        }
+    }
+
+    /// Puts runs of statements in closures, which rustc checks one by one and LLVM inlines again.
+    fn in_pieces(&mut self, mut stmts: &[Stmt]) {
+        while let [first, rest @ ..] = stmts {
+            let len = stmts.iter().take(PIECE).take_while(|it| is_self_contained(it)).count();
+            if len == 0 {
+                self.stmt(first);
+                stmts = rest;
+            } else {
+                let text = self.block(&stmts[..len]);
+                _ = write!(self.out, "(|| -> Step<()> {{ {text} Ok(()) }})()?;");
+                stmts = &stmts[len..];
             }
         }
     }
@@ -81,7 +126,7 @@ impl Body<'_> {
             }
             // A block ends the statement's temporaries, which would otherwise pile up as scopes.
             Stmt::Expr(expr) => match self.effect(expr) {
-                text if text.contains("let ") => format!("{{ {text} }}"),
+                text if text.contains("let ") => braced(&text),
                 text => text,
             },
             Stmt::Block(label, body) => format!("{}{{ {} }}", self.label(*label), self.block(body)),

@@ -21,7 +21,7 @@ pub struct Assembler<'a> {
     /// The variables that were made so far, by source name and slot, so that twins are one.
     known: HashMap<(&'a str, u32), Var>,
     slots: u32,
-    free_slots: Vec<(stack::Type, u32)>,
+    free_slots: Vec<(stack::Type, Vec<u32>)>,
     /// For each target, where it is, and whether anything jumps to it.
     targets: Vec<(Label, bool)>,
     /// The targets of `break` and of `continue`.
@@ -143,9 +143,8 @@ impl<'a> Assembler<'a> {
     pub fn declare(&mut self, local: tree::Var) -> bool {
         let variable = &self.unit[local];
         let shape = shape(self.unit, variable);
-        let suits =
-            |free: &(stack::Type, u32)| free.0 == shape.on_stack() && variable.object.is_none();
-        let shared = self.free_slots.iter().rposition(suits).map(|at| self.free_slots.remove(at).1);
+        let may_share = variable.object.is_none();
+        let shared = may_share.then(|| self.free_slots(shape.on_stack()).pop()).flatten();
         let slot = shared.unwrap_or(self.slots);
         self.slots += u32::from(shared.is_none());
 
@@ -171,7 +170,15 @@ impl<'a> Assembler<'a> {
             ..
         } = self.code.variables[self.var(local).index()]
         {
-            self.free_slots.push((shape.on_stack(), slot));
+            self.free_slots(shape.on_stack()).push(slot);
         }
+    }
+
+    fn free_slots(&mut self, ty: stack::Type) -> &mut Vec<u32> {
+        let at = self.free_slots.iter().position(|free| free.0 == ty).unwrap_or_else(|| {
+            self.free_slots.push((ty, Vec::new()));
+            self.free_slots.len() - 1
+        });
+        &mut self.free_slots[at].1
     }
 }

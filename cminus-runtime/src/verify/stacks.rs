@@ -1,36 +1,45 @@
 //! Stacks of types, each stored once, so that two compare in constant time.
 
 use crate::Type;
-use alloc::{vec, vec::Vec};
+use alloc::{collections::BTreeMap, vec, vec::Vec};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Stack(u32);
 
 /// A tree of stacks, in which a stack's parent is the same stack without its top.
 #[derive(Debug)]
-pub struct Stacks(Vec<Node>);
+pub struct Stacks {
+    nodes: Vec<Node>,
+    /// The children that have a pointer on top, by parent and size of element.
+    with_pointer: BTreeMap<(Stack, u32), Stack>,
+}
 
 #[derive(Clone, Copy, Debug)]
 struct Node {
     top: Type,
     depth: u32,
     parent: Stack,
-    last_child: Option<Stack>,
-    elder_sibling: Option<Stack>,
+    /// The children that have a number on top. One that is not made yet is `EMPTY`.
+    with_number: [Stack; 4],
 }
 
 impl Stack {
     pub const EMPTY: Self = Self(0);
 }
 
+impl Node {
+    fn new(top: Type, depth: u32, parent: Stack) -> Self {
+        Self { top, depth, parent, with_number: [Stack::EMPTY; 4] }
+    }
+}
+
 impl Stacks {
     pub fn new() -> Self {
-        let (last_child, elder_sibling) = (None, None);
-        Self(vec![Node { top: Type::Int, depth: 0, parent: Stack::EMPTY, last_child, elder_sibling }])
+        Self { nodes: vec![Node::new(Type::Int, 0, Stack::EMPTY)], with_pointer: BTreeMap::new() }
     }
 
     fn node(&self, stack: Stack) -> &Node {
-        &self.0[stack.0 as usize]
+        &self.nodes[stack.0 as usize]
     }
 
     pub fn depth(&self, stack: Stack) -> u32 {
@@ -38,15 +47,22 @@ impl Stacks {
     }
 
     pub fn push(&mut self, parent: Stack, top: Type) -> Stack {
-        let Node { depth, last_child: elder_sibling, .. } = *self.node(parent);
-        let mut children = core::iter::successors(elder_sibling, |&c| self.node(c).elder_sibling);
-        if let Some(known) = children.find(|&child| self.node(child).top == top) {
-            return known;
+        let new = Stack(self.nodes.len() as u32);
+        let Node { depth, with_number, .. } = &mut self.nodes[parent.0 as usize];
+        let child = match top {
+            Type::Int => &mut with_number[0],
+            Type::Long => &mut with_number[1],
+            Type::Float => &mut with_number[2],
+            Type::Double => &mut with_number[3],
+            Type::Pointer(size) => self.with_pointer.entry((parent, size)).or_insert(Stack::EMPTY),
+        };
+        if *child != Stack::EMPTY {
+            return *child;
         }
-        let stack = Stack(self.0.len() as u32);
-        self.0.push(Node { top, depth: depth + 1, parent, last_child: None, elder_sibling });
-        self.0[parent.0 as usize].last_child = Some(stack);
-        stack
+        *child = new;
+        let node = Node::new(top, *depth + 1, parent);
+        self.nodes.push(node);
+        new
     }
 
     pub fn pop(&self, stack: Stack) -> Option<(Stack, Type)> {
