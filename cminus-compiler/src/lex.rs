@@ -53,15 +53,21 @@ impl Token {
 
     /// What is wrong with a stray token.
     pub fn complaint(&self) -> String {
-        match self.text.chars().next().unwrap_or_default() {
+        let first = self.text.chars().next().unwrap_or_default();
+        // A literal may be open because of what stands for its closing quote.
+        let is_cause = |&c: &char| c == '\u{fffd}' || lookalike(c).is_some_and(|it| it.1 == first);
+        match self.text.chars().rfind(is_cause).filter(|_| first != '/').unwrap_or(first) {
             '/' => "this comment is never closed; end it with `*/`".into(),
             '"' => "this string is not closed on its line".into(),
             '\'' => "this character constant is not closed on its line".into(),
             '\u{fffd}' | '\0' => "these bytes are not text; save the file as UTF-8".into(),
-            stray => match lookalike(stray) {
-                Some((name, twin)) => format!("`{stray}` is {name}; write the ASCII `{twin}`"),
-                None => format!("`{}` has no meaning in C", stray.escape_debug()),
-            },
+            stray if let Some((name, twin)) = lookalike(stray) => {
+                format!("`{stray}` is {name}; write the ASCII `{twin}`")
+            }
+            stray if stray != '\\' && stray.escape_debug().len() > 1 => {
+                format!("this is the invisible character U+{:04X}; delete it", stray as u32)
+            }
+            stray => format!("`{stray}` has no meaning in C"),
         }
     }
 }
@@ -90,11 +96,13 @@ fn is_word_part(c: char) -> bool {
         || c == '_'
         || c == '$'
         || c.is_alphanumeric() && lookalike(c).is_none()
+        // An accent may be a character of its own.
+        || ('\u{300}'..='\u{36f}').contains(&c)
 }
 
-/// Web pages leave no-break and zero-width spaces behind, and DOS left a final Ctrl-Z.
+/// Web pages leave no-break spaces and invisible marks behind, and DOS left a final Ctrl-Z.
 fn is_space(c: char) -> bool {
-    c.is_whitespace() || matches!(c, '\u{200b}' | '\u{2060}' | '\u{feff}' | '\u{1a}')
+    c.is_whitespace() || matches!(c, '\u{200b}'..='\u{200f}' | '\u{2060}' | '\u{feff}' | '\u{1a}')
 }
 
 /// The tokens of `text`, whose spans are in `file`.

@@ -74,9 +74,11 @@ impl Source {
     pub fn new(name: impl Into<String>, text: &str) -> Self {
         let mut source = Self { name: name.into(), ..Self::default() };
         let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
+        // In GBK and Shift JIS, a character may end in the byte of a backslash.
+        let is_utf8 = !text.contains('\u{fffd}');
+        let may_be_half = |before: &str| !is_utf8 && before.ends_with(|c: char| !c.is_ascii());
         for (mut rest, line) in text.split(['\n', '\r']).zip(1..) {
-            // A GBK character may end in the byte of a backslash.
-            let joined = rest.trim_end().strip_suffix('\\').filter(|s| !s.ends_with('\u{fffd}'));
+            let joined = rest.trim_end().strip_suffix('\\').filter(|it| !may_be_half(it));
             rest = joined.unwrap_or(rest);
             let mut column = 1;
             while column == 1 || !rest.is_empty() {

@@ -30,7 +30,7 @@ fn every_way_of_saving_gives_the_same() {
     let utf16 = |bytes: fn(u16) -> [u8; 2]| {
         format!("\u{feff}{CLEAN}").encode_utf16().flat_map(bytes).collect()
     };
-    let variants: [(&str, Vec<u8>); 11] = [
+    let variants: [(&str, Vec<u8>); 14] = [
         ("clean", CLEAN.into()),
         ("crlf", CLEAN.replace('\n', "\r\n").into()),
         ("cr", CLEAN.replace('\n', "\r").into()),
@@ -39,6 +39,9 @@ fn every_way_of_saving_gives_the_same() {
         ("utf-16be", utf16(u16::to_be_bytes)),
         ("latin-1", with_comment(b"caf\xe9")),
         ("gbk ending in a backslash", with_comment(b"\xd7\xa2\xca\xcd\xd5\x5c")),
+        ("gbk that ends like utf-8", with_comment(b"\xb0\xc4\xb5\x5c")),
+        ("marks of direction", CLEAN.replace("int a", "\u{200e}int a").into()),
+        ("decomposed accents", CLEAN.replace("a[", "e\u{301}[").into()),
         ("tabs and form feeds", CLEAN.replace("  ", "\t\x0c").into()),
         ("no final newline", CLEAN.trim_end().into()),
         ("no-break spaces", CLEAN.replace(' ', "\u{a0}").into()),
@@ -57,7 +60,13 @@ fn what_cannot_be_read_is_named() {
         message("int x；".as_bytes()),
         "`；` is a full-width semicolon; write the ASCII `;`"
     );
-    assert_eq!(message("puts(“x”);".as_bytes()), "`“` is a curly quote; write the ASCII `\"`");
+    for curly in ["puts(“x“);", "puts(\"x“);", "#include “x.h“"] {
+        assert_eq!(message(curly.as_bytes()), "`“` is a curly quote; write the ASCII `\"`");
+    }
+    for bytes in [&b"/\0/\0"[..], b"puts(\"\xd5\x5c\");", b"#define\xa0N"] {
+        assert_eq!(message(bytes), "these bytes are not text; save the file as UTF-8");
+    }
+    assert!(message("in\u{ad}t x;".as_bytes()).contains("invisible character U+00AD"));
 }
 
 #[test]

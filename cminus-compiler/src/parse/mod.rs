@@ -89,7 +89,12 @@ impl<'a> Parser<'a> {
     pub fn program(&mut self) -> Outcome<Program> {
         let closure = self.dialect.closure.then(|| self.closure()).transpose()?;
         if self.at > 0 && !self.unwrap_braces() {
-            return Err(self.expected("the closure's body, in braces"));
+            return Err(match self.is("{") {
+                true => {
+                    self.error(self.span(), "the closure's body must end where this `{` is closed")
+                }
+                false => self.expected("the closure's body, in braces"),
+            });
         }
         self.unwrap_braces();
         let mut items = Vec::<Stmt>::new();

@@ -30,7 +30,8 @@ impl Preprocessor<'_> {
         let (mut body, mut params, mut variadic) = (&line[1..], None, false);
         if body.first().is_some_and(|open| open.is("(") && !open.after_space) {
             let close = body.iter().position(|token| token.is(")"));
-            let close = close.ok_or_else(|| self.report.error(body[0].span, "this has no `)`"))?;
+            let close =
+                close.ok_or_else(|| self.malformed(body[0].span, body, "this has no `)`"))?;
             let names = params.insert(HashMap::new());
             for param in body[1..close].split(|token| token.is(",")).filter(|_| close > 1) {
                 let (name, takes_rest) = match param {
@@ -39,7 +40,11 @@ impl Preprocessor<'_> {
                     [name] if name.kind == Kind::Word && !variadic => (name.text.clone(), false),
                     _ => {
                         let span = param.first().unwrap_or(&body[close]).span;
-                        return Err(self.report.error(span, "expected the name of a parameter"));
+                        return Err(self.malformed(
+                            span,
+                            param,
+                            "expected the name of a parameter",
+                        ));
                     }
                 };
                 if names.insert(name, names.len()).is_some() {

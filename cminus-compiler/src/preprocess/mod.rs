@@ -3,7 +3,7 @@
 mod define;
 mod expand;
 
-use crate::diagnostic::{Outcome, Report};
+use crate::diagnostic::{Outcome, Report, Reported};
 use crate::lex::{Kind, Token, lex};
 use crate::{Files, Source, Span, check, library, limits, parse};
 use define::Macro;
@@ -98,6 +98,10 @@ impl<'a> Preprocessor<'a> {
         let tokens: Vec<_> = lex(text, file).take(self.tokens_left + 1).collect();
         let end = tokens.last().map_or(Span::default(), |last| last.span);
         self.spend(tokens.len().max(text.len() / 16), end)?;
+        // UTF-16 without a byte order mark has a NUL in every character, and makes no sense at all.
+        if let Some(nul) = tokens.iter().find(|token| token.is("\0")) {
+            return Err(self.report.error(nul.span, nul.complaint()));
+        }
         self.process(tokens)
     }
 
@@ -160,7 +164,17 @@ impl<'a> Preprocessor<'a> {
 
     fn macro_name<'t>(&mut self, directive: Span, line: &'t [Token]) -> Outcome<&'t Token> {
         let name = line.first().filter(|name| name.kind == Kind::Word);
-        name.ok_or_else(|| self.report.error(directive, "expected the name of a macro after this"))
+        name.ok_or_else(|| {
+            self.malformed(directive, line, "expected the name of a macro after this")
+        })
+    }
+
+    /// Reports `message`, unless a stray character on the `line` is the cause.
+    fn malformed(&mut self, span: Span, line: &[Token], message: &str) -> Reported {
+        match line.iter().find(|token| token.kind == Kind::Stray) {
+            Some(stray) => self.report.error(stray.span, stray.complaint()),
+            None => self.report.error(span, message),
+        }
     }
 
     fn is_defined(&self, name: &str) -> bool {
@@ -222,9 +236,11 @@ impl<'a> Preprocessor<'a> {
                     Err(self.report.error(span, message))
                 })
             }
-            _ => {
-                Err(self.report.error(span, "expected `#include \"file\"` or `#include <header>`"))
-            }
+            _ => Err(self.malformed(
+                span,
+                line,
+                "expected `#include \"file\"` or `#include <header>`",
+            )),
         }
     }
 
