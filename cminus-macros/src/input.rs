@@ -2,8 +2,10 @@
 //!
 //! Only their spelling and their places are used. rustc's reading of `017` or `a<-1` is not C's.
 
+use crate::editor;
 use cminus_compiler::{Anchor, Source};
 use proc_macro::{Delimiter, Spacing, Span, TokenTree};
+use std::path::Path;
 
 /// The Rust span of each token of the text, by offset.
 pub struct Spans(Vec<(u32, Span)>);
@@ -15,12 +17,12 @@ impl Spans {
     }
 }
 
-struct Token {
-    text: String,
-    span: Span,
+pub struct Token {
+    pub text: String,
+    pub span: Span,
     /// Lines and columns.
-    start: (usize, usize),
-    end: (usize, usize),
+    pub start: (usize, usize),
+    pub end: (usize, usize),
     is_joint: bool,
     /// How many groups it is in. A delimiter is outside its own.
     depth: u32,
@@ -102,8 +104,11 @@ fn directive_len(tokens: &[Token]) -> usize {
 }
 
 /// The source that `trees` spell. `written` holds them, with their comments.
-pub fn source(trees: Vec<TokenTree>, written: Option<Span>) -> (Source, Spans) {
-    let tokens = flatten(trees);
+pub fn source(trees: Vec<TokenTree>, written: Option<Span>, root: &Path) -> (Source, Spans) {
+    let mut tokens = flatten(trees);
+    if editor::is_guessing() {
+        editor::guess_places(&mut tokens);
+    }
     let (mut text, mut anchors, mut spans) = (String::new(), Vec::new(), Vec::new());
     let mut directive_end = 0;
     for (index, token) in tokens.iter().enumerate() {
@@ -133,5 +138,8 @@ pub fn source(trees: Vec<TokenTree>, written: Option<Span>) -> (Source, Spans) {
     let written = written.and_then(|span| Some((span.source_text()?, span.line() as u32)));
     let mut source = Source::inline(own.file(), text, anchors, written.unwrap_or_default());
     source.path = own.local_file();
+    if source.path.is_none() && editor::is_guessing() {
+        source.path = editor::guess_file(&tokens, root);
+    }
     (source, Spans(spans))
 }

@@ -1,5 +1,6 @@
 //! The procedural half of `cminus!`: Rust tokens in, Rust tokens out. Use it through `cminus`.
 
+mod editor;
 mod form;
 mod input;
 mod output;
@@ -7,7 +8,8 @@ mod output;
 use cminus_compiler::{Files, Form, Input, rust, stack};
 use form::Invocation;
 use output::Splicer;
-use proc_macro::{Delimiter, Group, TokenStream, TokenTree};
+use proc_macro::{Delimiter, Group, Span, TokenStream, TokenTree};
+use std::path::PathBuf;
 
 /// Takes `$crate`, then `std`, `alloc` or `core`, then what the user wrote.
 #[proc_macro]
@@ -21,22 +23,31 @@ pub fn cminus(tokens: TokenStream) -> TokenStream {
         Ok(invocation) => invocation,
         Err((span, message)) => return output::error(message, span, span),
     };
-    let (source, spans) = input::source(body, written);
     if form == Form::Program && features == "core" {
         let message =
             "a `Program` needs the feature `alloc` of cminus; a closure or a module does not";
-        return output::error(message, spans.at(0), spans.at(0));
+        let first = body.first().map_or_else(Span::call_site, TokenTree::span);
+        return output::error(message, first, first);
     }
 
-    let files = Files::Any(std::env::var_os("CARGO_MANIFEST_DIR").unwrap_or_default().into());
+    let root = PathBuf::from(std::env::var_os("CARGO_MANIFEST_DIR").unwrap_or_default());
     let name = header.last().map(ToString::to_string).unwrap_or_default();
     let target =
         rust::Target { has_std: features == "std", in_macro: true, is_move: name == "move" };
-    let compiled = cminus_compiler::compile(Input { source, form, files }, |unit| match form {
-        Form::Program => (stack::expand(unit), String::new()),
-        Form::Closure => (rust::closure(unit, target), String::new()),
-        Form::Module => rust::module(unit, &name, target),
-    });
+    let compile = |body| {
+        let (source, spans) = input::source(body, written, &root);
+        let input = Input { source, form, files: Files::Any(root.clone()) };
+        let compiled = cminus_compiler::compile(input, |unit| match form {
+            Form::Program => (stack::expand(unit), String::new()),
+            Form::Closure => (rust::closure(unit, target), String::new()),
+            Form::Module => rust::module(unit, &name, target),
+        });
+        (compiled, spans)
+    };
+    let (mut compiled, mut spans) = compile(body.clone());
+    if compiled.result.is_err() && editor::is_guessing() {
+        (compiled, spans) = compile(editor::stand_in(form, body));
+    }
 
     let splicer = Splicer { krate, spans };
     let mut outside = output::rebuild_on_change(&compiled.included);

@@ -6,7 +6,7 @@ use cminus_compiler::CompileError;
 use proc_macro::{Delimiter, Group, Literal, Span, TokenStream, TokenTree};
 use std::path::PathBuf;
 
-fn parse(text: &str) -> TokenStream {
+pub fn parse(text: &str) -> TokenStream {
     text.parse().expect("the compiler writes valid tokens")
 }
 
