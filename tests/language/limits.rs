@@ -38,6 +38,7 @@ fn programs_past_the_limits_are_refused() {
         ("a far index", "char a[] = {[1L << 40] = 1};".into()),
         ("doubling structs", format!("struct s0 {{ int a; }}; {structs} struct s40 all;")),
         ("members", format!("struct s {{ {members} }};")),
+        ("jumps", format!("void f(void) {{ {} {members} end:; }}", "goto end;".repeat(400))),
         ("dimensions", format!("int m{};", "[1]".repeat(100))),
     ];
     for (name, source) in large::programs(20_000, 20_000).into_iter().chain(others) {

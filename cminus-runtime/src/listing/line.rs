@@ -53,7 +53,11 @@ impl<'a> Line<'a> {
 
     fn word_len(&self) -> usize {
         let len = self.rest.find(|c| !is_word_part(c)).unwrap_or(self.rest.len());
-        if self.rest[..len].ends_with('-') && self.rest[len..].starts_with('>') { len - 1 } else { len }
+        if self.rest[..len].ends_with('-') && self.rest[len..].starts_with('>') {
+            len - 1
+        } else {
+            len
+        }
     }
 
     pub fn word(&mut self, what: &str) -> Parsed<&'a str> {

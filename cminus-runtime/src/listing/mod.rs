@@ -1,6 +1,7 @@
 //! Stack code as text, in both directions.
 
 mod line;
+mod names;
 mod parse;
 mod print;
 

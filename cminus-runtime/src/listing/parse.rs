@@ -1,6 +1,7 @@
 //! Reads a listing: first the declarations, then the instructions that name them.
 
 use super::line::{Line, Parsed};
+use super::names::Names;
 use crate::{Case, Code, Data, Element, FuncId, Function, Home, Import, ImportId, Instr, Label};
 use crate::{Member, Op, Primitive, Scalar, Shape, TableId, Var, Variable, Verified, Word};
 use alloc::{collections::BTreeMap, format, string::String, vec, vec::Vec};
@@ -55,37 +56,6 @@ fn lines(text: &str) -> Vec<Line<'_>> {
         lines[last].rest = lines[last].rest[..lines[last].rest.len() - 1].trim_end();
     }
     lines
-}
-
-/// Names that match in any letter case, unless two differ by case alone.
-struct Names<'a, T>(BTreeMap<String, Vec<(&'a str, T)>>);
-
-impl<T> Default for Names<'_, T> {
-    fn default() -> Self {
-        Self(BTreeMap::new())
-    }
-}
-
-impl<'a, T: Copy> Names<'a, T> {
-    fn declare(&mut self, name: &'a str, meaning: T, line: &Line) -> Parsed {
-        let twins = self.0.entry(name.to_lowercase()).or_default();
-        if twins.iter().any(|twin| twin.0 == name) {
-            return Err(line.error(format!("`{name}` is declared twice")));
-        }
-        twins.push((name, meaning));
-        Ok(())
-    }
-
-    fn exact(&self, name: &str) -> Option<T> {
-        self.0.get(&name.to_lowercase())?.iter().find(|twin| twin.0 == name).map(|twin| twin.1)
-    }
-
-    fn get(&self, name: &str) -> Option<T> {
-        match self.0.get(&name.to_lowercase())?[..] {
-            [(_, only)] => Some(only),
-            _ => self.exact(name),
-        }
-    }
 }
 
 /// A function, or the program's own statements, before its names are resolved.
@@ -185,7 +155,11 @@ impl<'a> Reader<'a> {
         let (start, (shape, name)) = (*line, line.declaration()?);
         let var = Var(self.code.variables.len() as u32);
         self.globals.declare(name, var, &start)?;
-        self.code.variables.to_mut().push(Variable { name: String::from(name).into(), shape, home });
+        self.code.variables.to_mut().push(Variable {
+            name: String::from(name).into(),
+            shape,
+            home,
+        });
         let (scalar, room) = match shape {
             Shape::Scalar(scalar) => (scalar, 1),
             Shape::Array(Element::Scalar(scalar), len) => (scalar, len),

@@ -1,6 +1,8 @@
 //! Writes a listing.
 
-use crate::{Code, Data, Element, FuncId, Home, Instr, Label, Member, Scalar, Shape, Var, Verified};
+use crate::{
+    Code, Data, Element, FuncId, Home, Instr, Label, Member, Scalar, Shape, Var, Verified,
+};
 use alloc::{collections::BTreeMap, vec::Vec};
 use core::fmt::{self, Display, Formatter};
 

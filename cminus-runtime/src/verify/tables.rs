@@ -26,7 +26,8 @@ pub fn check(code: &Code) -> Result<Vec<FrameSize>, String> {
     }
     for data in code.data.iter() {
         let end = u64::from(data.offset) + data.bytes.len() as u64;
-        if code.globals().get(data.var.index()).is_none_or(|global| end > global.shape.footprint()) {
+        if code.globals().get(data.var.index()).is_none_or(|global| end > global.shape.footprint())
+        {
             return Err("an initial value does not fit in its global".into());
         }
     }
