@@ -100,7 +100,8 @@ fn panic(_: &core::panic::PanicInfo) -> ! { loop {} }
 
 #[test]
 fn a_static_library_needs_no_allocator_and_its_variables_must_fit() {
-    let manifest = "edition = '2024'\n[lib]\ncrate-type = ['staticlib']\n[profile.dev]\npanic = 'abort'\n\
+    let manifest = "edition = '2024'\n[lib]\ncrate-type = ['staticlib']\n\
+                    [profile.dev]\npanic = 'abort'\n\
                     [dependencies]\ncminus = { CMINUS, default-features = false }";
     let build = |size| {
         cargo(&new_crate("bare", manifest, &[("src/lib.rs", &BARE.replace("SIZE", size))]), "build")
@@ -114,11 +115,16 @@ fn a_static_library_needs_no_allocator_and_its_variables_must_fit() {
 
 #[test]
 fn without_std_the_stack_interpreter_runs_and_deep_recursion_traps() {
-    let manifest = "edition = '2024'\n[dependencies]\ncminus = { CMINUS, default-features = false, features = ['alloc'] }";
+    let manifest = "edition = '2024'\n[dependencies]\n\
+                    cminus = { CMINUS, default-features = false, features = ['alloc'] }";
     let main = "fn main() {
         let mut machine = cminus::Machine::new(&cminus::cminus! { printi(6 * 7); });
-        let deep = cminus::cminus! { |int n| -> int { int f(int n) { return n ? f(n - 1) + 1 : 0; } return f(n); } };
-        print!(\"{:?} {:?} {:?} {}\", machine.run(), deep(10), deep(100_000).unwrap_err().kind(), machine.console().text());
+        let deep = cminus::cminus! { |int n| -> int {
+            int f(int n) { return n ? f(n - 1) + 1 : 0; }
+            return f(n);
+        } };
+        let trap = deep(100_000).unwrap_err().kind();
+        print!(\"{:?} {:?} {trap:?} {}\", machine.run(), deep(10), machine.console().text());
     }";
     let folder = new_crate("alloc_only", manifest, &[("src/main.rs", main)]);
     assert_eq!(stdout(cargo(&folder, "run")), "Ok(0) Ok(10) StackOverflow 42\n");

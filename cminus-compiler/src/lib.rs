@@ -23,7 +23,7 @@ pub mod stack;
 mod tree;
 
 pub use diagnostic::{CompileError, Diagnostic};
-pub use source::{Anchor, Source, Span, read_text};
+pub use source::{Anchor, Source, Span};
 pub use tree::{Unit, walk};
 
 use diagnostic::{Outcome, Report};

@@ -153,7 +153,7 @@ impl Source {
 }
 
 /// The text of a file, with `�` for bytes that are not text in its encoding.
-pub fn read_text(path: &Path) -> io::Result<String> {
+fn read_text(path: &Path) -> io::Result<String> {
     let mut bytes = Vec::new();
     std::fs::File::open(path)?.take(limits::FILE_SIZE + 1).read_to_end(&mut bytes)?;
     if bytes.len() as u64 > limits::FILE_SIZE {

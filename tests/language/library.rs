@@ -1,6 +1,7 @@
 //! The library.
 
-agree!(numbers_are_read_as_people_type_them, reads "\u{feff}+1\r\n\t-2\u{a0}3\u{3000}4", prints "6\n", {
+agree!(numbers_are_read_as_people_type_them,
+    reads "\u{feff}+1\r\n\t-2\u{a0}3\u{3000}4", prints "6\n", {
     int n; scanf("%d", &n);
     printi(n + getint() + input() + read());
 });
@@ -9,11 +10,13 @@ agree!(the_end_of_input_is_minus_one, reads "a", prints "97 -1 -1\n", {
     int n; printf("%d %d %d\n", getchar(), getch(), scanf("%d", &n));
 });
 
-agree!(scanf_reports_as_in_c, reads "0x1f 017, 2.5e1 word abc1 x", prints "5 31 15 25 word abc 1 0\n", {
+agree!(scanf_reports_as_in_c,
+    reads "0x1f 017, 2.5e1 word abc1 x", prints "5 31 15 25 word abc 1 0\n", {
     int hex, octal, one; double x; char word[8], letters[8];
     int count = scanf("%x %i, %lf %7s %[a-c]", &hex, &octal, &x, word, letters);
     scanf("%d", &one);
-    printf("%d %d %d %g %s %s %d %d\n", count, hex, octal, x, word, letters, one, scanf("%d", &one));
+    printf("%d %d %d %g %s %s %d %d\n", count, hex, octal, x, word, letters, one,
+           scanf("%d", &one));
 });
 
 agree!(printf_has_flags_widths_and_precisions,

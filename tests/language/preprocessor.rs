@@ -26,7 +26,8 @@ fn arguments_are_pasted_and_made_strings() {
 
 #[test]
 fn a_macro_does_not_expand_inside_itself() {
-    let source = "int x = 1, f = 5;\n#define x (x + 1)\n#define f(a) a + f\n#define id(a) a\nprinti(id(id(x)) + f(f(1)));";
+    let source = "int x = 1, f = 5;\n#define x (x + 1)\n#define f(a) a + f\n#define id(a) a\n\
+                  printi(id(id(x)) + f(f(1)));";
     assert_eq!(prints(source), "13\n");
 }
 

@@ -5,8 +5,8 @@ use super::function::{Origin, Prototype};
 use super::scope::Symbol;
 use super::{Checker, Value, Want};
 use crate::diagnostic::{Outcome, Reported};
-use crate::tree::{Callee, Expr, ExprKind, Import, ImportId, Passing, Type};
-use crate::{Span, ast, library};
+use crate::tree::{Callee, Expr, ExprKind, Type};
+use crate::{Span, ast};
 
 impl Checker<'_> {
     pub(super) fn call(
@@ -96,33 +96,5 @@ impl Checker<'_> {
         };
         let checked: Vec<_> = args.iter().zip(&function.params).map(&mut argument).collect();
         checked.into_iter().collect()
-    }
-
-    fn import(&mut self, function: &Prototype, call: Span) -> Outcome<ImportId> {
-        let (name, signature) = (function.name.clone(), function.signature());
-        let is_standard =
-            function.result.is_pointer() || function.is_variadic || name.contains("jmp");
-        if let Some(refusal) = library::refusal(&name).filter(|_| is_standard) {
-            return Err(self.error(call, refusal));
-        }
-        let has_struct =
-            signature.params.iter().chain(&signature.result).any(|passing| match passing {
-                Passing::Pointer(layout, _) => matches!(layout.item, crate::tree::Item::Struct(_)),
-                passing => matches!(passing, Passing::Struct(_)),
-            });
-        let problem = if function.is_variadic {
-            "cannot be variadic"
-        } else if function.result.is_pointer() {
-            "cannot return a pointer; let it fill an array instead"
-        } else if has_struct && self.form != crate::Form::Module {
-            "can take or return a struct only in a module, where Rust can name its type"
-        } else {
-            self.unit.imports.push(Import { name, signature, span: function.span });
-            return Ok(ImportId(self.unit.imports.len() as u32 - 1));
-        };
-        Err(self.error(
-            function.span,
-            format!("`{name}` has no body, so Rust supplies it, and it {problem}"),
-        ))
     }
 }

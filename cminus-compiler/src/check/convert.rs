@@ -7,6 +7,11 @@ use crate::diagnostic::{Outcome, Reported};
 use crate::tree::{Expr, ExprKind, Scalar, Type, conversion};
 use cminus_runtime::Op;
 
+const POINTER_TO_NUMBER: &str =
+    "C-- cannot cast a pointer to a number, since addresses cannot be seen; use an index";
+const NUMBER_TO_POINTER: &str =
+    "C-- cannot cast a number to a pointer; import a Rust function to reach that memory";
+
 #[derive(Clone, Copy, PartialEq)]
 pub enum How {
     Implicitly,
@@ -123,25 +128,31 @@ impl Checker<'_> {
                 self.truth(value)
             }
             (Some(to), Some(_), _, Kind::Enum) => Ok(to_scalar(self.number(value)?, to)),
-            (Some(to), Some(_), ..) if value.ty.is_bool() && implicitly => Ok(to_scalar(self.number(value)?, to)),
+            (Some(to), Some(_), ..) if value.ty.is_bool() && implicitly => {
+                Ok(to_scalar(self.number(value)?, to))
+            }
             (Some(to), Some(_), ..) => Ok(to_scalar(value.expr, to)),
-            (Some(_), _, _, Kind::Pointer(_)) if !implicitly => Err(self.error(
-                value.span,
-                "C-- cannot cast a pointer to a number, since addresses cannot be seen; use an index",
-            )),
+            (Some(_), _, _, Kind::Pointer(_)) if !implicitly => {
+                Err(self.error(value.span, POINTER_TO_NUMBER))
+            }
             (_, _, Kind::Void, _) if !implicitly => Ok(discard(value.expr)),
             (_, _, Kind::Struct(a), Kind::Struct(b)) if a == b => Ok(value.expr),
-            (_, _, Kind::Pointer(_), Kind::Null) => Ok(value.expr.then(Expr::zero(to.tree(), value.span))),
-            (_, _, Kind::Pointer(_), _) if self.is_null(&value) => Ok(Expr::zero(to.tree(), value.span)),
+            (_, _, Kind::Pointer(_), Kind::Null) => {
+                Ok(value.expr.then(Expr::zero(to.tree(), value.span)))
+            }
+            (_, _, Kind::Pointer(_), _) if self.is_null(&value) => {
+                Ok(Expr::zero(to.tree(), value.span))
+            }
             (_, _, Kind::Pointer(wanted), Kind::Pointer(found)) => {
                 self.check_pointees(found, wanted, how, &value)?;
                 Ok(retype(value.expr, to.tree()))
             }
-            (_, Some(_), Kind::Pointer(_), _) if !implicitly => Err(self.error(
-                value.span,
-                "C-- cannot cast a number to a pointer; import a Rust function to reach that memory",
-            )),
-            _ => Err(self.mismatch(&value, &format!("`{}`", self.spell(&to.clone().unqualified())))),
+            (_, Some(_), Kind::Pointer(_), _) if !implicitly => {
+                Err(self.error(value.span, NUMBER_TO_POINTER))
+            }
+            _ => {
+                Err(self.mismatch(&value, &format!("`{}`", self.spell(&to.clone().unqualified()))))
+            }
         }
     }
 

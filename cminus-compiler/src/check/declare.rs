@@ -261,38 +261,6 @@ impl Checker<'_> {
         let total = self.global_bytes + u64::from(size).next_multiple_of(8);
         self.check_extent(total, 0, span).map(|()| self.global_bytes = total)
     }
-
-    /// Refuses the uses of an `extern` variable that the form of the program cannot serve.
-    pub(super) fn check_externs(&mut self) {
-        let mut problems = Vec::new();
-        for function in &self.unit.functions {
-            Stmt::each_expr(&function.body, &mut |expr| {
-                let (ExprKind::Read(var) | ExprKind::Assign(var, _)) = expr.kind else { return };
-                let Some(variable) = Some(&self.unit[var]).filter(|it| it.home == Home::Extern)
-                else {
-                    return;
-                };
-                let ty = &self.vars[var.index()].ty;
-                let problem = match (self.form, &ty.kind) {
-                    _ if ty.innermost().is_pointer() => {
-                        "is a pointer, which Rust cannot supply; declare an array"
-                    }
-                    (Form::Closure | Form::Module, _) if variable.written => {
-                        "comes from Rust as a copy, so C-- can only read it; pass a pointer to change it"
-                    }
-                    (Form::Program, Kind::Array(_, None)) => {
-                        "comes from Rust, so it needs a length here"
-                    }
-                    (Form::Program, _) if ty.innermost().is_aggregate() => {
-                        "comes from Rust, so in a program it must be a number or an array of them"
-                    }
-                    _ => return,
-                };
-                problems.push((variable.span, format!("`{}` {problem}", variable.name)));
-            });
-        }
-        problems.into_iter().for_each(|(span, message)| _ = self.error(span, message));
-    }
 }
 
 /// A wrong initialiser leaves a variable's uses to be checked, unless they may depend on it.

@@ -114,12 +114,12 @@ impl Checker<'_> {
                 }
                 _ => None,
             };
-            let is_struct = |ty: &Ty| matches!(&value, Some(Ok(it)) if it.ty.is_aggregate() && it.ty.matches(ty));
+            let is_whole = |ty: &Ty| matches!(&value, Some(Ok(it)) if it.ty.matches(ty));
             let child = loop {
                 let child = self.enter(&path, span)?;
                 let fits = !child.ty.is_aggregate()
                     || spells(&child.ty, initializer)
-                    || is_struct(&child.ty);
+                    || is_whole(&child.ty);
                 if fits || matches!(initializer, Initializer::List(..)) {
                     break child;
                 }
@@ -237,7 +237,7 @@ impl Checker<'_> {
         Ok(1)
     }
 
-    /// The bytes of an object whose entries are all constant numbers, or else the first that is not.
+    /// The bytes of an object whose entries are all constants, or else the first that is not.
     pub(super) fn image<'e>(&self, entries: &'e Entries) -> Result<Image, &'e Expr> {
         let mut image = Image::default();
         for (&(offset, _), (_, expr)) in &entries.by_offset {

@@ -93,7 +93,7 @@ impl Checker<'_> {
         let step = step.map(|step| self.effect(step)).transpose();
         let (label, mut body) = self.loop_body(body, !matches!(step, Ok(None)));
         body.extend(step?.map(Stmt::Expr));
-        // A condition that is plainly true is none, so that every back end sees the loop as endless.
+        // A condition that is plainly true is none, so every back end sees the loop as endless.
         let is_true = |test: &Expr| test.is_pure() && matches!(self.fold(test), Ok(1));
         let repeat = Stmt::Loop(label, condition?.filter(|test| !is_true(test)), body);
         if out.is_empty() {

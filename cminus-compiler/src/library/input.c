@@ -87,9 +87,8 @@ int __scan_float(double *to, int width, int single) {
         text[length++] = tolower(getch());
     }
     // An exponent with no digits is dropped.
-    while (length > 0 && text[0] != 'n' && strchr(text[1] == 'x' ? "p+-" : "e+-", text[length - 1])) {
-        length--;
-    }
+    const char *exponent = text[1] == 'x' ? "p+-" : "e+-";
+    while (length > 0 && text[0] != 'n' && strchr(exponent, text[length - 1])) length--;
     double x = __parse(text, length, single);
     *to = negative ? -x : x;
     return !isnan(x) || !strcmp(text, "nan");

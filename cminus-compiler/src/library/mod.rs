@@ -1,4 +1,8 @@
-//! The library: its headers, its functions in C--, and what it lacks on purpose.
+//! The library: its headers, its types, and its functions in C--.
+
+mod missing;
+
+pub use missing::{header_of, left_out, refusal};
 
 use cminus_runtime::{Op, Primitive, Scalar};
 use std::{collections::HashMap, sync::LazyLock};
@@ -12,10 +16,7 @@ pub const HEADERS: [(&str, &str); 13] = [
     ("limits.h", include_str!("include/limits.h")),
     ("math.h", include_str!("include/math.h")),
     ("memory.h", "#include <stddef.h>"),
-    (
-        "stdbool.h",
-        "#define bool bool\n#define true true\n#define false false\n#define __bool_true_false_are_defined 1",
-    ),
+    ("stdbool.h", include_str!("include/stdbool.h")),
     ("stddef.h", "#define NULL nullptr"),
     ("stdint.h", include_str!("include/stdint.h")),
     ("stdio.h", "#include <stddef.h>\n#define EOF (-1)\n#define BUFSIZ 8192"),
@@ -94,60 +95,5 @@ pub fn typedef(name: &str) -> Option<Scalar> {
         "float_t" => Scalar::F32,
         "double_t" => Scalar::F64,
         _ => return None,
-    })
-}
-
-/// Why a name that C's library has is not to be had, and what to write instead.
-pub fn refusal(name: &str) -> Option<String> {
-    let reason = match name {
-        "malloc" | "calloc" | "realloc" | "free" | "alloca" | "aligned_alloc" | "strdup" => {
-            "it has no heap; use an array of fixed size, or let Rust pass one in"
-        }
-        "setjmp" | "longjmp" | "jmp_buf" => "return an error code, or use `goto` within a function",
-        "va_list" | "va_start" | "va_arg" | "va_end" => "pass an array and its length",
-        "FILE" | "fopen" | "fprintf" | "fputs" | "fgets" | "fflush" | "stdin" | "stdout"
-        | "stderr" => "it has no files; use `printf`, `scanf`, `putchar` and `getchar`",
-        "sprintf" | "snprintf" | "vsprintf" | "vsnprintf" => {
-            "print with `printf`, or store the characters one by one"
-        }
-        "sscanf" => "read with `scanf`, or take the characters one by one",
-        "qsort" | "bsearch" => "it has no pointers to functions; write one for your type",
-        "offsetof" => "name the member itself",
-        "wchar_t" => "use `char`, and UTF-8",
-        _ => return None,
-    };
-    Some(format!("C-- has no `{name}`: {reason}"))
-}
-
-/// The header that defines the macro `name`.
-pub fn header_of(name: &str) -> Option<&'static str> {
-    let definition = format!("#define {name}");
-    let defines = |line: &str| {
-        line.strip_prefix(&definition).is_some_and(|rest| rest.starts_with([' ', '(']))
-    };
-    HEADERS.into_iter().find(|header| header.1.lines().any(defines)).map(|header| header.0)
-}
-
-/// What to do about a well-known function that C's library has, and this one leaves out.
-pub fn left_out(name: &str) -> Option<&'static str> {
-    let is_among = |names: &str, name| names.split(' ').any(|it| it == name);
-    let is_math = |names| is_among(names, name.strip_suffix('f').unwrap_or(name));
-    Some(if is_math("lround llround") {
-        "write `(long)round(x)`"
-    } else if is_among("gets strcat strncat strncpy strrchr strstr strpbrk strtok memchr", name) {
-        // An import cannot return a pointer.
-        "define it"
-    } else if is_among("strtol strtoul strtoll strtoull strtod", name) {
-        "define it without its pointer to a pointer"
-    } else if is_among(
-        "atoi atol atof rand srand time clock abort strspn strcspn strnlen modf",
-        name,
-    ) || is_math(
-        "ldexp frexp scalbn rint lrint llrint nearbyint copysign remainder fma fdim",
-    ) || is_math("erf erfc tgamma lgamma nextafter logb ilogb")
-    {
-        "define it, or declare it and supply it from Rust"
-    } else {
-        return None;
     })
 }

@@ -35,7 +35,9 @@ int __open_field(int length, int sign, int prefix, int flags, int width) {
 
 int __close_field(int written, int width) { return written + __repeat(' ', abs(width) - written); }
 
-int __sign(bool negative, int flags) { return negative ? '-' : flags & 2 ? '+' : flags & 4 ? ' ' : 0; }
+int __sign(bool negative, int flags) {
+    return negative ? '-' : flags & 2 ? '+' : flags & 4 ? ' ' : 0;
+}
 
 int __put_char(int c, int flags, int width, int precision) {
     int written = __open_field(1, 0, 0, flags & 1, width);
@@ -64,7 +66,8 @@ int __put_integer(unsigned long n, int sign, int base, int flags, int width, int
     int length = sizeof text - start;
     int zeros = precision < 0 ? !length : precision > length ? precision - length : 0;
     if (base == 8 && flags & 8 && !zeros) zeros = 1;
-    int written = __open_field(zeros + length, sign, prefix, precision < 0 ? flags : flags & ~16, width);
+    int written =
+        __open_field(zeros + length, sign, prefix, precision < 0 ? flags : flags & ~16, width);
     __repeat('0', zeros);
     __print(text + start, length);
     return __close_field(written, width);

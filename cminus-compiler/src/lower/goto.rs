@@ -197,7 +197,7 @@ impl Structurer<'_> {
         *list = take(&mut done, 0);
     }
 
-    /// Cuts `list` before each statement that holds a label, and makes the pieces arms of a `switch`.
+    /// Cuts `list` before each statement that holds a label, into the arms of a `switch`.
     fn dispatch(&mut self, list: &mut Vec<Stmt>, held: &[(Label, usize, Traffic)], open: &Open) {
         let mut entries = BTreeMap::<usize, Vec<i64>>::new();
         held.iter()

@@ -4,6 +4,7 @@
 //! The order of statements is ignored: what may hold somewhere is taken to hold everywhere.
 
 use crate::Span;
+use crate::check::{LITERAL, TEMPORARY};
 use crate::diagnostic::Report;
 use crate::tree::{Access, Callee, Expr, ExprKind, FuncId, Home, Passing, Stmt, Type, Unit, Var};
 use cminus_runtime::Primitive;
@@ -126,7 +127,7 @@ pub fn find_writes(unit: &mut Unit, report: &mut Report) {
             report.error(
                 span,
                 match (variable.home, &*variable.name) {
-                    (_, crate::check::LITERAL) => {
+                    (_, LITERAL) => {
                         "this may change a string literal; copy it into an array first".into()
                     }
                     (Home::Local, name) => {
@@ -180,7 +181,7 @@ fn escapes(unit: &mut Unit, id: FuncId, report: &mut Report) -> bool {
     let is_own =
         |unit: &Unit, var: Var| unit[var].home == Home::Local && unit[var].object.is_some();
 
-    let is_named = |to: &Holder| matches!(*to, Holder::Var(var) if &*unit[var].name != crate::check::TEMPORARY);
+    let is_named = |to: &Holder| matches!(*to, Holder::Var(it) if &*unit[it].name != TEMPORARY);
     let held = sources.iter().filter(|(to, _)| is_named(to)).flat_map(|(_, from)| from.clone());
     for (var, _) in reach(held.collect()) {
         unit[var].outlives_block = is_own(unit, var);

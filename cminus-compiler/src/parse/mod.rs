@@ -76,7 +76,7 @@ impl<'a> Parser<'a> {
         if self.at_end() { Ok(expr) } else { Err(self.expected("an operator")) }
     }
 
-    /// Parses what a macro stands for, after the program and with its types, if it is an expression.
+    /// Parses what a macro stands for, with the program's types, if it is an expression.
     pub fn definition(&mut self, tokens: Vec<Token>) -> Option<Expr> {
         let report = std::mem::take(self.report);
         self.restart(tokens, Span::default());

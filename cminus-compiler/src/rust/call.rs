@@ -42,7 +42,7 @@ impl Body<'_> {
         args.iter().zip(unit[id].params.iter().map(|&var| unit[var].written)).collect()
     }
 
-    /// Goes back to the top with new parameters. That counts as a call, so it cannot go on for ever.
+    /// Goes back to the top with new parameters. That counts as a call, so it has an end.
     pub fn tail_call(&mut self, call: &Expr, args: &[Expr]) -> String {
         let params = list(&self.program.unit[self.id].params, |var| self.locals[var].clone());
         let assignment = self.combine(&self.operands(self.id, args), |args| {

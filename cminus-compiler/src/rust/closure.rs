@@ -105,7 +105,8 @@ impl Generator<'_> {
         let finish = if is_whole_program { "finish_program" } else { "finish" };
         let outgoing = self.outgoing(entry);
         format!(
-            "let run = &Run::new(FILES); run.{finish}((|| {{ {out} let outcome = {call}?; Ok({outgoing}) }})())"
+            "let run = &Run::new(FILES);
+             run.{finish}((|| {{ {out} let outcome = {call}?; Ok({outgoing}) }})())"
         )
     }
 

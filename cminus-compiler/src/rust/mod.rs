@@ -48,11 +48,11 @@ const LINTS: &str = "#![allow(unused, unreachable_code, unreachable_pub, nonstan
     invalid_nan_comparisons, clippy::all, clippy::pedantic)]";
 
 /// The values and types that generated code names, and so that the program's own must not hide.
-const VALUES: &str = "run at g host depth state outcome padded boxed call drop Ok Err Some None Stop \
-    FILES DATA STACK_BUDGET self Self super crate _";
-const TYPES: &str = "bool i8 u8 i16 u16 i32 u32 i64 u64 u128 usize f32 f64 str Array ArrayMut At Box Cell \
-    Clone Console ConstPtr Default Failure Field FnMut Globals Host Imports Option Plain Pointer Ptr \
-    Result Run State Stdio Step Trap TrapKind c core math self Self super crate _";
+const VALUES: &str = "run at g host depth state outcome padded boxed call drop Ok Err Some None \
+    Stop FILES DATA STACK_BUDGET self Self super crate _";
+const TYPES: &str = "bool i8 u8 i16 u16 i32 u32 i64 u64 u128 usize f32 f64 str Array ArrayMut At \
+    Box Cell Clone Console ConstPtr Default Failure Field FnMut Globals Host Imports Option Plain \
+    Pointer Ptr Result Run State Stdio Step Trap TrapKind c core math self Self super crate _";
 
 /// What all the functions of one program share.
 struct Generator<'a> {
@@ -108,11 +108,12 @@ impl<'a> Generator<'a> {
     fn requirements(&self, has_console: bool) -> String {
         let mut out = String::new();
         if self.usage.all.console && !has_console && !self.target.has_std {
-            out += "compile_error!(\"this C-- reads or prints, and without `std` only a closure with a \
-                    `console` parameter can\");";
+            out += "compile_error!(\"this C-- reads or prints, and without `std` only a \
+                    closure with a `console` parameter can\");";
         }
         if self.usage.all.math {
-            out += "const _: () = assert!(math::AVAILABLE, \"math.h needs the feature `std` or `libm` of cminus\");";
+            out += "const _: () = assert!(math::AVAILABLE,
+                    \"math.h needs the feature `std` or `libm` of cminus\");";
         }
         out
     }

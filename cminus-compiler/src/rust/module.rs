@@ -128,7 +128,8 @@ impl Generator<'_> {
                     if function.result_written { ("mut ", "slice_mut") } else { ("", "slice") };
                 let slice = format!("lend!({how} outcome.rest({})?)", self.at(function.end));
                 let call = format!(
-                    "let outcome = {call}?; Ok(if outcome.is_null() {{ None }} else {{ Some({slice}) }})"
+                    "let outcome = {call}?;
+                     Ok(if outcome.is_null() {{ None }} else {{ Some({slice}) }})"
                 );
                 (format!("Option<&'a {kind}[{}]>", self.item(row.item)), call)
             }
@@ -258,7 +259,8 @@ impl Generator<'_> {
             out
         } else {
             format!(
-                "#[allow(nonstandard_style, clippy::all, clippy::pedantic)] impl {module}::Imports {{ {out} }}"
+                "#[allow(nonstandard_style, clippy::all, clippy::pedantic)]
+                 impl {module}::Imports {{ {out} }}"
             )
         }
     }

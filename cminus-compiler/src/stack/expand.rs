@@ -9,10 +9,10 @@ use cminus_runtime::{Code, Home, Instr, Op, Primitive, Scalar, Shape, Var, Word}
 use std::fmt::Write;
 
 /// The other values that the expansion has in scope.
-const RESERVED: &str = "Push PushLong PushFloat PushDouble PushNull Load Store Clear Dup Pop Op Index \
-    Get Put Member Narrow Bytes Same Distance Jump JumpIf JumpUnless Switch Call CallImport Return \
-    Primitive Var Label FuncId ImportId TableId Borrowed Some None Ok Err Slot Global Extern \
-    INSTRS VARIABLES FUNCTIONS IMPORTS TABLES MARKS FILES code";
+const RESERVED: &str = "Push PushLong PushFloat PushDouble PushNull Load Store Clear Dup Pop Op \
+    Index Get Put Member Narrow Bytes Same Distance Jump JumpIf JumpUnless Switch Call CallImport \
+    Return Primitive Var Label FuncId ImportId TableId Borrowed Some None Ok Err Slot Global \
+    Extern INSTRS VARIABLES FUNCTIONS IMPORTS TABLES MARKS FILES code";
 
 /// The expression, with the markers that [`crate::rust`] describes.
 pub fn expand(unit: &Unit) -> String {
@@ -124,8 +124,9 @@ fn tables(code: &Code) -> String {
          const FILES: &[Name] = &[{files}];
          pub const fn code(__data: &'static [Data]) -> Code {{
              Code {{
-                 instrs: Borrowed(INSTRS), variables: Borrowed(VARIABLES), functions: Borrowed(FUNCTIONS),
-                 imports: Borrowed(IMPORTS), tables: Borrowed(TABLES), data: Borrowed(__data),
+                 instrs: Borrowed(INSTRS), variables: Borrowed(VARIABLES),
+                 functions: Borrowed(FUNCTIONS), imports: Borrowed(IMPORTS),
+                 tables: Borrowed(TABLES), data: Borrowed(__data),
                  marks: Borrowed(MARKS), files: Borrowed(FILES),
              }}
          }}",

@@ -1,0 +1,102 @@
+//! `#include`.
+
+use super::{Preprocessor, expand};
+use crate::diagnostic::Outcome;
+use crate::lex::{Kind, Token, lex};
+use crate::{Files, Source, Span, library, limits};
+use std::path::Path;
+
+impl<'a> Preprocessor<'a> {
+    pub(super) fn include(&mut self, directive: Span, line: &[Token]) -> Outcome {
+        let span = line.last().map_or(directive, |last| directive.to(last.span));
+        let is_macro = line.first().is_some_and(|first| first.kind == Kind::Word);
+        let line = if is_macro { &self.expand(line.to_vec(), 0)? } else { line };
+        match line {
+            [name] if name.text.starts_with('"') && name.kind == Kind::Str => {
+                self.include_file(&name.text[1..name.text.len() - 1], span)
+            }
+            [open, name @ .., close] if open.is("<") && close.is(">") => {
+                let name = expand::spell(name);
+                self.include_header(&name).unwrap_or_else(|| {
+                    let known = library::HEADERS.map(|header| header.0).join(", ");
+                    let message = format!(
+                        "C-- has no <{name}>; for a file of your own, write `#include \"{name}\"`. \
+                         Its headers are {known}"
+                    );
+                    Err(self.report.error(span, message))
+                })
+            }
+            _ => Err(self.malformed(
+                span,
+                line,
+                "expected `#include \"file\"` or `#include <header>`",
+            )),
+        }
+    }
+
+    fn include_header(&mut self, name: &str) -> Option<Outcome> {
+        let (_, text) = library::HEADERS.into_iter().find(|header| header.0 == name)?;
+        let is_new = self.headers.insert(name.into()) || name == "assert.h";
+        Some(if is_new { self.process(lex(text, Span::LIBRARY).collect()) } else { Ok(()) })
+    }
+
+    fn root(&self) -> Option<&'a Path> {
+        if let Files::Inside(root) | Files::Any(root) = self.allowed { Some(root) } else { None }
+    }
+
+    fn include_file(&mut self, name: &str, span: Span) -> Outcome {
+        let includer = self.sources.get(span.file as usize).and_then(|source| source.path.as_ref());
+        let folders = self
+            .root()
+            .into_iter()
+            .flat_map(|root| [includer.and_then(|p| p.parent()), Some(root)]);
+        let is_allowed = |path: &Path| match (self.allowed, path.canonicalize()) {
+            (Files::Inside(root), Ok(path)) => {
+                root.canonicalize().is_ok_and(|root| path.starts_with(root))
+            }
+            _ => true,
+        };
+        let paths = folders.flatten().map(|folder| folder.join(name));
+        let Some(path) = { paths }.find(|path| path.is_file() && is_allowed(path)) else {
+            let reason = match self.allowed {
+                Files::None => "this program may not read files",
+                Files::Inside(_) => "it is not among the files that this program may read",
+                Files::Any(_) => "it is neither beside this file nor in the root folder",
+            };
+            let missing = format!("cannot include `{name}`: {reason}");
+            return self
+                .include_header(name)
+                .unwrap_or_else(|| Err(self.report.error(span, missing)));
+        };
+        let file = self.load(&path, span).map_err(|error| {
+            self.report.error(span, format!("cannot include `{name}`: {error}"))
+        })?;
+        if self.once.contains(&file) {
+            return Ok(());
+        }
+        if self.include_depth == limits::INCLUDE_DEPTH {
+            let message =
+                format!("`#include` nests past the limit of 200; does `{name}` include itself?");
+            return Err(self.report.error(span, message));
+        }
+        self.include_depth += 1;
+        self.file(file)?;
+        self.include_depth -= 1;
+        Ok(())
+    }
+
+    fn load(&mut self, path: &Path, include: Span) -> std::io::Result<u32> {
+        let canonical = path.canonicalize()?;
+        if let Some(&file) = self.files.get(&canonical) {
+            return Ok(file);
+        }
+        if self.sources.len() == limits::FILES {
+            return Err(std::io::Error::other("the limit is 4,000 files"));
+        }
+        let short = self.root().and_then(|root| path.strip_prefix(root).ok()).unwrap_or(path);
+        let (name, file) = (short.display().to_string(), self.sources.len() as u32);
+        self.sources.push(Source { name, included_at: Some(include), ..Source::read(path)? });
+        self.files.insert(canonical, file);
+        Ok(file)
+    }
+}
