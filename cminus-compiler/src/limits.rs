@@ -11,7 +11,7 @@ pub const TYPE_DEPTH: u32 = 48;
 pub const PARAMS: usize = 4096;
 /// Members of one struct.
 pub const MEMBERS: usize = 2048;
-/// Variables in scope at once in generated Rust, where each opens a scope of debug information.
+/// Variables in scope at once in generated Rust. rustc recurses on each `let` and each field.
 pub const RUST_VARIABLES: usize = 2048;
 /// Files that include one another.
 pub const INCLUDE_DEPTH: usize = 200;

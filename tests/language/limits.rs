@@ -69,7 +69,7 @@ fn only_generated_rust_limits_the_variables_in_scope() {
     };
     let local = format!("void f(int *p) {{ {} }}", many("int vN;"));
     let lasting = format!("void f(int *p) {{ {} }}", many("{ int v; p = &v; }"));
-    for text in [local, lasting, many("int aN[1]; void fN(void) { aN[0]++; }")] {
+    for text in [local, lasting, many("int gN; void fN(void) { gN++; }")] {
         assert!(refusal(&text, Form::Module).unwrap().contains("limit of 2,048 variables"));
         assert_eq!(refusal(&text, Form::Program), None);
     }

@@ -6,12 +6,10 @@ use crate::tree::{Home, Stmt, Unit, Var};
 
 /// Runs once it is known which globals change.
 pub fn check_rust_scopes(unit: &Unit, report: &mut Report) {
-    let mut objects = (0..unit.variables.len() as u32).map(Var).filter(|&var| {
-        let variable = &unit[var];
-        variable.object.is_some() && variable.home == Home::Global && variable.written
-    });
-    let excess = match limits::RUST_VARIABLES.checked_sub(objects.clone().count()) {
-        None => objects.nth(limits::RUST_VARIABLES),
+    let changes = |&var: &Var| unit[var].home == Home::Global && unit[var].written;
+    let mut globals = (0..unit.variables.len() as u32).map(Var).filter(changes);
+    let excess = match limits::RUST_VARIABLES.checked_sub(globals.clone().count()) {
+        None => globals.nth(limits::RUST_VARIABLES),
         Some(room) => {
             unit.functions.iter().find_map(|it| first_excess(unit, &it.body, room, &mut 0))
         }
