@@ -13,6 +13,8 @@ pub const PARAMS: usize = 4096;
 pub const MEMBERS: usize = 2048;
 /// Variables in scope at once in generated Rust. rustc recurses on each `let` and each field.
 pub const RUST_VARIABLES: usize = 2048;
+/// Blocks inside one another in generated Rust.
+pub const RUST_NESTING: usize = 1300;
 /// Files that include one another.
 pub const INCLUDE_DEPTH: usize = 200;
 /// Different files in one program.

@@ -20,7 +20,10 @@ pub fn programs(nesting: usize, chain: usize) -> Vec<(&'static str, String)> {
         ("indices", main(&format!("printi(!{});", nested("a[", "0", "]")))),
         ("blocks", main(&nested("{ int y = x;", "printi(y);", "}"))),
         ("ifs", main(&nested("if (x) {", "printi(x);", "} else x++;"))),
-        ("loops", main(&nested("for (int i = 0; i < x; i++) {", "printi(x);", "}"))),
+        (
+            "loops",
+            main(&nested("for (int i = 0; i < x; i++) { if (i) continue;", "printi(x);", "}")),
+        ),
         (
             "macros",
             format!("#define F(a) a\n{}", main(&format!("printi({});", nested("F(", "x", ")")))),

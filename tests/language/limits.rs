@@ -4,7 +4,7 @@
 use crate::agree::{on_machine, on_tree};
 use crate::large;
 use cminus::{Engine, TrapKind};
-use cminus_compiler::{Files, Form, Input, Source};
+use cminus_compiler::{Files, Form, Input, Source, rust};
 
 #[test]
 fn programs_at_the_limits_work() {
@@ -74,6 +74,36 @@ fn only_generated_rust_limits_the_variables_in_scope() {
         assert_eq!(refusal(&text, Form::Program), None);
     }
     assert_eq!(refusal(&format!("void f(void) {{ {} }}", many("{ int v; }")), Form::Module), None);
+}
+
+#[test]
+fn generated_rust_may_nest_deeper_than_rustc_can_parse() {
+    let deep = cminus::cminus! { |int n| -> int {
+        #define FOR(s) for (int i = 0; i < 2; i++) { if (i) continue; s n++; }
+        #define FOR_4(s) FOR(FOR(FOR(FOR(s))))
+        #define FOR_16(s) FOR_4(FOR_4(FOR_4(FOR_4(s))))
+        #define FOR_64(s) FOR_16(FOR_16(FOR_16(FOR_16(s))))
+        FOR_64(FOR_64(FOR_64(FOR_64(n *= 2;))))
+        return n;
+    } };
+    assert_eq!(deep(1), Ok(258));
+}
+
+#[test]
+fn generated_rust_has_a_limit_on_its_blocks() {
+    let level = |level: usize| {
+        let each = |piece: &str| {
+            String::from_iter((0..50).map(|n| piece.replace('N', &format!("{level}_{n}"))))
+        };
+        (each("if (x) goto lN;") + "{", "}".to_string() + &each("lN: x++;"))
+    };
+    let text =
+        (0..30).map(level).fold(String::new(), |inner, (open, close)| open + &inner + &close);
+    let source = Source::new("", &format!("int x; {text}"));
+    let input = Input { source, form: Form::Closure, files: Files::None };
+    let target = rust::Target { has_std: true, in_macro: false, is_move: false };
+    let compiled = cminus_compiler::compile(input, |unit| rust::closure(unit, target));
+    assert!(compiled.result.unwrap().contains("limit of 1,300 blocks"));
 }
 
 #[test]

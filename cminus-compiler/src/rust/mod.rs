@@ -13,6 +13,7 @@ mod expr;
 mod function;
 mod module;
 mod needs;
+mod nesting;
 mod recursion;
 mod stmt;
 pub(crate) mod syntax;
@@ -97,7 +98,10 @@ impl<'a> Generator<'a> {
     /// All that closures and modules both have: constants, and functions that call one another.
     fn shared_items(&self) -> String {
         let files = syntax::list(&self.unit.sources, |source| format!("{:?}", source.name));
-        let functions = self.usage.functions.iter().map(|&id| self.function(id));
+        let functions =
+            self.usage.functions.iter().map(|&id| {
+                nesting::parsable(self.function(id), self.unit.place(self.unit[id].span).0)
+            });
         let functions: String = functions.collect();
         let (constants, globals, host) =
             (self.constants(), self.globals_struct(), self.host_struct());

@@ -59,7 +59,13 @@ impl Body<'_> {
         if is_long(stmts) {
             self.in_pieces(stmts);
         } else {
-            stmts.iter().for_each(|stmt| self.stmt(stmt));
+            for (stmt, number) in stmts.iter().zip(1..) {
+                match stmt {
+                    // A last block ends with its list, so it needs no braces of its own.
+                    Stmt::Block(None, body) if number == stmts.len() => self.stmts(body),
+                    _ => self.stmt(stmt),
+                }
+            }
         }
         for stmt in stmts {
             if let Stmt::Declare(var, _) = stmt
