@@ -88,8 +88,8 @@ impl Program {
             Err(error) => Err(Error::Unsupported(error.to_string())),
         };
         core::cfg_select! {
-            feature = "std" => self.loaded.get_or_init(load).clone(),
-            _ => load(),
+            feature = "std" => { self.loaded.get_or_init(load).clone() }
+            _ => { load() }
         }
     }
 }

@@ -61,7 +61,13 @@ impl Stack<'_> {
 
     /// Runs instructions from `at`, for one unit of fuel each, and leaves `at` at the last.
     #[inline(always)]
-    fn run(&mut self, program: &Verified, function: FuncId, at: &mut Label, world: &mut World) -> Result<Transfer, TrapKind> {
+    fn run(
+        &mut self,
+        program: &Verified,
+        function: FuncId,
+        at: &mut Label,
+        world: &mut World,
+    ) -> Result<Transfer, TrapKind> {
         let code = program.code();
         let function = &code.functions[function.index()];
         while let Some(&instr) = code.instrs[..function.instrs.end as usize].get(at.index()) {
@@ -132,12 +138,14 @@ impl Stack<'_> {
                 Instr::JumpIf(_) | Instr::JumpUnless(_) => {}
                 Instr::Switch(table) => {
                     let (cases, n) = (&code.tables[table.index()], self.pop().word as i64);
-                    next = cases.binary_search_by_key(&n, |case| case.0).map_or(next, |i| cases[i].1);
+                    next =
+                        cases.binary_search_by_key(&n, |case| case.0).map_or(next, |i| cases[i].1);
                 }
                 Instr::Call(callee) => return Ok(Transfer::Call(callee)),
                 Instr::CallImport(id) => {
                     let import = &code.imports[id.index()];
-                    let result = world.host.call(id, self.pop_many(import.params.len()), world.memory)?;
+                    let result =
+                        world.host.call(id, self.pop_many(import.params.len()), world.memory)?;
                     import.result.inspect(|_| self.push_number(result));
                 }
                 Instr::Return => return Ok(Transfer::Return(function.result.map(|_| self.pop()))),
@@ -172,7 +180,13 @@ fn variable(program: &Verified, slots: &[Value], var: Var, memory: &Memory) -> V
 
 impl Interpreter {
     /// Drops any calls in progress, and prepares one to `function`, whose parameters `args` match.
-    pub fn start(&mut self, program: &Verified, function: FuncId, args: &[Value], world: &mut World) -> Result<(), TrapKind> {
+    pub fn start(
+        &mut self,
+        program: &Verified,
+        function: FuncId,
+        args: &[Value],
+        world: &mut World,
+    ) -> Result<(), TrapKind> {
         self.frames.clear();
         self.values.clear();
         self.values.extend_from_slice(args);
@@ -192,7 +206,9 @@ impl Interpreter {
                 Transfer::Return(result) => {
                     (self.height, world.memory.top) = (frame.slots, frame.memory_top);
                     self.frames.pop();
-                    let Some(caller) = self.frames.last_mut() else { return Ok(result.unwrap_or_default()) };
+                    let Some(caller) = self.frames.last_mut() else {
+                        return Ok(result.unwrap_or_default());
+                    };
                     caller.at.0 += 1;
                     if let Some(result) = result {
                         self.values[self.height] = result;
@@ -205,7 +221,11 @@ impl Interpreter {
     }
 
     /// Runs one instruction, whatever the fuel. Gives the result once the first call returns.
-    pub fn step(&mut self, program: &Verified, world: &mut World) -> Result<Option<Value>, TrapKind> {
+    pub fn step(
+        &mut self,
+        program: &Verified,
+        world: &mut World,
+    ) -> Result<Option<Value>, TrapKind> {
         world.fuel = 1;
         match self.run(program, world) {
             Err(TrapKind::OutOfFuel) => Ok(None),
@@ -238,9 +258,11 @@ impl Interpreter {
     fn enter(&mut self, program: &Verified, id: FuncId, world: &mut World) -> Result<(), TrapKind> {
         let (function, size) = (&program.code().functions[id.index()], program.frame(id));
         let slots = self.height - function.params as usize;
-        let (operands, end) = (slots + size.slots as usize, slots + (size.slots + size.stack) as usize);
+        let (operands, end) =
+            (slots + size.slots as usize, slots + (size.slots + size.stack) as usize);
         let bytes = end * size_of::<Value>() + self.frames.len() * size_of::<Frame>();
-        let is_allowed = self.frames.len() < world.max_depth as usize && bytes <= world.memory.limit as usize;
+        let is_allowed =
+            self.frames.len() < world.max_depth as usize && bytes <= world.memory.limit as usize;
         let more = end.saturating_sub(self.values.len());
         if !is_allowed || self.values.try_reserve(more).and(self.frames.try_reserve(1)).is_err() {
             return Err(TrapKind::StackOverflow);
@@ -258,7 +280,12 @@ impl Interpreter {
             }
         }
         self.height = operands;
-        self.frames.push(Frame { function: id, at: Label(function.instrs.start), slots, memory_top });
+        self.frames.push(Frame {
+            function: id,
+            at: Label(function.instrs.start),
+            slots,
+            memory_top,
+        });
         Ok(())
     }
 }

@@ -11,15 +11,33 @@ extern crate alloc;
 #[cfg(feature = "std")]
 extern crate std;
 
+#[cfg(feature = "alloc")]
+mod call_graph;
+#[cfg(feature = "alloc")]
+mod code;
 mod console;
 pub mod float_text;
+#[cfg(feature = "alloc")]
+pub mod instr;
+#[cfg(feature = "alloc")]
+mod interpreter;
+#[cfg(feature = "alloc")]
+pub mod listing;
 pub mod math;
+#[cfg(feature = "alloc")]
+mod memory;
 pub mod native;
 pub mod operator;
+#[cfg(feature = "alloc")]
+pub mod primitive;
 #[cfg(feature = "std")]
 mod stdio;
 mod trap;
 mod types;
+#[cfg(feature = "alloc")]
+mod verify;
+#[cfg(feature = "alloc")]
+mod world;
 
 pub use console::{Console, ConsoleError};
 pub use operator::Op;
@@ -27,35 +45,22 @@ pub use operator::Op;
 pub use stdio::Stdio;
 pub use trap::{Failure, Name, Position, Trap, TrapKind};
 pub use types::{Access, Element, Scalar, Shape, Type, Word};
+#[cfg(feature = "alloc")]
+pub use {
+    call_graph::{call_cycles, call_groups},
+    code::{Case, Code, Data, Function, Home, Import, Mark, Variable},
+    console::Buffer,
+    instr::{FuncId, ImportId, Instr, Label, Member, TableId, Var},
+    interpreter::{Frame, Interpreter},
+    memory::{Memory, Value},
+    primitive::Primitive,
+    trap::Call,
+    verify::{FrameSize, Types, Verified, VerifyError},
+    world::{Host, World},
+};
 
 /// How many calls may be in progress at once, unless a `Machine` says otherwise.
 pub const MAX_DEPTH: u32 = 1_000_000;
 
 /// How many bytes of variables a program may have, unless a `Machine` says otherwise.
 pub const MAX_MEMORY: u32 = i32::MAX as u32;
-
-core::cfg_select! {
-    feature = "alloc" => {
-        mod call_graph;
-        mod code;
-        pub mod instr;
-        mod interpreter;
-        pub mod listing;
-        mod memory;
-        pub mod primitive;
-        mod verify;
-        mod world;
-
-        pub use call_graph::{call_cycles, call_groups};
-        pub use code::{Case, Code, Data, Function, Home, Import, Mark, Variable};
-        pub use console::Buffer;
-        pub use instr::{FuncId, ImportId, Instr, Label, Member, TableId, Var};
-        pub use interpreter::{Frame, Interpreter};
-        pub use memory::{Memory, Value};
-        pub use primitive::Primitive;
-        pub use trap::Call;
-        pub use verify::{FrameSize, Types, Verified, VerifyError};
-        pub use world::{Host, World};
-    }
-    _ => {}
-}

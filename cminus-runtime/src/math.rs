@@ -9,9 +9,9 @@ macro_rules! functions {
         #[inline]
         pub fn $name($($arg: f64),*) -> f64 {
             core::cfg_select! {
-                feature = "std" => $std($($arg),*),
-                feature = "libm" => libm::$name($($arg),*),
-                _ => unreachable!("{:?} was refused: math is not available", ($($arg,)*)),
+                feature = "std" => { $std($($arg),*) }
+                feature = "libm" => { libm::$name($($arg),*) }
+                _ => { unreachable!("{:?} was refused: math is not available", ($($arg,)*)) }
             }
         }
     )*};

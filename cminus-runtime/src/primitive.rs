@@ -118,7 +118,9 @@ impl Primitive {
                 let (left, right) = (&world.memory.bytes()[left], &world.memory.bytes()[right]);
                 return Ok(difference(left, right).to_word());
             }
-            Self::Format => return format(args[0], f64::from_word(args[1].word), int(2), int(3) != 0, world),
+            Self::Format => {
+                return format(args[0], f64::from_word(args[1].word), int(2), int(3) != 0, world);
+            }
             Self::Parse => {
                 let text = args[0].span(args[1].word)?;
                 world.charge(text.len() as u64 * 256);
@@ -132,7 +134,13 @@ impl Primitive {
 
 /// Its digits take a large frame, which the other primitives should not pay for.
 #[inline(never)]
-fn format(to: Value, x: f64, precision: i32, scientific: bool, world: &mut World) -> Result<u64, TrapKind> {
+fn format(
+    to: Value,
+    x: f64,
+    precision: i32,
+    scientific: bool,
+    world: &mut World,
+) -> Result<u64, TrapKind> {
     let digits = Digits::new(x, precision, scientific);
     let text = digits.as_bytes();
     world.memory.bytes_mut()[to.span(text.len() as u64)?].copy_from_slice(text);

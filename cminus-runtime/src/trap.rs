@@ -154,8 +154,8 @@ impl Trap {
     /// The error that an import returned.
     pub fn cause(&self) -> Option<&Failure> {
         core::cfg_select! {
-            feature = "alloc" => self.details.as_ref()?.cause.as_ref(),
-            _ => self.cause.as_ref(),
+            feature = "alloc" => { self.details.as_ref()?.cause.as_ref() }
+            _ => { self.cause.as_ref() }
         }
     }
 

@@ -8,8 +8,12 @@ pub trait Host {
     fn console(&mut self) -> &mut dyn Console;
 
     /// Calls an import, and gives the word of its result.
-    fn call(&mut self, import: ImportId, args: &[Value], memory: &mut Memory)
-    -> Result<u64, TrapKind>;
+    fn call(
+        &mut self,
+        import: ImportId,
+        args: &[Value],
+        memory: &mut Memory,
+    ) -> Result<u64, TrapKind>;
 }
 
 /// A machine's state, apart from its calls in progress.
