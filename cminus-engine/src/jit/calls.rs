@@ -65,9 +65,7 @@ impl Body<'_, '_> {
             let word = self.get(word, I64);
             self.store(context::exchange(index), word);
         }
-        let number = self.shared.outsides.borrow().len() as u32;
-        self.shared.outsides.borrow_mut().push((outside, passes.len()));
-        self.report(context::FIRST_OUTSIDE + number);
+        self.report(context::FIRST_OUTSIDE + self.shared.plan.numbers[&outside]);
         let args = [context::YIELDER, context::VISIT].map(|field| self.load(field));
         let memory = call_rust(self.builder, self.module, driver::call_out as *const (), &args);
         if let Outside::Allocate(..) = outside {

@@ -97,13 +97,13 @@ pub struct Jit {
 
 impl Jit {
     /// Puts the fixed arrays and the context in `memory`, which must hold only the globals.
-    pub fn new(program: Arc<Compiled>, memory: &mut Memory) -> Result<Self, TrapKind> {
+    pub fn new(compiled: Arc<Compiled>, memory: &mut Memory) -> Result<Self, TrapKind> {
         crate::layout::lay_out(
             memory,
-            &program.arrays,
-            context::exchange(program.widest_exchange).into(),
+            &compiled.plan.program.arrays,
+            context::exchange(compiled.widest_exchange).into(),
         )?;
-        Ok(Self { server: Server::new(program), call: None, idle: None, is_paused: false })
+        Ok(Self { server: Server::new(compiled), call: None, idle: None, is_paused: false })
     }
 
     /// Begins `call`, or without one, goes on from where the fuel ran out. Gives the result's word.
@@ -144,24 +144,27 @@ impl Jit {
     ) -> Result<(), TrapKind> {
         self.abandon();
         let server = &mut self.server;
-        let program = &*server.program;
-        let pointers = &program.pointers[function.index()];
-        assert_eq!(args.len(), pointers.len(), "these are not the function's arguments");
-        let words = args
-            .iter()
-            .zip(pointers)
-            .flat_map(|(&arg, &it)| [Some(arg.word), it.then(|| ir::object_of(arg))]);
-        for (index, word) in words.flatten().enumerate() {
+        let compiled = &*server.compiled;
+        let code = compiled.code(function).ok_or(TrapKind::OutOfMemory)?;
+        // A pointer is two words, and its object is the second.
+        let params = &compiled.plan.program.functions[function.index()].params;
+        let mut args = args.iter();
+        let mut arg = Value::default();
+        for (index, object) in params.iter().enumerate() {
+            if object.is_none() {
+                arg = *args.next().expect("these are the function's arguments");
+            }
+            let word = object.map_or(arg.word, |_| ir::object_of(arg));
             server.write(context::exchange(index), word, world);
         }
 
         // No frame is smaller than two words, though it may stand for several inlined calls.
-        let deep = program.deepest.map_or(DEEP_STACK.min(world.memory.limit as usize), |_| 0);
-        let depth = program.deepest.unwrap_or(deep / 4).min(world.max_depth as usize);
+        let deep = compiled.deepest.map_or(DEEP_STACK.min(world.memory.limit as usize), |_| 0);
+        let depth = compiled.deepest.unwrap_or(deep / 4).min(world.max_depth as usize);
         if server.trail.len() < depth {
             server.trail = zeroed(depth).ok_or(TrapKind::OutOfMemory)?;
         }
-        let reserve = program.stack_bytes + RUST_STACK;
+        let reserve = compiled.stack_bytes + RUST_STACK;
         let stack = self.idle.take().map_or_else(|| DefaultStack::new(deep + reserve), Ok);
         let stack = stack.ok().filter(|_| depth > 0).ok_or(TrapKind::StackOverflow)?;
 
@@ -171,8 +174,8 @@ impl Jit {
         server.write(context::STACK_FLOOR, (stack.limit().get() + reserve) as u64, world);
         server.memory = world.memory.as_mut_ptr().addr();
         // SAFETY: it was compiled with this signature.
-        let entry = unsafe { std::mem::transmute::<*const u8, Entry>(program.code.entry) };
-        let place = (program.arrays.end + context::YIELDER) as usize;
+        let entry = unsafe { std::mem::transmute::<*const u8, Entry>(code.entry) };
+        let place = (compiled.plan.program.arrays.end + context::YIELDER) as usize;
         self.call = Some(Coroutine::with_stack(stack, move |yielder, memory: *mut u8| {
             // SAFETY: `new` put the context in this memory, the yielder outlives the call, and
             // `check` passed the code that this runs.

@@ -46,8 +46,8 @@ pub fn compile(
     params: &[Value],
 ) {
     let function = &shared.program.functions[id.index()];
-    let types = shared.declarations.infer(function, id);
-    let regs = types.into_iter().zip(function.definitions()).map(|(ty, count)| match count {
+    let types = shared.plan.types[id.index()].iter().copied();
+    let regs = types.zip(function.definitions()).map(|(ty, count)| match count {
         1 => (Home::Once(None), ty),
         _ => (Home::Variable(builder.declare_var(ty)), ty),
     });

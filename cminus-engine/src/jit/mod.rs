@@ -18,22 +18,24 @@ mod words;
 pub use driver::Jit;
 
 use crate::check::check;
-use crate::ir::{Kind, Program, Sites};
-use cminus_runtime::Verified;
-use cranelift_codegen::settings::{self, Configurable};
-use cranelift_jit::{JITBuilder, JITModule};
+use crate::ir::{Function, Kind, Outside, Program};
+use cminus_runtime::{FuncId, Instr, Verified};
+use cranelift_codegen::ir::Type;
 use driver::Code;
-use std::ops::Range;
+use rustc_hash::FxHashMap;
+use std::sync::OnceLock;
+
+/// The most instructions in a function, and the most that those times its variables may come to.
+const MAX_SIZE: usize = 20_000;
+const MAX_AREA: usize = 1 << 25;
 
 /// A program as machine code. Any number of machines, on any threads, can run one.
 pub struct Compiled {
-    code: Code,
-    sites: Sites,
-    outsides: module::Outsides,
-    /// For each function, whether each of its parameters is a pointer.
-    pointers: Vec<Vec<bool>>,
-    /// The addresses of the arrays with fixed places.
-    arrays: Range<u32>,
+    plan: Plan,
+    /// The functions that are [`needed`], and their code.
+    needed: (Vec<bool>, Code),
+    /// The code of all of them, once Rust has called another.
+    whole: OnceLock<Option<Code>>,
     /// The most words that pass between the code and the driver at once.
     widest_exchange: usize,
     /// More bytes of stack than one call of each function needs.
@@ -42,9 +44,16 @@ pub struct Compiled {
     deepest: Option<usize>,
 }
 
-/// The most instructions in a function, and the most that those times its variables may come to.
-const MAX_SIZE: usize = 20_000;
-const MAX_AREA: usize = 1 << 25;
+/// What code is compiled from.
+struct Plan {
+    program: Program,
+    /// For each function, the types of its registers.
+    types: Vec<Vec<Type>>,
+    /// Each kind of call out of the engine, with the number of values that it is passed.
+    outsides: Vec<(Outside, usize)>,
+    /// Their places in that list.
+    numbers: FxHashMap<Outside, u32>,
+}
 
 impl Compiled {
     /// Whether Cranelift, whose time and memory grow faster than a function does, can take it on.
@@ -59,56 +68,72 @@ impl Compiled {
     /// do.
     pub fn new(program: Program, source: &Verified) -> Result<Self, String> {
         check(&program, source);
-        let mut module = new_module()
-            .map_err(|reason| format!("the JIT cannot run on this processor: {reason}"))?;
-        let compiled = module::compile_all(&program, source, &mut module);
-        let (outsides, code) = match compiled {
-            Ok((outsides, entry)) => (outsides, Code::new(module, Some(entry))),
-            Err(error) => {
-                drop(Code::new(module, None));
-                return Err(format!("the JIT could not compile this program: {error}"));
-            }
-        };
-        let (definitions, functions) = (source.code(), &program.functions);
-        let is_pointer = |param: &cminus_runtime::Variable| {
-            matches!(param.shape, cminus_runtime::Shape::Pointer(..))
-        };
-        let pointers = definitions
-            .functions
-            .iter()
-            .map(|it| definitions.params(it).iter().map(is_pointer).collect());
-        let exchanged =
-            functions.iter().map(|it| it.params.len()).chain(outsides.iter().map(|it| 2 * it.1));
-        let calls = functions
-            .iter()
-            .flat_map(|it| it.insts())
-            .filter(|inst| matches!(inst.kind, Kind::Call(_)));
-        let recurses = functions.iter().any(|function| function.cycle.is_some());
+        let (needed, plan) = (needed(&program, source), Plan::new(program, source));
+        let (code, functions) = (module::compile(&plan, &needed)?, &plan.program.functions);
+        let passed = plan.outsides.iter().map(|it| 2 * it.1);
+        let calls = functions.iter().flat_map(Function::insts);
+        let calls = calls.filter(|inst| matches!(inst.kind, Kind::Call(_)));
+        let depths = calls.map(|call| plan.program.sites.depth(call.site) as usize);
         Ok(Self {
-            code,
-            pointers: pointers.collect(),
-            arrays: program.arrays.clone(),
-            widest_exchange: exchanged.max().unwrap_or(0).max(3),
+            needed: (needed, code),
+            whole: OnceLock::new(),
+            widest_exchange: functions
+                .iter()
+                .map(|it| it.params.len())
+                .chain(passed)
+                .fold(3, usize::max),
             stack_bytes: functions.iter().map(|function| 1024 + 64 * function.size()).sum(),
-            deepest: (!recurses).then(|| {
-                1 + calls.map(|call| program.sites.depth(call.site) as usize).sum::<usize>()
-            }),
-            outsides,
-            sites: program.sites,
+            deepest: functions
+                .iter()
+                .all(|it| it.cycle.is_none())
+                .then(|| 1 + depths.sum::<usize>()),
+            plan,
         })
+    }
+
+    /// Code that has `function`; `None` if the system has no memory for it.
+    fn code(&self, function: FuncId) -> Option<&Code> {
+        let (needed, code) = &self.needed;
+        let whole = || module::compile(&self.plan, &vec![true; needed.len()]).ok();
+        if needed[function.index()] { Some(code) } else { self.whole.get_or_init(whole).as_ref() }
     }
 }
 
-fn new_module() -> Result<JITModule, String> {
-    let mut flags = settings::builder();
-    let verifies = if cfg!(optimised) { "false" } else { "true" };
-    for (name, value) in
-        [("opt_level", "speed"), ("enable_verifier", verifies), ("unwind_info", "false")]
-    {
-        flags.set(name, value).map_err(|error| error.to_string())?;
+impl Plan {
+    fn new(program: Program, source: &Verified) -> Self {
+        let (mut outsides, mut numbers) = (Vec::new(), FxHashMap::default());
+        for block in program.functions.iter().flat_map(|function| &function.blocks) {
+            for call in block.insts.split_inclusive(|inst| inst.kind != Kind::Pass) {
+                if let Kind::Outside(outside) = call[call.len() - 1].kind {
+                    numbers.entry(outside).or_insert_with(|| {
+                        outsides.push((outside, call.len() - 1));
+                        outsides.len() as u32 - 1
+                    });
+                }
+            }
+        }
+        let declarations = types::Declarations::new(source);
+        let functions = program.functions.iter().zip((0..).map(FuncId));
+        let types = functions.map(|(function, id)| declarations.infer(function, id)).collect();
+        Self { program, types, outsides, numbers }
     }
-    let isa = cranelift_native::builder()?
-        .finish(settings::Flags::new(flags))
-        .map_err(|error| error.to_string())?;
-    Ok(JITModule::new(JITBuilder::with_isa(isa, cranelift_module::default_libcall_names())))
+}
+
+/// For each function, whether to compile it at once: whether it is still called, or never was. The
+/// rest were inlined wherever they were called, and are often half of a program.
+fn needed(program: &Program, source: &Verified) -> Vec<bool> {
+    let mut needed = vec![true; program.functions.len()];
+    for instr in source.code().instrs.iter() {
+        if let Instr::Call(id) = instr
+            && let Some(it) = needed.get_mut(id.index())
+        {
+            *it = false;
+        }
+    }
+    for inst in program.functions.iter().flat_map(Function::insts) {
+        if let Kind::Call(id) = inst.kind {
+            needed[id.index()] = true;
+        }
+    }
+    needed
 }

@@ -3,31 +3,27 @@
 //! A function takes the address of memory, the fuel and its own words. It gives back the fuel, its
 //! result, and if memory can move, the new address.
 
-use super::types::Declarations;
-use super::{context, driver, function};
+use super::driver::{self, Code};
+use super::{Plan, context, function};
 use crate::ir::{Function, Kind, Outside, Program};
-use cminus_runtime::{FuncId, Verified};
+use cminus_runtime::FuncId;
 use cranelift_codegen::ir::types::I64;
 use cranelift_codegen::ir::{AbiParam, InstBuilder, MemFlagsData, Signature, Value};
 use cranelift_codegen::isa::CallConv;
+use cranelift_codegen::settings::{self, Configurable};
 use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext, Switch};
-use cranelift_jit::JITModule;
+use cranelift_jit::{JITBuilder, JITModule};
 use cranelift_module::{FuncId as CompiledId, Module, ModuleError};
-use std::cell::RefCell;
 
 pub const MEMORY: MemFlagsData = MemFlagsData::new().with_notrap();
-
-/// Each call out of the engine, with the number of values that it is passed.
-pub type Outsides = Vec<(Outside, usize)>;
 
 /// What each function's compiler knows of the rest.
 pub struct Shared<'a> {
     pub program: &'a Program,
-    pub declarations: Declarations<'a>,
+    pub(super) plan: &'a Plan,
     pub functions: Vec<CompiledId>,
     /// Hands over to the driver. It keeps every register, so it costs the loop round it nothing.
     pub suspend: CompiledId,
-    pub outsides: RefCell<Outsides>,
     pub memory_moves: bool,
 }
 
@@ -43,12 +39,37 @@ fn signature(convention: CallConv, params: usize, results: usize) -> Signature {
     Signature { params: words(params), returns: words(results), call_conv: convention }
 }
 
-/// Compiles every function, and gives the entry that leads to them.
-pub fn compile_all(
-    program: &Program,
-    source: &Verified,
+/// Compiles the functions that are `wanted`, which must call no others.
+pub(super) fn compile(plan: &Plan, wanted: &[bool]) -> Result<Code, String> {
+    let mut module =
+        new_module().map_err(|reason| format!("the JIT cannot run on this processor: {reason}"))?;
+    let entry = define_all(plan, wanted, &mut module);
+    let code = Code::new(module, entry.as_ref().ok().copied());
+    entry.map(|_| code).map_err(|error| format!("the JIT could not compile this program: {error}"))
+}
+
+fn new_module() -> Result<JITModule, String> {
+    let mut flags = settings::builder();
+    let verifies = if cfg!(optimised) { "false" } else { "true" };
+    for (name, value) in
+        [("opt_level", "speed"), ("enable_verifier", verifies), ("unwind_info", "false")]
+    {
+        flags.set(name, value).map_err(|error| error.to_string())?;
+    }
+    let isa = cranelift_native::builder()?
+        .finish(settings::Flags::new(flags))
+        .map_err(|error| error.to_string())?;
+    Ok(JITModule::new(JITBuilder::with_isa(isa, cranelift_module::default_libcall_names())))
+}
+
+/// Gives the entry that leads to the functions.
+fn define_all(
+    plan: &Plan,
+    wanted: &[bool],
     module: &mut JITModule,
-) -> Result<(Outsides, CompiledId), Box<ModuleError>> {
+) -> Result<CompiledId, Box<ModuleError>> {
+    let program = &plan.program;
+    let wanted = Vec::from_iter((0..).map(FuncId).zip(wanted).filter(|it| *it.1).map(|it| it.0));
     let mut insts = program.functions.iter().flat_map(Function::insts);
     let memory_moves = insts.any(|it| matches!(it.kind, Kind::Outside(Outside::Allocate(..))));
     let native = module.isa().default_call_conv();
@@ -62,8 +83,7 @@ pub fn compile_all(
     let shared = Shared {
         functions: functions.collect::<Result<_, _>>()?,
         suspend: declare(CallConv::PreserveAll, 1, 0)?,
-        declarations: Declarations::new(source),
-        outsides: RefCell::default(),
+        plan,
         program,
         memory_moves,
     };
@@ -89,14 +109,16 @@ pub fn compile_all(
         call_rust(builder, module, driver::suspend as *const (), &[yielder]);
         builder.ins().return_(&[]);
     })?;
-    define(entry, &|builder, module, params| build_entry(&shared, builder, module, params))?;
-    for (&compiled, id) in shared.functions.iter().zip((0..).map(FuncId)) {
-        define(compiled, &|builder, module, params| {
+    define(entry, &|builder, module, params| {
+        build_entry(&shared, &wanted, builder, module, params)
+    })?;
+    for &id in &wanted {
+        define(shared.functions[id.index()], &|builder, module, params| {
             function::compile(id, &shared, builder, module, params);
         })?;
     }
     module.finalize_definitions()?;
-    Ok((shared.outsides.into_inner(), entry))
+    Ok(entry)
 }
 
 /// Calls a function that takes words and gives one.
@@ -116,15 +138,16 @@ pub fn call_rust(
 /// Takes the address of memory, and the number of the function to call.
 fn build_entry(
     shared: &Shared,
+    wanted: &[FuncId],
     builder: &mut FunctionBuilder,
     module: &mut JITModule,
     params: &[Value],
 ) {
     let (mut switch, end) = (Switch::new(), builder.create_block());
-    let blocks = Vec::from_iter(shared.functions.iter().map(|_| builder.create_block()));
-    blocks.iter().zip(0..).for_each(|(&block, index)| switch.set_entry(index, block));
+    let blocks = Vec::from_iter(wanted.iter().map(|id| (id.index(), builder.create_block())));
+    blocks.iter().for_each(|&(index, block)| switch.set_entry(index as u128, block));
     switch.emit(builder, params[1], end);
-    for (index, block) in blocks.into_iter().enumerate() {
+    for (index, block) in blocks {
         builder.switch_to_block(block);
         let words = (0..shared.program.functions[index].params.len()).map(context::exchange);
         let fields = [context::FUEL].into_iter().chain(words);

@@ -6,7 +6,7 @@ use cminus_runtime::{Label, TrapKind, Value, World};
 use std::sync::Arc;
 
 pub struct Server {
-    pub program: Arc<Compiled>,
+    pub compiled: Arc<Compiled>,
     pub trail: Vec<u32>,
     /// Where the code last asked for something, and how many places of the trail were in use.
     pub stopped: Option<(Site, usize)>,
@@ -16,8 +16,8 @@ pub struct Server {
 }
 
 impl Server {
-    pub fn new(program: Arc<Compiled>) -> Self {
-        Self { program, trail: Vec::new(), stopped: None, memory: 0, args: Vec::new() }
+    pub fn new(compiled: Arc<Compiled>) -> Self {
+        Self { compiled, trail: Vec::new(), stopped: None, memory: 0, args: Vec::new() }
     }
 
     /// Hands the fuel to the code, and gives the address of memory for it to go on with.
@@ -30,11 +30,11 @@ impl Server {
     }
 
     pub fn read(&self, field: u32, world: &World) -> u64 {
-        world.memory.word(self.program.arrays.end + field)
+        world.memory.word(self.compiled.plan.program.arrays.end + field)
     }
 
     pub fn write(&self, field: u32, word: u64, world: &mut World) {
-        world.memory.set_word(self.program.arrays.end + field, word);
+        world.memory.set_word(self.compiled.plan.program.arrays.end + field, word);
     }
 
     /// Does what the code asks for.
@@ -44,7 +44,7 @@ impl Server {
         let (reason, trail) = (self.read(context::REASON, world), self.read(context::TRAIL, world));
         let height = (trail as usize - self.trail.as_ptr().addr()) / 4;
         self.stopped = Some((Site((reason >> 32) as u32), height));
-        let context = self.program.arrays.end;
+        let context = self.compiled.plan.program.arrays.end;
         let exchanged = |word| world.memory.word(context + context::exchange(word));
         match reason as u32 {
             context::OUT_OF_FUEL => Ok(()),
@@ -57,7 +57,7 @@ impl Server {
             context::TOO_DEEP => Err(TrapKind::StackOverflow),
             reason => {
                 let (outside, count) =
-                    self.program.outsides[(reason - context::FIRST_OUTSIDE) as usize];
+                    self.compiled.plan.outsides[(reason - context::FIRST_OUTSIDE) as usize];
                 let arg = |index| ir::pointer(exchanged(2 * index), exchanged(2 * index + 1));
                 self.args.clear();
                 self.args.extend((0..count).map(arg));
@@ -73,7 +73,8 @@ impl Server {
 
     /// The Stack instruction that each call has come to, innermost first.
     pub fn trail(&self) -> impl Iterator<Item = Label> {
-        let (sites, mut height) = (&self.program.sites, self.stopped.map_or(0, |it| it.1));
+        let (sites, mut height) =
+            (&self.compiled.plan.program.sites, self.stopped.map_or(0, |it| it.1));
         let callers = std::iter::from_fn(move || {
             let call = Site(*self.trail.get(height.checked_sub(1)?)?);
             height = height.saturating_sub(sites.depth(call) as usize);
