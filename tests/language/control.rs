@@ -107,3 +107,20 @@ agree!(base_cases_and_tail_calls_keep_the_order_of_effects, prints "(.(.)(.))\n9
         fill(word, "a b c"); printi(strlen(word));
     }
 });
+
+agree!(two_arms_may_assign_two_variables, reads "1 2", prints "21\n32\n5\n", {
+    int mix(int a, int b) {
+        if (a < b) { int t = a; a = b; b = t; } else { b = b + 1; a = a + 1; }
+        return 10 * a + b;
+    }
+    int root(int n) {
+        int low = 0, high = n;
+        while (low < high) {
+            int middle = (low + high) / 2;
+            if (middle * middle < n) low = middle + 1; else high = middle;
+        }
+        return low;
+    }
+    int a = getint(), b = getint();
+    printi(mix(a, b)); printi(mix(b, a)); printi(root(25 * a));
+});
