@@ -124,3 +124,17 @@ agree!(two_arms_may_assign_two_variables, reads "1 2", prints "21\n32\n5\n", {
     int a = getint(), b = getint();
     printi(mix(a, b)); printi(mix(b, a)); printi(root(25 * a));
 });
+
+agree!(two_tests_of_one_value, reads "-2", prints "a.abdabbcabc.c.ce", {
+    int first = getint();
+    for (long x = first + 1; x <= 4; x++) {
+        if (x > -2 && x < 3) putchar('a');
+        if (x < 0 || x > 2) putchar('.'); else putchar('b');
+        if (x >= 0 && x < 1) putchar('d');
+        if (x == 1) putchar('b');
+        if (x > 0 && x >= 1) putchar('c');
+        if (x > 3 && x < 2) putchar('!');
+    }
+    long least = first * (1L << 62);
+    if (least >= -0x7fffffffffffffffL - 1 && least <= 0x7fffffffffffffffL) putchar('e');
+});

@@ -17,6 +17,7 @@ passes! {
     webs "int f(int x) { int t = x + 1; putch(t); t = 5; return t * x; }"
     inline_calls "int twice(int n) { return n + n; } int f(int x) { return twice(x) + 1; }"
     conjunctions "void f(int i, int n) { if (i < n && n != 9) putch(i); }"
+    ranges "void f(int c) { if (c >= 48 && c <= 57) putch(c); }"
     values "int f(int a[], int i) { int n = 4; return a[i * n] + a[i * 4]; }"
     known_tests "void f(int n) { if (n < 3) { putch(1); if (n >= 3) putch(2); } }"
     simplify "unsigned f(unsigned x) { return (x << 5 | x >> 27) % 16; }"

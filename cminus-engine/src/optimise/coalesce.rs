@@ -90,7 +90,9 @@ fn compute_late(insts: &mut [Inst], to: Reg, from: Reg) -> bool {
         return false;
     };
     let maker = insts[start];
+    // A float that is parted from its operands must wait for their slots, which a move need not.
     let is_safe = maker.is_pure()
+        && !matches!(maker.kind, Kind::Op(op) if op.result().is_float())
         && !insts[start + 1..at].iter().filter_map(|inst| inst.dst).any(|dst| maker.touches(dst));
     if is_safe {
         insts[at] = Inst { dst: Some(to), ..maker };

@@ -8,6 +8,7 @@ mod dead;
 mod duplicate;
 mod hoist;
 mod inline;
+mod ranges;
 mod scalars;
 mod select;
 mod simplify;
@@ -72,6 +73,8 @@ fn improve(function: &mut Function, program: &Program) {
     conjunctions::run(function);
     coalesce::run(function);
     propagate(function);
+    // What an inlined function returned is now tested directly.
+    conjunctions::run(function);
     let mut has_changed = select::run(function) | duplicate::run(function);
     // Unrolling makes indices constant, which frees arrays, which may let an outer loop unroll.
     for round in 0..MAX_ROUNDS {
@@ -85,6 +88,7 @@ fn improve(function: &mut Function, program: &Program) {
         hoist::run(function);
         propagate(function);
     }
+    ranges::run(function);
     coalesce::run(function);
     tidy::run(function);
 }

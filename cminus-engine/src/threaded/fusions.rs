@@ -174,6 +174,11 @@ mod pairs {
             consumers [Select<A>, Alu<Add, A>]
         ),
         chains!(
+            producers [Alu<LAdd; M, A>]
+            links []
+            consumers [If<LULe, A>, If<LUGt, A>, While<LULe, A>]
+        ),
+        chains!(
             producers [
                 Alu<DAdd; M, A>, Alu<DSub; M, A>, Alu<DTimes; M, A>, Get<f64; M, A>,
                 GetMember<f64; M>, GetSum<LAdd, f64; A>,
@@ -199,6 +204,16 @@ mod pairs {
         ),
     ];
 
+    /// The next character, and a test of it.
+    pub const SCANS: &[&[Entry]] = pairs!(
+        [
+            Get<i8, M>, Get<u8, M>, Load<i8, FIXED, M>, GetSum<LAdd, i8, A>, GetSum<LAdd, u8, A>,
+            (Bump<LAdd>, Get<i8, A>), (Bump<LAdd>, Get<u8, A>),
+            (Bump<Add>, Get<i8, A>), (Bump<Add>, Get<u8, A>),
+        ]
+        [If<LEq, A>, If<LNe, A>, While<LEq, A>, While<LNe, A>]
+    );
+
     /// The end of one statement, and the start of the next.
     pub const SEQUENCES: &[&[Entry]] = pairs!(
         [
@@ -223,6 +238,7 @@ pub static HANDLERS: LazyLock<FxHashMap<u64, Handler>> = LazyLock::new(|| {
     #[cfg(optimised)]
     let tables = tables
         .chain(pairs::CHAINS.iter().copied().flatten().copied().flatten())
+        .chain(pairs::SCANS)
         .chain(pairs::SEQUENCES);
     operators.chain(tables.copied().flatten().copied()).collect()
 });
