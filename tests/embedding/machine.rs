@@ -112,3 +112,17 @@ fn compile_reports_every_mistake_once() {
         cminus::compile("int total;\ntotl = totl + 1\nprintb(total);\nint 5;\nbreak;").unwrap_err();
     insta::assert_snapshot!(error);
 }
+
+#[test]
+fn a_function_that_was_inlined_can_still_be_called() {
+    static COUNT: Program = cminus! {
+        int total;
+        int add(int n) { return total += n; }
+        int add_twice(int n) { add(n); return add(n); }
+    };
+    for engine in ENGINES {
+        let mut machine = Machine::new(&COUNT).with_engine(engine);
+        let totals = ["add_twice", "add", "add_twice"].map(|name| machine.call(name, (5,)));
+        assert_eq!(totals, [Ok(10), Ok(15), Ok(25)], "{engine:?}");
+    }
+}
