@@ -56,7 +56,7 @@ pub use {
     primitive::Primitive,
     trap::Call,
     verify::{FrameSize, Types, Verified, VerifyError},
-    world::{Host, World},
+    world::{BYTES_PER_FUEL, Host, World},
 };
 
 /// How many calls may be in progress at once, unless a `Machine` says otherwise.

@@ -29,7 +29,7 @@ pub struct World<'a> {
 }
 
 /// One instruction takes about as long as touching this many bytes.
-const BYTES_PER_FUEL: u64 = 16;
+pub const BYTES_PER_FUEL: u64 = 16;
 
 impl World<'_> {
     /// Charges for touching `bytes` of memory, so that fuel bounds time.

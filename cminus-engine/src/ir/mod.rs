@@ -113,6 +113,12 @@ pub fn object_of(pointer: Value) -> u64 {
     u64::from(pointer.base) | u64::from(pointer.len) << 32
 }
 
+/// Whether an access is to a known object, at a known index inside it.
+pub(crate) fn is_in_bounds(object: Operand, index: Operand) -> bool {
+    let (Operand::Const(object), Operand::Const(index)) = (object, index) else { return false };
+    pointer(index, object).address(1).is_ok()
+}
+
 /// The pointer that two words make.
 pub fn pointer(index: u64, object: u64) -> Value {
     Value { word: index, base: object as u32, len: (object >> 32) as u32 }

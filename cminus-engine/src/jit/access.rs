@@ -4,7 +4,7 @@ use super::context;
 use super::function::Body;
 use super::module::MEMORY;
 use super::types;
-use crate::ir::{Element, Inst, Kind, Operand};
+use crate::ir::{Element, Inst, Kind, Operand, is_in_bounds};
 use cminus_runtime::Scalar;
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I32, I64};
@@ -97,7 +97,9 @@ impl Body<'_, '_> {
         } else {
             signed
         };
-        if !self.checked.iter().any(|passed| implies(*passed, args)) && !is_certain(args) {
+        if !self.checked.iter().any(|passed| implies(*passed, args))
+            && !is_in_bounds(args[0], args[1])
+        {
             let is_outside =
                 self.builder.ins().icmp(IntCC::UnsignedGreaterThanOrEqual, index, object.len);
             // The trap keeps alive no value that the access does not need.
@@ -125,10 +127,6 @@ impl Body<'_, '_> {
         let constant = self.builder.ins().iconst(I64, constant);
         self.builder.ins().imul(word, constant)
     }
-}
-
-fn is_certain(access: &[Operand]) -> bool {
-    matches!(access[..2], [Operand::Const(object), Operand::Const(index)] if index < object >> 32)
 }
 
 /// Whether `access` is in bounds if one that has `passed` was.

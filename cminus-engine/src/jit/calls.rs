@@ -4,7 +4,7 @@ use super::function::Body;
 use super::module::{MEMORY, call_rust};
 use super::{context, driver};
 use crate::ir::{Inst, Operand, Outside};
-use cminus_runtime::FuncId;
+use cminus_runtime::{BYTES_PER_FUEL, FuncId};
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I32, I64};
 use cranelift_codegen::ir::{Block, InstBuilder, TrapCode, Value};
@@ -14,7 +14,7 @@ const MAX_CLEARED: u32 = 256;
 
 impl Body<'_, '_> {
     pub fn call(&mut self, id: FuncId, passes: &[Inst]) -> Value {
-        let places = 4 * i64::from(self.shared.program.sites.depth(self.site));
+        let places = 4 * i64::from(self.shared.plan.program.sites.depth(self.site));
         let (own, end) = (self.load(context::TRAIL), self.load(context::TRAIL_END));
         let trail = self.plus(own, places);
         let is_full = self.builder.ins().icmp(IntCC::UnsignedGreaterThanOrEqual, trail, end);
@@ -87,7 +87,7 @@ impl Body<'_, '_> {
         for address in (start..start + bytes).step_by(8) {
             self.builder.ins().store(MEMORY, zero, memory, address as i32);
         }
-        self.charge(bytes / 16);
+        self.charge(bytes / BYTES_PER_FUEL as u32);
         Some(zero)
     }
 

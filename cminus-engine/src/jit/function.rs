@@ -45,7 +45,7 @@ pub fn compile(
     module: &mut JITModule,
     params: &[Value],
 ) {
-    let function = &shared.program.functions[id.index()];
+    let function = &shared.plan.program.functions[id.index()];
     let types = shared.plan.types[id.index()].iter().copied();
     let regs = types.zip(function.definitions()).map(|(ty, count)| match count {
         1 => (Home::Once(None), ty),
@@ -154,7 +154,8 @@ impl Body<'_, '_> {
             }
             Kind::Switch(table) => {
                 let (mut switch, value) = (Switch::new(), self.get(inst.args[0], I64));
-                let cases = self.shared.program.tables[table as usize].iter().zip(&targets[1..]);
+                let cases =
+                    self.shared.plan.program.tables[table as usize].iter().zip(&targets[1..]);
                 cases.for_each(|(&word, &to)| switch.set_entry((word as u64).into(), to));
                 switch.emit(self.builder, value, targets[0]);
             }

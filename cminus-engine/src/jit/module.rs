@@ -5,7 +5,7 @@
 
 use super::driver::{self, Code};
 use super::{Plan, context, function};
-use crate::ir::{Function, Kind, Outside, Program};
+use crate::ir::{Function, Kind, Outside};
 use cminus_runtime::FuncId;
 use cranelift_codegen::ir::types::I64;
 use cranelift_codegen::ir::{AbiParam, InstBuilder, MemFlagsData, Signature, Value};
@@ -19,7 +19,6 @@ pub const MEMORY: MemFlagsData = MemFlagsData::new().with_notrap();
 
 /// What each function's compiler knows of the rest.
 pub struct Shared<'a> {
-    pub program: &'a Program,
     pub(super) plan: &'a Plan,
     pub functions: Vec<CompiledId>,
     /// Hands over to the driver. It keeps every register, so it costs the loop round it nothing.
@@ -30,7 +29,7 @@ pub struct Shared<'a> {
 impl Shared<'_> {
     /// Where a word of the [`context`] is in memory.
     pub fn field(&self, offset: u32) -> i32 {
-        (self.program.arrays.end + offset) as i32
+        (self.plan.program.arrays.end + offset) as i32
     }
 }
 
@@ -84,7 +83,6 @@ fn define_all(
         functions: functions.collect::<Result<_, _>>()?,
         suspend: declare(CallConv::PreserveAll, 1, 0)?,
         plan,
-        program,
         memory_moves,
     };
     let entry = declare(native, 2, 0)?;
@@ -149,7 +147,7 @@ fn build_entry(
     switch.emit(builder, params[1], end);
     for (index, block) in blocks {
         builder.switch_to_block(block);
-        let words = (0..shared.program.functions[index].params.len()).map(context::exchange);
+        let words = (0..shared.plan.program.functions[index].params.len()).map(context::exchange);
         let fields = [context::FUEL].into_iter().chain(words);
         let loaded = fields.map(|it| builder.ins().load(I64, MEMORY, params[0], shared.field(it)));
         let args = Vec::from_iter([params[0]].into_iter().chain(loaded));

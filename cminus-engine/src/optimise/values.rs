@@ -211,9 +211,7 @@ impl Values {
     /// Whether a check passes whatever the registers hold.
     fn is_certain(&self, check: &Inst) -> bool {
         match (check.kind, &check.args[..]) {
-            (Kind::Check, &[Operand::Const(object), Operand::Const(index)]) => {
-                ir::pointer(index, object).address(1).is_ok()
-            }
+            (Kind::Check, &[object, index]) if ir::is_in_bounds(object, index) => true,
             (Kind::Check, &[object, Operand::Const(index)])
                 if let Some(Inst { kind: Kind::Field(member), args, .. }) =
                     self.definition(object) =>
