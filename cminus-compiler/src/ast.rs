@@ -83,9 +83,15 @@ pub enum Base {
     Void,
     Scalar(Scalar),
     Named(Name),
-    Struct(Option<Name>, Option<Vec<(Specifiers, Vec<Declarator>)>>),
+    Struct(Option<Name>, Option<StructBody>),
     Enum(Box<Enum>),
     TypeOf(Box<Subject>),
+}
+
+pub struct StructBody {
+    pub members: Vec<(Specifiers, Vec<Declarator>)>,
+    /// The most that a member is aligned to, under `#pragma pack`.
+    pub pack: Option<u8>,
 }
 
 pub struct Enum {

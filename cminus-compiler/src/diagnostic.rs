@@ -6,8 +6,9 @@ use cminus_runtime::Position;
 use std::{fmt, ops::Range};
 
 /// Proof that a mistake was reported, so that whatever depends on it can give up in silence.
+/// Only a [`Report`] that holds a mistake can make one.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Reported;
+pub(crate) struct Reported(());
 
 pub(crate) type Outcome<T = ()> = Result<T, Reported>;
 
@@ -27,7 +28,19 @@ impl Report {
         if !self.is_full() && self.mistakes.iter().all(|known| known.0 != span) {
             self.mistakes.push((span, shortened(message.into())));
         }
-        Reported
+        Reported(())
+    }
+
+    /// Gives up because of a mistake that is already reported. If there is none, the fault is the
+    /// compiler's, and is reported so that no program is built with a part left out.
+    #[track_caller]
+    pub fn earlier(&mut self) -> Reported {
+        if self.is_empty() {
+            let place = std::panic::Location::caller();
+            let message = format!("the compiler gave up at {place}; this is a bug in cminus");
+            self.error(Span::default(), message);
+        }
+        Reported(())
     }
 
     pub fn is_empty(&self) -> bool {

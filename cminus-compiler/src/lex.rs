@@ -25,6 +25,8 @@ pub struct Token {
     pub after_space: bool,
     /// It named a macro inside that macro's own expansion, so it is never expanded.
     pub painted: bool,
+    /// The most that a member is aligned to, if a `#pragma pack` is in force here.
+    pub pack: Option<u8>,
 }
 
 /// Longest first.
@@ -44,6 +46,7 @@ impl Token {
             starts_line: false,
             after_space: false,
             painted: false,
+            pack: None,
         }
     }
 

@@ -16,6 +16,7 @@ mod listings;
 mod numbers;
 mod operators;
 mod pointers;
+mod pragmas;
 mod preprocessor;
 mod snapshots;
 mod structs;

@@ -4,8 +4,13 @@ use crate::agree::on_machine;
 use cminus::{Engine, Program, cminus};
 
 #[track_caller]
-fn prints(source: &str) -> String {
+pub fn prints(source: &str) -> String {
     on_machine(&cminus::compile(source).unwrap(), Engine::Stack, "").0
+}
+
+#[track_caller]
+pub fn refusal(source: &str) -> String {
+    cminus::compile(source).unwrap_err().diagnostics()[0].message().into()
 }
 
 #[test]

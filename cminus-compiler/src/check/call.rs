@@ -4,7 +4,7 @@ use super::declarator::FUNCTION_POINTER;
 use super::function::{Origin, Prototype};
 use super::scope::Symbol;
 use super::{Checker, Value, Want};
-use crate::diagnostic::{Outcome, Reported};
+use crate::diagnostic::Outcome;
 use crate::tree::{Callee, Expr, ExprKind, Type};
 use crate::{Span, ast};
 
@@ -19,7 +19,9 @@ impl Checker<'_> {
         let function = match &callee.kind {
             ast::ExprKind::Name(name) => {
                 self.resolve(name, callee.span).and_then(|symbol| match symbol {
-                    Symbol::Function(function) if self.may_have_lost(&function) => Err(Reported),
+                    Symbol::Function(function) if self.may_have_lost(&function) => {
+                        Err(self.report.earlier())
+                    }
                     Symbol::Function(function) => Ok(function),
                     _ => Err(self.error(callee.span, format!("`{name}` is not a function"))),
                 })

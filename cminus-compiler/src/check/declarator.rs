@@ -25,8 +25,8 @@ impl Checker<'_> {
                 Symbol::Typedef(ty) => ty,
                 _ => return Err(self.error(name.span, format!("`{}` is not a type", name.text))),
             },
-            Base::Struct(tag, fields) => {
-                self.struct_type(tag.as_ref(), fields.as_deref(), specifiers.span)?
+            Base::Struct(tag, body) => {
+                self.struct_type(tag.as_ref(), body.as_ref(), specifiers.span)?
             }
             Base::Enum(definition) => self.enum_type(definition, specifiers.span)?,
             Base::TypeOf(subject) => self.subject(subject)?,

@@ -3,7 +3,7 @@
 use super::function::{Origin, Prototype};
 use super::scope::Symbol;
 use super::{Checker, Ty, Value};
-use crate::diagnostic::{Outcome, Reported};
+use crate::diagnostic::Outcome;
 use crate::tree::{self, Callee, Expr, ExprKind, FuncId, Linkage, Stmt};
 use crate::{Span, ast};
 use std::rc::Rc;
@@ -52,7 +52,11 @@ impl Checker<'_> {
         let Some((id, main)) = self.main() else {
             let message =
                 "this is a library: it has no statements and no `main` to run; make it a module";
-            return Err(if self.report.is_empty() { self.error(span, message) } else { Reported });
+            return Err(if self.report.is_empty() {
+                self.error(span, message)
+            } else {
+                self.report.earlier()
+            });
         };
         let call =
             Expr::new(ExprKind::Call(Callee::Function(id), Vec::new()), main.call_type(), span);

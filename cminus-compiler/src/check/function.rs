@@ -6,7 +6,7 @@ use super::types::Kind;
 use super::{Checker, Ty, VarInfo};
 use crate::Span;
 use crate::ast::{self, Declarator, Layer, Name, Param, Storage};
-use crate::diagnostic::{Outcome, Reported};
+use crate::diagnostic::Outcome;
 use crate::tree::{self, Access, FuncId, Home, ImportId, Linkage, Passing};
 use crate::tree::{Signature, Stmt, Type, Var};
 use std::{cell::Cell, rc::Rc};
@@ -78,7 +78,7 @@ impl Checker<'_> {
         name: &Name,
     ) -> Outcome<Prototype> {
         let [Layer::Function(params, dots), rest @ ..] = &declarator.layers[..] else {
-            return Err(Reported);
+            return Err(self.report.earlier());
         };
         if let [Layer::Function(..) | Layer::Array(_), ..] = rest {
             return Err(

@@ -3,7 +3,7 @@
 use super::convert::to_scalar;
 use super::{Checker, Ty};
 use crate::ast::{self, Name};
-use crate::diagnostic::{Outcome, Reported};
+use crate::diagnostic::Outcome;
 use crate::lower::goto::{self, Structurer};
 use crate::lower::switch::{self, Arm};
 use crate::tree::{Home, Label, Scalar, Stmt, Var};
@@ -172,7 +172,7 @@ impl Checker<'_> {
         while from != to {
             jumps.skipped += 1;
             if jumps.skipped > limits::SKIPPED_DECLARATIONS + 1 {
-                return Err(Reported);
+                return Err(self.report.earlier());
             } else if jumps.skipped > limits::SKIPPED_DECLARATIONS {
                 let message = "jumps in this function pass over more than the limit of \
                                1,000,000 declarations";

@@ -5,7 +5,7 @@ use super::function::{Origin, Prototype};
 use super::scope::Scope;
 use super::{Checker, Ty, Value, Want};
 use crate::ast::{self, StmtKind};
-use crate::diagnostic::{Outcome, Reported};
+use crate::diagnostic::Outcome;
 use crate::parse::{Dialect, Parser};
 use crate::tree::{Callee, Expr, ExprKind, Linkage, Scalar, Type};
 use crate::{Span, lex::lex, library};
@@ -54,9 +54,12 @@ impl Checker<'_> {
                 (&function.specifiers, &function.declarator, Some(function))
             }
             StmtKind::Declaration(specifiers, declared) => (specifiers, &declared[0].0, None),
-            _ => return Err(Reported),
+            _ => return Err(self.report.earlier()),
         };
-        let (base, name) = (self.base(specifiers)?, declarator.name.as_ref().ok_or(Reported)?);
+        let (base, name) = (
+            self.base(specifiers)?,
+            declarator.name.as_ref().ok_or_else(|| self.report.earlier())?,
+        );
         let mut prototype = self.function_type(&base, declarator, name)?;
         prototype.origin = match definition {
             Some(_) => Origin::Defined(self.new_function(&prototype, Linkage::Library)),
@@ -70,8 +73,8 @@ impl Checker<'_> {
 
     /// Calls one of the library's own functions, with arguments that are of its kinds of type.
     pub(super) fn helper(&mut self, name: &str, args: Vec<Expr>, span: Span) -> Outcome<Expr> {
-        let function = self.library_function(name).ok_or(Reported)?;
-        let Origin::Defined(id) = function.origin else { return Err(Reported) };
+        let function = self.library_function(name).ok_or_else(|| self.report.earlier())?;
+        let Origin::Defined(id) = function.origin else { return Err(self.report.earlier()) };
         let convert = |(arg, ty): (Expr, &Ty)| match ty.scalar() {
             Some(scalar) => to_scalar(arg, scalar),
             None => super::convert::retype(arg, ty.tree()),
@@ -101,15 +104,20 @@ impl Checker<'_> {
             _ => match (self.arguments(function, args)?, library::math(name)) {
                 (args, Some((op, scalar))) => {
                     let args = args.into_iter().map(|arg| to_scalar(arg, Scalar::F64));
-                    let joined = args.reduce(|a, b| a.binary(op, b, span)).ok_or(Reported)?;
+                    let joined = args
+                        .reduce(|a, b| a.binary(op, b, span))
+                        .ok_or_else(|| self.report.earlier())?;
                     to_scalar(
                         if function.params.len() == 1 { joined.unary(op) } else { joined },
                         scalar,
                     )
                 }
-                (args, None) => {
-                    primitive(library::primitive(name).ok_or(Reported)?, args, result.tree(), span)
-                }
+                (args, None) => primitive(
+                    library::primitive(name).ok_or_else(|| self.report.earlier())?,
+                    args,
+                    result.tree(),
+                    span,
+                ),
             },
         };
         Ok(Value::new(expr, result, span))

@@ -3,8 +3,8 @@
 use super::scope::Symbol;
 use super::types::Kind;
 use super::{Checker, Ty};
-use crate::ast::{Declarator, Enum, Name, Specifiers};
-use crate::diagnostic::{Outcome, Reported};
+use crate::ast::{Declarator, Enum, Name, StructBody};
+use crate::diagnostic::Outcome;
 use crate::tree::{Field, Scalar, Struct, StructId};
 use crate::{Span, limits};
 use std::{collections::HashMap, rc::Rc};
@@ -29,16 +29,16 @@ impl Checker<'_> {
     pub(super) fn struct_type(
         &mut self,
         tag: Option<&Name>,
-        members: Option<&[(Specifiers, Vec<Declarator>)]>,
+        body: Option<&StructBody>,
         span: Span,
     ) -> Outcome<Ty> {
-        let known = tag.and_then(|tag| match members {
+        let known = tag.and_then(|tag| match body {
             Some(_) => self.innermost().tags.get(&tag.text).cloned(),
             None => self.find_tag(tag),
         });
         let is_open = |id: StructId| self.records[id.0 as usize].align == 0;
         let id = match (known.map(|ty| ty.kind), tag) {
-            (Some(Kind::Struct(id)), _) if members.is_none() || is_open(id) => id,
+            (Some(Kind::Struct(id)), _) if body.is_none() || is_open(id) => id,
             (Some(_), Some(tag)) => {
                 return Err(
                     self.error(tag.span, format!("the tag `{}` is already defined", tag.text))
@@ -60,25 +60,20 @@ impl Checker<'_> {
                 id
             }
         };
-        if let Some(members) = members {
-            let outcome = self.lay_out(id, members, span);
+        if let Some(body) = body {
+            let outcome = self.lay_out(id, body, span);
             self.excused.extend(tag.filter(|_| outcome.is_err()).map(|tag| tag.text.clone()));
             outcome?;
         }
         Ok(Kind::Struct(id).into())
     }
 
-    fn lay_out(
-        &mut self,
-        id: StructId,
-        members: &[(Specifiers, Vec<Declarator>)],
-        span: Span,
-    ) -> Outcome {
+    fn lay_out(&mut self, id: StructId, body: &StructBody, span: Span) -> Outcome {
         self.records[id.0 as usize].align = 1;
         let (mut record, mut end) =
             (Record { is_complete: true, align: 1, ..Record::default() }, 0_u64);
         let mut fields = Vec::new();
-        for (specifiers, declarators) in members {
+        for (specifiers, declarators) in &body.members {
             let base = self.base(specifiers);
             for declarator in declarators {
                 let member = base.clone().and_then(|base| self.member_type(&base, declarator));
@@ -92,9 +87,10 @@ impl Checker<'_> {
                         format!("this struct already has a member `{}`", name.text),
                     );
                 }
-                let offset = end.next_multiple_of(self.align_of(&ty).into());
+                let align = self.align_of(&ty).min(body.pack.map_or(u32::MAX, u32::from));
+                let offset = end.next_multiple_of(align.into());
                 end = offset + u64::from(size);
-                record.align = record.align.max(self.align_of(&ty));
+                record.align = record.align.max(align);
                 record.depth = record.depth.max(self.depth_of(&ty) + 1);
                 fields.push(Field {
                     name: name.text.clone(),
@@ -107,7 +103,7 @@ impl Checker<'_> {
         if fields.len() > limits::MEMBERS {
             return Err(self.error(span, "this struct passes the limit of 2,048 members"));
         }
-        if members.is_empty() {
+        if body.members.is_empty() {
             self.error(span, "a struct needs at least one member");
         }
         let size = end.max(1).next_multiple_of(record.align.into());
@@ -135,7 +131,7 @@ impl Checker<'_> {
         let record = &self.records[id.0 as usize];
         match record.by_name.get(&name.text) {
             Some(&index) => Ok(index),
-            None if record.is_faulty => Err(Reported),
+            None if record.is_faulty => Err(self.report.earlier()),
             None => {
                 let hint =
                     self.report.suggestion(&name.text, record.by_name.keys().map(|name| &**name));
@@ -153,7 +149,7 @@ impl Checker<'_> {
             if known.is_none()
                 && definition.tag.as_ref().is_some_and(|it| self.excused.contains(&it.text))
             {
-                return Err(Reported);
+                return Err(self.report.earlier());
             }
             return known.ok_or_else(|| self.error(span, "this enum is not defined here"));
         };

@@ -95,7 +95,7 @@ impl Checker<'_> {
     pub(super) fn resolve(&mut self, name: &Rc<str>, span: Span) -> Outcome<Symbol> {
         if let Some(symbol) = self.lookup(name) {
             return if matches!(symbol, Symbol::Faulty) {
-                Err(Reported)
+                Err(self.report.earlier())
             } else {
                 Ok(symbol.clone())
             };
@@ -113,7 +113,7 @@ impl Checker<'_> {
 
     fn undeclared(&mut self, name: &Rc<str>, span: Span) -> Reported {
         if !self.excused.insert(name.clone()) || self.report.is_full() {
-            return Reported;
+            return self.report.earlier();
         }
         let message = if self.defined.contains(name) {
             format!("`{name}` is used before it is declared; put a prototype above this")

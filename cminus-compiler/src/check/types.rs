@@ -2,7 +2,7 @@
 
 use super::Checker;
 use crate::Span;
-use crate::diagnostic::{Outcome, Reported};
+use crate::diagnostic::Outcome;
 use crate::tree::{Item, Layout, Scalar, StructId, Type};
 use std::rc::Rc;
 
@@ -169,7 +169,7 @@ impl Checker<'_> {
             (_, Kind::Void) => "`void` has no size and no values".into(),
             (_, Kind::Struct(id)) if !self.records[id.0 as usize].is_complete => {
                 if self.unit[*id].names.first().is_some_and(|tag| self.excused.contains(tag)) {
-                    return Err(Reported);
+                    return Err(self.report.earlier());
                 }
                 format!("`{}` is not defined here", self.spell(ty.innermost()))
             }

@@ -39,11 +39,16 @@ static FUNCTIONS: LazyLock<HashMap<&str, &str>> = LazyLock::new(|| {
         let head = text.lines().find(|line| !line.starts_with("//"))?.split('(').next()?;
         Some((head.rsplit([' ', '*']).next()?, text))
     };
-    let paragraphs = SOURCES.into_iter().flat_map(|source| source.split("\n\n"));
+    let paragraphs = SOURCES.into_iter().flat_map(paragraphs);
     let split =
         |text: &'static str| if text.contains('{') { vec![text] } else { text.lines().collect() };
     paragraphs.flat_map(split).filter_map(named).collect()
 });
+
+/// The text between blank lines, whichever line ends the checkout has.
+fn paragraphs(source: &str) -> impl Iterator<Item = &str> {
+    source.split("\n\n").flat_map(|part| part.split("\n\r\n"))
+}
 
 /// The definition of a function, or its prototype if the checker lowers it.
 pub fn function(name: &str) -> Option<&'static str> {

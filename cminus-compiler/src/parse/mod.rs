@@ -107,7 +107,11 @@ impl<'a> Parser<'a> {
             }
         }
         let unparsed = std::mem::take(&mut self.unparsed);
-        if self.abandoned { Err(Reported) } else { Ok(Program { closure, items, unparsed }) }
+        if self.abandoned {
+            Err(self.report.earlier())
+        } else {
+            Ok(Program { closure, items, unparsed })
+        }
     }
 
     /// `closure := "|" (("console" | param) ",")* "|" ("->" type)?`
@@ -150,7 +154,7 @@ impl<'a> Parser<'a> {
 
     fn abandon(&mut self) -> Reported {
         (self.at, self.abandoned) = (self.tokens.len() - 1, true);
-        Reported
+        self.report.earlier()
     }
 
     /// Runs `rule` one level of nesting further in.
@@ -253,7 +257,7 @@ impl<'a> Parser<'a> {
     }
 
     fn error(&mut self, span: Span, message: impl Into<String>) -> Reported {
-        if self.abandoned { Reported } else { self.report.error(span, message) }
+        if self.abandoned { self.report.earlier() } else { self.report.error(span, message) }
     }
 
     fn expected(&mut self, what: &str) -> Reported {

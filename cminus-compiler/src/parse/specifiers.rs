@@ -1,7 +1,7 @@
 //! The words at the start of a declaration.
 
 use super::{Parser, keywords};
-use crate::ast::{Base, Enum, Specifiers, Storage};
+use crate::ast::{Base, Enum, Specifiers, Storage, StructBody};
 use crate::diagnostic::{Outcome, Reported};
 use crate::lex::{Kind, Token};
 use crate::library;
@@ -125,8 +125,8 @@ impl Parser<'_> {
         if !self.eat("{") {
             return Ok(Base::Struct(tag, None));
         }
-        let mut fields = Vec::new();
-        while !self.eat("}") {
+        let mut members = Vec::new();
+        while !self.is("}") {
             let (specifiers, mut declarators) = (self.specifiers()?, Vec::new());
             if self.is(";") {
                 let message = "C-- has no anonymous members; give this one a name";
@@ -143,9 +143,11 @@ impl Parser<'_> {
                 }
             }
             self.semicolon()?;
-            fields.push((specifiers, declarators));
+            members.push((specifiers, declarators));
         }
-        Ok(Base::Struct(tag, Some(fields)))
+        // As in gcc, what is in force at the closing brace holds for every member.
+        let pack = self.bump().pack;
+        Ok(Base::Struct(tag, Some(StructBody { members, pack })))
     }
 
     /// `enum := "enum" name? (":" specifiers)? ("{" (name ("=" conditional)? ","?)* "}")?`

@@ -37,7 +37,7 @@ impl Preprocessor<'_> {
             tokens.push(token);
             line = after;
         }
-        let mut tokens = self.expand(tokens, 0)?;
+        let mut tokens = self.expand(tokens, super::Context::Directive)?;
         for token in &mut tokens {
             if token.kind == Kind::Word {
                 *token = digit(token.is("true"), token.span);

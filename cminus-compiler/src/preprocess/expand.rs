@@ -22,6 +22,16 @@ impl Input {
     }
 }
 
+/// Where tokens stand, which decides the operators that act in them.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Context {
+    /// The program's text, where `_Pragma` acts.
+    Text,
+    Directive,
+    /// Within this many arguments of macros.
+    Argument(u32),
+}
+
 /// One use of a macro.
 struct Use<'a> {
     definition: &'a Macro,
@@ -34,14 +44,25 @@ struct Use<'a> {
 }
 
 impl Preprocessor<'_> {
-    /// Expands every macro in `tokens`, which lie within `depth` arguments of other macros.
-    pub(super) fn expand(&mut self, mut tokens: Vec<Token>, depth: u32) -> Outcome<Vec<Token>> {
+    /// Expands every macro in `tokens`.
+    pub(super) fn expand(
+        &mut self,
+        mut tokens: Vec<Token>,
+        context: Context,
+    ) -> Outcome<Vec<Token>> {
+        let depth = if let Context::Argument(depth) = context { depth } else { 0 };
         let mut output = Vec::with_capacity(tokens.len());
         tokens.reverse();
         let mut input = Input { tokens, busy: Vec::new() };
         while let Some(mut token) = input.next() {
             let Some(definition) = self.expandable(&mut token) else {
-                output.push(self.located(token));
+                if context == Context::Text && token.is("_Pragma") {
+                    let operand = self.operand(&token, &mut input)?;
+                    let operand = self.expand(operand, Context::Directive)?;
+                    self.pragma_operator(token.span, &operand)?;
+                } else {
+                    output.push(Token { pack: self.pack, ..self.located(token) });
+                }
                 continue;
             };
             let (args, end) = match definition.params {
@@ -93,6 +114,22 @@ impl Preprocessor<'_> {
             _ => return token,
         };
         Token { kind, text: text.into(), ..token }
+    }
+
+    /// Reads what is between the parentheses after `operator`.
+    fn operand(&mut self, operator: &Token, input: &mut Input) -> Outcome<Vec<Token>> {
+        let (mut operand, mut depth) = (Vec::new(), 0);
+        if input.next().is_some_and(|open| open.is("(")) {
+            while let Some(mut token) = input.next() {
+                self.expandable(&mut token);
+                depth += i32::from(token.is("(")) - i32::from(token.is(")"));
+                if depth < 0 {
+                    return Ok(operand);
+                }
+                operand.push(token);
+            }
+        }
+        Err(self.report.error(operator.span, format!("expected `{}(…)`", operator.text)))
     }
 
     /// Reads `(arguments)`, and gives them with the span of the `)`.
@@ -191,7 +228,8 @@ impl Preprocessor<'_> {
             return Ok((usage.args[index].clone(), rest));
         }
         if usage.expanded[index].is_none() {
-            usage.expanded[index] = Some(self.expand(usage.args[index].clone(), usage.depth + 1)?);
+            usage.expanded[index] =
+                Some(self.expand(usage.args[index].clone(), Context::Argument(usage.depth + 1))?);
         }
         Ok((usage.expanded[index].clone().unwrap_or_default(), rest))
     }

@@ -10,7 +10,8 @@ impl<'a> Preprocessor<'a> {
     pub(super) fn include(&mut self, directive: Span, line: &[Token]) -> Outcome {
         let span = line.last().map_or(directive, |last| directive.to(last.span));
         let is_macro = line.first().is_some_and(|first| first.kind == Kind::Word);
-        let line = if is_macro { &self.expand(line.to_vec(), 0)? } else { line };
+        let line =
+            if is_macro { &self.expand(line.to_vec(), expand::Context::Directive)? } else { line };
         match line {
             [name] if name.text.starts_with('"') && name.kind == Kind::Str => {
                 self.include_file(&name.text[1..name.text.len() - 1], span)

@@ -4,11 +4,13 @@ mod condition;
 mod define;
 mod expand;
 mod include;
+mod pragma;
 
 use crate::diagnostic::{Outcome, Report, Reported};
 use crate::lex::{Kind, Token, lex};
 use crate::{Files, Source, Span, limits};
 use define::Macro;
+use expand::Context;
 use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 use std::rc::Rc;
@@ -29,6 +31,10 @@ pub struct Preprocessor<'a> {
     report: &'a mut Report,
     allowed: &'a Files,
     macros: HashMap<Rc<str>, Rc<Macro>>,
+    /// What `push_macro` saved for each name: its definition, or that it had none.
+    pushed_macros: HashMap<Rc<str>, Vec<Option<Rc<Macro>>>>,
+    pack: Option<u8>,
+    pushed_packs: Vec<pragma::PushedPack>,
     /// The files that were read, by their canonical paths.
     files: HashMap<PathBuf, u32>,
     once: HashSet<u32>,
@@ -54,6 +60,9 @@ impl<'a> Preprocessor<'a> {
             report,
             allowed,
             macros: HashMap::new(),
+            pushed_macros: HashMap::new(),
+            pack: None,
+            pushed_packs: Vec::new(),
             files: HashMap::new(),
             once: HashSet::new(),
             headers: HashSet::new(),
@@ -82,7 +91,8 @@ impl<'a> Preprocessor<'a> {
         names.sort_by_key(|name| (name.span.file, name.span.start));
         // A macro that the program never uses cannot be a mistake in it.
         let report = std::mem::take(self.report);
-        let expand = |name: Token| Some((name.clone(), self.expand(vec![name], 0).ok()?));
+        let expand =
+            |name: Token| Some((name.clone(), self.expand(vec![name], Context::Directive).ok()?));
         let definitions = names.into_iter().filter_map(expand).collect();
         *self.report = report;
         definitions
@@ -115,7 +125,7 @@ impl<'a> Preprocessor<'a> {
             let text =
                 std::iter::from_fn(|| tokens.next_if(|token| !is_directive(token))).collect();
             if open.last().is_none_or(|innermost| innermost.active) {
-                let expanded = self.expand(text, 0)?;
+                let expanded = self.expand(text, Context::Text)?;
                 self.output.extend(expanded);
             }
             if let Some(hash) = tokens.next() {
@@ -154,10 +164,8 @@ impl<'a> Preprocessor<'a> {
             }
             "include" => self.include(span, rest)?,
             "error" => _ = self.report.error(span, format!("#error {}", expand::spell(rest))),
-            "pragma" if rest.first().is_some_and(|it| it.is("once")) => {
-                _ = self.once.insert(hash.file)
-            }
-            "pragma" | "warning" | "line" => {}
+            "pragma" => self.pragma(span, rest)?,
+            "warning" | "line" => {}
             "embed" => _ = self.report.error(span, "C-- has no `#embed`; pass the bytes from Rust"),
             other => _ = self.report.error(span, format!("`#{other}` is not a directive")),
         }
