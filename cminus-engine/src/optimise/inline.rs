@@ -6,6 +6,7 @@
 //!
 //! Sites remember the call, so backtraces and the limit on depth are as they were.
 
+use super::budget::{Room, weight};
 use super::tidy;
 use super::webs::rename_reads;
 use crate::flow;
@@ -18,21 +19,24 @@ const HOT: usize = 160;
 /// A recursive function is inlined into itself while it stays this small.
 const UNROLLED: usize = 150;
 
-pub fn callees(function: &mut Function, program: &mut Program) {
-    let (mut room, cycle) = (2 * function.size() + 1000, function.cycle);
+pub fn callees(function: &mut Function, program: &mut Program, room: &mut Room) {
+    let cycle = function.cycle;
+    let mut most_growth = 2 * function.size() + 1000;
     let choose = |id: FuncId, in_loop: bool| {
         let callee = Some(&program.functions[id.index()])
             .filter(|it| it.cycle.is_none() && (1..=HOT).contains(&it.blocks.len()))?;
         let size = callee.size();
         (size <= if in_loop || cycle.is_some() { HOT } else { SMALL }).then_some(())?;
-        room = room.checked_sub(size)?;
+        let growth_left = most_growth.checked_sub(size)?;
+        room.take(weight(callee)).then_some(())?;
+        most_growth = growth_left;
         Some(callee)
     };
     inline(function, &mut program.sites, choose);
 }
 
 /// Says whether it did so.
-pub fn itself(function: &mut Function, id: FuncId, sites: &mut Sites) -> bool {
+pub fn itself(function: &mut Function, id: FuncId, sites: &mut Sites, room: &mut Room) -> bool {
     let grows = |function: &Function, size: usize| {
         let calls = function.insts().filter(|inst| inst.kind == Kind::Call(id)).count();
         calls > 0 && function.size() + calls * size <= UNROLLED
@@ -43,7 +47,9 @@ pub fn itself(function: &mut Function, id: FuncId, sites: &mut Sites) -> bool {
     let original = function.clone();
     for _ in 0..3 {
         if grows(function, original.size()) {
-            inline(function, sites, |callee, _| (callee == id).then_some(&original));
+            inline(function, sites, |callee, _| {
+                (callee == id && room.take(weight(&original))).then_some(&original)
+            });
         }
     }
     true

@@ -2,6 +2,7 @@
 //!
 //! None changes a result, the output before a trap, or a trap's kind or position.
 
+mod budget;
 mod coalesce;
 mod conjunctions;
 mod dead;
@@ -23,6 +24,7 @@ pub use webs::run as split_webs;
 
 use crate::ir::{Function, Kind, Program};
 use crate::translate::translate;
+use budget::{Budget, Room};
 use cminus_runtime::{FuncId, Verified, call_groups};
 
 const MAX_ROUNDS: u32 = 4;
@@ -47,19 +49,22 @@ pub fn optimised(source: &Verified) -> Program {
             .collect()
     };
     let graph: Vec<Vec<FuncId>> = program.functions.iter().map(callees).collect();
+    let mut budget = Budget::new(&program);
     for id in call_groups(&graph).into_iter().flatten() {
         let mut function = std::mem::take(&mut program.functions[id.index()]);
-        inline::callees(&mut function, &mut program);
-        improve(&mut function, &program);
-        if inline::itself(&mut function, id, &mut program.sites) {
-            improve(&mut function, &program);
-        }
+        budget.spend_on(&mut function, |function, room| {
+            inline::callees(function, &mut program, room);
+            improve(function, &program, room);
+            if inline::itself(function, id, &mut program.sites, room) {
+                improve(function, &program, room);
+            }
+        });
         program.functions[id.index()] = function;
     }
     program
 }
 
-fn improve(function: &mut Function, program: &Program) {
+fn improve(function: &mut Function, program: &Program, room: &mut Room) {
     tidy::run(function);
     // Without webs, no pass knows which registers are assigned once.
     if !webs::run(function) {
@@ -78,7 +83,7 @@ fn improve(function: &mut Function, program: &Program) {
     let mut has_changed = select::run(function) | duplicate::run(function);
     // Unrolling makes indices constant, which frees arrays, which may let an outer loop unroll.
     for round in 0..MAX_ROUNDS {
-        has_changed |= unroll::run(function) | scalars::run(function, program);
+        has_changed |= unroll::run(function, room) | scalars::run(function, program);
         if !std::mem::take(&mut has_changed) && round > 0 {
             break;
         }

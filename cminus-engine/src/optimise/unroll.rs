@@ -8,6 +8,7 @@
 //! Safe for a loop of one block with one way in, when running it on the constants that are set
 //! just before it decides every test.
 
+use super::budget::Room;
 use super::tidy;
 use crate::flow;
 use crate::ir::{Function, Inst, Kind, Operand, Reg};
@@ -18,7 +19,7 @@ const MAX_SIZE: usize = 128;
 const LOOKBACK: usize = 64;
 
 /// Says whether it changed anything.
-pub fn run(function: &mut Function) -> bool {
+pub fn run(function: &mut Function, room: &mut Room) -> bool {
     let (entries, mut changed) = (flow::entries(function), false);
     for index in (1..function.blocks.len()).filter(|&index| entries[index] == 2) {
         let (before, block) = (&function.blocks[index - 1], &function.blocks[index]);
@@ -32,7 +33,9 @@ pub fn run(function: &mut Function) -> bool {
             continue;
         }
         let setup = &before.insts[before.insts.len().saturating_sub(LOOKBACK)..];
-        if let Some(turns) = turns(setup, &block.insts, then == index) {
+        if let Some(turns) = turns(setup, &block.insts, then == index)
+            && room.take((turns - 1) * block.body().len())
+        {
             let (block, body) = (block.clone(), &mut function.blocks[index]);
             body.insts.splice(0..0, block.body().repeat(turns - 1));
             body.end_with_jump(if then == index { otherwise } else { then });
