@@ -1,4 +1,4 @@
-//! Tells the VM whether it is being optimised, since only then are its tail calls made.
+//! Tells the engine whether it is being optimised, since only then do fused handlers pay.
 
 fn main() {
     println!("cargo::rerun-if-changed=build.rs");

@@ -130,3 +130,37 @@ fn without_std_the_stack_interpreter_runs_and_deep_recursion_traps() {
     assert_eq!(stdout(cargo(&folder, "run")), "Ok(0) Ok(10) StackOverflow 42\n");
     assert!(!stdout(cargo(&folder, "tree")).contains("cminus-engine"));
 }
+
+const SMALL_THREAD: &str = r#"
+static WORK: cminus::Program = cminus::cminus! {
+    #define FOUR(s) s s s s
+    #define MANY(s) FOUR(FOUR(FOUR(FOUR(FOUR(s)))))
+    int a[1000];
+    int depth(int n) { return n ? depth(n - 1) + 1 : 0; }
+    int spin(int n) { int x = 0; while (x * x < n * n) x++; return x; }
+    int straight(int n) { MANY(n += a[n & 7] + 1;) return n; }
+    int batched(int n) {
+        for (int i = 0; i < n; i++) a[i] = i;
+        return a[n - 1];
+    }
+};
+
+fn main() {
+    let work = || {
+        let mut machine = cminus::Machine::new(&WORK);
+        [("depth", 100_000), ("spin", 40_000), ("straight", 1), ("batched", 1000)]
+            .map(|(name, n)| machine.call::<i32>(name, (n,)).unwrap())
+    };
+    let thread = std::thread::Builder::new().stack_size(64 << 10);
+    print!("{:?}", thread.spawn(work).unwrap().join().unwrap());
+}
+"#;
+
+#[test]
+fn the_vm_runs_on_a_small_thread_when_its_tail_calls_are_not_made() {
+    let manifest = "edition = '2024'\n[dependencies]\ncminus = { CMINUS }";
+    let folder = new_crate("small_thread", manifest, &[("src/main.rs", SMALL_THREAD)]);
+    for args in ["run", "run --release --config build.rustflags=['-Copt-level=0']"] {
+        assert_eq!(stdout(cargo(&folder, args)), "[100000, 40000, 1025, 999]");
+    }
+}

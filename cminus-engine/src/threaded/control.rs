@@ -3,7 +3,7 @@
 //! Fuel is paid in lumps: by a backward jump for the longest way round its loop, and by a call and
 //! its return for the longest way through the function.
 
-use super::cpu::{self, Cpu, Flow, Micro, POINTER_WORDS, ROOM};
+use super::cpu::{self, Cpu, Flow, Micro, POINTER_WORDS, ROOM, native_stack};
 use super::key::{Key, M, MANY, Mode, RANGE};
 use cminus_runtime::Scalar;
 use cminus_runtime::operator::Row;
@@ -138,15 +138,15 @@ impl Micro for Outside {
     }
 }
 
-/// Returns to the driver in the middle of a long straight run, to unwind the native stack.
+/// Returns to the driver if the native stack is deep, to unwind it.
 pub struct Tick;
 
 impl Micro for Tick {
     const CODE: u64 = Key::Tick.code();
 
     #[inline(always)]
-    fn run(_: &mut Cpu) -> Flow {
-        Err(cpu::unwind)
+    fn run(cpu: &mut Cpu) -> Flow {
+        if cpu.native_depth() > native_stack::MAX_DEPTH { Err(cpu::unwind) } else { Ok(()) }
     }
 }
 

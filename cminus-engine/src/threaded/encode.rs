@@ -76,8 +76,12 @@ fn fuse(ops: &[MicroOp]) -> Vec<(Handler, usize)> {
     best
 }
 
-fn halves(word: u64) -> [u32; POINTER_WORDS] {
+pub fn halves(word: u64) -> [u32; POINTER_WORDS] {
     [word as u32, (word >> 32) as u32]
+}
+
+pub fn handler_words(handler: Handler) -> [u32; POINTER_WORDS] {
+    halves((handler as *const ()).expose_provenance() as u64)
 }
 
 /// Gives the code, and the mark of each micro-operation. Each entry's start goes from
@@ -89,7 +93,7 @@ pub fn encode(micros: Micros, entries: &mut [Entry]) -> (Box<[u32]>, Vec<Mark>) 
     let mut next_handler = 0;
     for (index, op) in ops.iter().enumerate() {
         if index == next_handler {
-            code.extend(halves((fused[index].0 as *const ()).expose_provenance() as u64));
+            code.extend(handler_words(fused[index].0));
             next_handler += fused[index].1;
         }
         let saves = if let Key::Land { .. } = op.key { fields[op.fields as usize + 1] } else { 0 };

@@ -26,9 +26,8 @@ use crate::check::check;
 use crate::ir::{Outside, Program, Sites};
 use cminus_runtime::Verified;
 
-/// How much may run before the handlers return to the driver. Unless they are optimised, each calls
-/// the next without giving up its frame, so this bounds the native stack.
-const SPRINT: u32 = if cfg!(optimised) { 4096 } else { 64 };
+/// How much may run before the handlers return to the driver.
+const SPRINT: u32 = 4096;
 
 /// A program as handlers. Any number of machines, on any threads, can run one.
 pub struct Threaded {

@@ -4,7 +4,7 @@ mod call;
 mod compute;
 mod jump;
 
-use super::cpu::{DISCARD, SCRATCH};
+use super::cpu::{DISCARD, SCRATCH, native_stack};
 use super::encode::{Label, MicroOp, Micros};
 use super::key::{self, A, B, Key, M, Mode};
 use super::slots::{self, Saves, Slots};
@@ -13,6 +13,9 @@ use crate::ir::Operand::Const;
 use crate::ir::{Function, Kind, Operand, Program, Reg, Site};
 use cminus_runtime::Scalar;
 use std::cell::OnceCell;
+
+/// The most instructions between two looks at the native stack, if handlers keep their frames.
+const WATCHED_RUN: u32 = 8;
 
 pub struct Lowered {
     pub micros: Micros,
@@ -126,7 +129,9 @@ impl Lowering<'_> {
             block.targets.iter().for_each(|&to| is_target[to] |= to != index + 1 || is_switch);
         }
         is_target[0] = true;
-        // For each block, the most instructions since the native stack was last unwound.
+        let is_watched = *native_stack::GROWS;
+        let longest_run = if is_watched { WATCHED_RUN } else { SPRINT };
+        // For each block, the most instructions since the last look at the native stack.
         let mut runs = vec![0; function.blocks.len()];
         let (mut loops, live_in) = (crate::flow::loops(function), OnceCell::new());
         for (index, block) in function.blocks.iter().enumerate() {
@@ -142,7 +147,12 @@ impl Lowering<'_> {
             let (mut run, mut passes) = (runs[index], 0);
             for (at, inst) in block.insts.iter().enumerate() {
                 (self.site, run) = (inst.site, run + 1);
-                if run > SPRINT {
+                // Any amount may have run before a jump or a return comes here.
+                let is_arrival = match at.checked_sub(1) {
+                    Some(previous) => matches!(block.insts[previous].kind, Kind::Call(_)),
+                    None => is_target[index],
+                };
+                if run > longest_run || is_watched && is_arrival {
                     self.emit(Key::Tick, &[]);
                     self.start_afresh();
                     run = 0;

@@ -5,7 +5,8 @@
 //!
 //! # Safety
 //!
-//! A [`Cpu`] is made only by [`enter`] and by handlers, and its methods rely on these facts:
+//! A [`Cpu`] is made only by [`enter`], by handlers and in [`native_stack`], and its methods rely
+//! on these facts:
 //!
 //! - `at` is in encoded code, where each micro-operation has the fields that it reads, each target
 //!   is a handler, and the last operation of a function does not go on. `lower` and `encode` see
@@ -16,6 +17,8 @@
 //!   put on.
 
 #![allow(unsafe_code)]
+
+pub mod native_stack;
 
 use super::key::{A, M, Mode, T, has};
 use super::vm::Stop;
@@ -34,7 +37,6 @@ pub const SCRATCH: u32 = 16;
 pub const DISCARD: u32 = 24;
 
 pub type Ip = *const u32;
-pub type Handler = unsafe fn(Ip, *mut u8, u64, i64, Ip, *mut u64, f32, f64);
 
 /// Go on with the next micro-operation, or with this handler.
 pub type Flow = Result<(), Handler>;
@@ -91,22 +93,37 @@ impl<First: Micro, Second: Micro> Micro for (First, Second) {
 /// The words that a handler or a target takes in the code.
 pub const POINTER_WORDS: usize = 2;
 
+/// Win64 passes only four arguments in registers, and then makes no tail calls.
 macro_rules! handlers {
-    ($(
+    ($($definitions:tt)*) => {
+        #[cfg(all(windows, target_arch = "x86_64"))]
+        handlers_with_convention! { "sysv64-unwind" $($definitions)* }
+        #[cfg(not(all(windows, target_arch = "x86_64")))]
+        handlers_with_convention! { "Rust" $($definitions)* }
+    };
+}
+
+macro_rules! handlers_with_convention {
+    ($convention:literal $(
         $(#[$attribute:meta])*
         $vis:vis fn $name:ident $(<$generic:ident: $bound:ident>)? ($cpu:ident) $body:block
-    )*) => {$(
-        $(#[$attribute])*
-        #[allow(clippy::too_many_arguments, reason = "they are the machine's registers")]
-        $vis unsafe fn $name $(<$generic: $bound>)? (
-            at: Ip, memory: *mut u8, acc: u64, budget: i64, top: Ip, stack: *mut u64,
-            single: f32, double: f64,
-        ) {
-            #[allow(unused_mut)]
-            let mut $cpu = Cpu { at, memory, acc, budget, top, stack, single, double };
-            $body
-        }
-    )*};
+    )*) => {
+        pub type Handler = unsafe extern $convention fn(
+            Ip, *mut u8, u64, i64, Ip, *mut u64, f32, f64,
+        );
+        $(
+            $(#[$attribute])*
+            #[allow(clippy::too_many_arguments, reason = "they are the machine's registers")]
+            $vis unsafe extern $convention fn $name $(<$generic: $bound>)? (
+                at: Ip, memory: *mut u8, acc: u64, budget: i64, top: Ip, stack: *mut u64,
+                single: f32, double: f64,
+            ) {
+                #[allow(unused_mut)]
+                let mut $cpu = Cpu { at, memory, acc, budget, top, stack, single, double };
+                $body
+            }
+        )*
+    };
 }
 
 handlers! {
@@ -173,6 +190,12 @@ handlers! {
         cpu.stop(Stop::Done);
     }
 
+    /// Ends a trial, with the address of the native stack in a slot.
+    #[inline(never)]
+    fn note_stack(cpu) {
+        cpu.set(SCRATCH, native_stack::address() as u64);
+    }
+
     /// The reason is in the `Control` already.
     #[cold]
     #[inline(never)]
@@ -220,6 +243,12 @@ impl Cpu {
         (control.at, control.acc, control.budget, control.stack) =
             (self.at, self.acc, self.budget, self.stack);
         control.stop = stop;
+    }
+
+    /// The bytes of native stack between here and the driver, whose frame has the `Control`.
+    #[inline(always)]
+    pub fn native_depth(&self) -> usize {
+        native_stack::address().abs_diff(self.slot(CONTROL) as usize)
     }
 
     // Fields.
@@ -427,7 +456,13 @@ fn call_out(at: Ip, memory: *mut u8, budget: i64) -> (Ip, *mut ()) {
     control.args.clear();
     control.args.extend((0..count).map(|_| ir::pointer(cpu.operand(), cpu.operand())));
     let result = match &control.outsides[outside as usize] {
-        Job::Outside(outside) => outside.run(control.args, control.world),
+        Job::Outside(outside) => {
+            // An import may panic, and the world must then have just the fuel that is left.
+            control.world.fuel += budget;
+            let result = outside.run(control.args, control.world);
+            control.world.fuel = control.world.fuel.saturating_sub(budget);
+            result
+        }
         Job::Batch(batch) => Ok(batch.run(control.columns, control.world)),
     };
     match result {

@@ -1,0 +1,59 @@
+//! Keeps the handlers from overflowing their thread's stack.
+//!
+//! Rust does not promise that one handler's call of the next is a jump, and neither the profile nor
+//! the target tells whether it is. So some handlers are tried. If they keep their frames, the code
+//! is strewn with `Tick`s, which look at the stack and return to the driver when it is deep.
+
+use super::{Cpu, POINTER_WORDS, ROOM, SCRATCH, handler, note_stack};
+use crate::threaded::control::{Call, Land, Return};
+use crate::threaded::encode::{halves, handler_words};
+use crate::threaded::key::{M, MANY, RANGE};
+use std::sync::LazyLock;
+
+/// The bytes of stack past which a `Tick` returns to the driver.
+pub const MAX_DEPTH: usize = 8 << 10;
+
+/// Whether handlers keep their frames when they go on.
+pub static GROWS: LazyLock<bool> = LazyLock::new(|| address_after(0) != address_after(1));
+
+/// Never inlined, since a handler that has taken a local's address cannot end with a jump.
+#[inline(never)]
+pub fn address() -> usize {
+    let local = 0_u8;
+    std::ptr::from_ref(std::hint::black_box(&local)).addr()
+}
+
+/// The address of the stack after this many calls of an empty function. The handlers of a call are
+/// the largest, so they are the first to keep their frames.
+#[inline(never)]
+fn address_after(calls: usize) -> u64 {
+    let callee = [&handler_words(handler::<Return<M>>)[..], &[SCRATCH, 0]].concat();
+    let target = halves(callee.as_ptr().expose_provenance() as u64);
+    let (depth, cost, saves, moves) = (1, [0; POINTER_WORDS], 0, 0);
+    let call = [
+        &handler_words(handler::<Call<RANGE, MANY>>)[..],
+        &[depth],
+        &target,
+        &cost,
+        &[saves, SCRATCH, moves],
+        &handler_words(handler::<Land<RANGE>>),
+        &[depth, saves, SCRATCH, SCRATCH],
+    ];
+    let mut code = call.concat().repeat(std::hint::black_box(calls));
+    code.extend(handler_words(note_stack));
+
+    let (mut slots, mut stack) = ([0_u64; 4], [0]);
+    slots[ROOM as usize / 8] = 1;
+    let cpu = Cpu {
+        at: code.as_ptr(),
+        memory: slots.as_mut_ptr().cast(),
+        acc: 0,
+        budget: 0,
+        top: std::ptr::null(),
+        stack: stack.as_mut_ptr(),
+        single: 0.0,
+        double: 0.0,
+    };
+    cpu.call(cpu.next());
+    slots[SCRATCH as usize / 8]
+}
