@@ -19,6 +19,8 @@ pub struct Code {
     pub tables: Cow<'static, [Cow<'static, [Case]>]>,
     /// What globals hold at the start, where that is not zero.
     pub data: Cow<'static, [Data]>,
+    /// The globals that functions use, and that get their first values from the statements.
+    pub computed: Cow<'static, [Name]>,
     /// Where the instructions came from, in their order.
     pub marks: Cow<'static, [Mark]>,
     /// The files that the marks name.

@@ -182,8 +182,9 @@ impl fmt::Display for Trap {
 }
 
 impl Error for Trap {
+    /// The message has an import's error already, so the chain goes on with what caused that.
     #[cfg(feature = "alloc")]
     fn source(&self) -> Option<&(dyn Error + 'static)> {
-        Some(&**self.cause()?)
+        self.cause()?.source()
     }
 }

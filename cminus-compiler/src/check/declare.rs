@@ -215,6 +215,13 @@ impl Checker<'_> {
         let image = self.image(&entries);
         let place = place.filter(|_| is_number && !ty.is_const || image.is_err());
         self.unit[var].read_only = false;
+        // Rust may call a program's functions before its statements have run.
+        if place.is_some() && self.form == Form::Program && !self.defined.is_empty() {
+            match &image {
+                Ok(image) => self.unit[var].image = image.clone(),
+                Err(_) => self.unit[var].is_computed = true,
+            }
+        }
         match (image, place) {
             (_, Some(out)) if ty.is_aggregate() => {
                 out.extend(self.fill(var, entries, span)?.into_iter().map(Stmt::Expr));

@@ -12,7 +12,7 @@ use std::fmt::Write;
 const RESERVED: &str = "Push PushLong PushFloat PushDouble PushNull Load Store Clear Dup Pop Op \
     Index Get Put Member Narrow Bytes Same Distance Jump JumpIf JumpUnless Switch Call CallImport \
     Return Primitive Var Label FuncId ImportId TableId Borrowed Some None Ok Err Slot Global \
-    Extern INSTRS VARIABLES FUNCTIONS IMPORTS TABLES MARKS FILES code";
+    Extern INSTRS VARIABLES FUNCTIONS IMPORTS TABLES MARKS FILES COMPUTED code";
 
 /// The expression, with the markers that [`crate::rust`] describes.
 pub fn expand(unit: &Unit) -> String {
@@ -113,6 +113,7 @@ fn tables(code: &Code) -> String {
     });
     let cases = list(code.tables.iter(), |cases| format!("Borrowed(&{cases:?})"));
     let files = list(code.files.iter(), |file| format!("Borrowed({file:?})"));
+    let computed = list(code.computed.iter(), |name| format!("Borrowed({name:?})"));
     _ = write!(
         out,
         "const INSTRS: &[Instr] = &[{instrs}];
@@ -122,12 +123,13 @@ fn tables(code: &Code) -> String {
          const TABLES: &[Cow<[Case]>] = &[{cases}];
          const MARKS: &[Mark] = &{marks:?};
          const FILES: &[Name] = &[{files}];
+         const COMPUTED: &[Name] = &[{computed}];
          pub const fn code(__data: &'static [Data]) -> Code {{
              Code {{
                  instrs: Borrowed(INSTRS), variables: Borrowed(VARIABLES),
                  functions: Borrowed(FUNCTIONS), imports: Borrowed(IMPORTS),
                  tables: Borrowed(TABLES), data: Borrowed(__data),
-                 marks: Borrowed(MARKS), files: Borrowed(FILES),
+                 marks: Borrowed(MARKS), files: Borrowed(FILES), computed: Borrowed(COMPUTED),
              }}
          }}",
         marks = code.marks,

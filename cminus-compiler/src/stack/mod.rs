@@ -14,6 +14,7 @@ use crate::names::Names;
 use crate::tree::{self, ExprKind, Linkage, Passing, Stmt, Type, Unit};
 use assembler::Assembler;
 use cminus_runtime::{Access, Code, Data, Home, Import, Shape, Var, Variable};
+use std::collections::BTreeSet;
 
 /// The Stack code of a program.
 pub fn generate(unit: &Unit) -> Code {
@@ -29,6 +30,9 @@ fn program(unit: &Unit) -> (Code, Vec<tree::Var>) {
     for &global in &globals {
         vars[global.index()] = declaration(unit, global, &mut names, &mut code);
     }
+    let name_in_code =
+        |global: tree::Var| code.variables[vars[global.index()].index()].name.clone();
+    code.computed = computed(unit).into_iter().map(name_in_code).collect();
 
     let mut callees = Names::default();
     for import in &unit.imports {
@@ -67,6 +71,21 @@ fn globals(unit: &Unit) -> Vec<tree::Var> {
         (0..wanted.len() as u32).map(Var).filter(|it| wanted[it.index()]).collect();
     globals.sort_by_key(|&var| !unit[var].is_top_level);
     globals
+}
+
+/// The globals that functions use, and whose initialisers run among the statements.
+fn computed(unit: &Unit) -> BTreeSet<tree::Var> {
+    let mut computed = BTreeSet::new();
+    for function in unit.functions.iter().filter(|function| !function.name.is_empty()) {
+        Stmt::each_expr(&function.body, &mut |expr| {
+            if let ExprKind::Read(var) = expr.kind
+                && unit[var].is_computed
+            {
+                computed.insert(var);
+            }
+        });
+    }
+    computed
 }
 
 fn declaration(unit: &Unit, global: tree::Var, names: &mut Names, code: &mut Code) -> Var {

@@ -90,6 +90,8 @@ pub struct Variable {
     pub is_top_level: bool,
     /// A global's first value.
     pub image: Image,
+    /// It is a global whose initialiser is no constant, and so runs among the statements.
+    pub is_computed: bool,
     /// Nothing may write to it, or for a parameter, through it.
     pub read_only: bool,
     /// Something writes to the object, or through the pointer, or assigns the number.
@@ -211,6 +213,7 @@ impl Variable {
             home,
             is_top_level: false,
             image: Image::default(),
+            is_computed: false,
             read_only: false,
             written: false,
             reassigned: false,
