@@ -22,8 +22,8 @@ pub enum Engine {
     #[cfg(feature = "engine")]
     #[default]
     Register,
-    /// Machine code, which Cranelift makes from the same register code. A program with a function
-    /// of many thousands of lines, which would take Cranelift too long, runs on the VM instead.
+    /// Machine code, which Cranelift makes from the same register code. On a target that has no
+    /// JIT, such as Windows on ARM, this is the VM.
     #[cfg(feature = "jit")]
     Jit,
 }
@@ -33,9 +33,8 @@ pub enum Engine {
 pub(crate) struct Translations {
     #[cfg(feature = "engine")]
     threaded: OnceLock<Arc<Threaded>>,
-    /// `None` if the program is too large for the JIT.
     #[cfg(feature = "jit")]
-    compiled: OnceLock<Result<Option<Arc<Compiled>>, Error>>,
+    compiled: OnceLock<Result<Arc<Compiled>, Error>>,
 }
 
 /// The calls in progress on one engine.
@@ -61,24 +60,27 @@ impl Runner {
                 )
             }
             #[cfg(feature = "jit")]
+            Engine::Jit if !Compiled::IS_AVAILABLE => Self::new(Engine::Register, program, memory)?,
+            #[cfg(feature = "jit")]
             Engine::Jit => {
                 let compile = || {
-                    let code = Some(optimised(&program.verified)).filter(Compiled::suits);
-                    let compiled =
-                        code.map(|code| Compiled::new(code, &program.verified).map(Arc::new));
-                    compiled.transpose().map_err(Error::Unsupported)
+                    let compiled = Compiled::new(optimised(&program.verified), &program.verified);
+                    compiled.map(Arc::new).map_err(Error::Unsupported)
                 };
-                let Some(code) = program.translations.compiled.get_or_init(compile).clone()? else {
-                    return Self::new(Engine::Register, program, memory);
-                };
+                let code = program.translations.compiled.get_or_init(compile).clone()?;
                 Self::Jit(Jit::new(code, memory).map_err(|kind| program.before_start(kind))?)
             }
         })
     }
 
     /// Begins `call`, or without one, goes on from where the fuel ran out.
+    ///
+    /// # Safety
+    ///
+    /// The memory and the arguments are as `cminus_engine` demands.
     #[inline]
-    pub fn run(
+    #[expect(unsafe_code, reason = "the fast engines trust the memory and the arguments")]
+    pub unsafe fn run(
         &mut self,
         program: &Loaded,
         call: Option<(FuncId, &[Value])>,
@@ -92,9 +94,11 @@ impl Runner {
                 interpreter.run(&program.verified, world).map(|result| result.word)
             }
             #[cfg(feature = "engine")]
-            Self::Register(vm) => vm.run(call, world),
+            // SAFETY: the caller promises the same.
+            Self::Register(vm) => unsafe { vm.run(call, world) },
             #[cfg(feature = "jit")]
-            Self::Jit(jit) => jit.run(call, world),
+            // SAFETY: as above.
+            Self::Jit(jit) => unsafe { jit.run(call, world) },
         }
     }
 

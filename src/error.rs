@@ -16,6 +16,8 @@ pub enum Error {
     NotFound(String),
     /// It needs an import or an `extern` variable of this name, which the machine was not given.
     MissingImport(String),
+    /// This global's initialiser is one of the program's statements, and those have not run.
+    Uninitialised(String),
     /// Rust and C-- disagree on the type of something.
     Mismatch {
         /// The function, import or variable.
@@ -59,6 +61,9 @@ impl fmt::Display for Error {
             Self::NotFound(name) => write!(f, "the program has nothing called `{name}`"),
             Self::MissingImport(name) => {
                 write!(f, "`{name}` is declared but not defined, and Rust has not supplied it")
+            }
+            Self::Uninitialised(name) => {
+                write!(f, "`{name}` is initialised by the program's statements; run them first")
             }
             Self::Mismatch { name, declared, given } => {
                 write!(f, "`{name}` is `{declared}` in C--, but Rust has it as `{given}`")

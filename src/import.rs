@@ -1,6 +1,6 @@
 //! Rust functions that a program calls.
 
-use crate::values::{self, Number, Output, for_each_tuple, pointer};
+use crate::values::{self, Number, Output, Sealed, for_each_tuple, pointer};
 use crate::{Console, Error, Failure};
 use alloc::{boxed::Box, vec::Vec};
 use cminus_runtime::native::plain::{cast, cast_mut};
@@ -17,7 +17,7 @@ use core::ops::Range;
     note = "an import takes numbers and slices of numbers, with their types written out, and \
             returns a number, `()`, or a `Result` of either"
 )]
-pub trait Import<Signature> {
+pub trait Import<Signature>: Sealed<Signature> {
     #[doc(hidden)]
     const PARAMS: &[Shape];
     #[doc(hidden)]
@@ -86,6 +86,8 @@ impl<T: Output, E: Into<Failure>> Returned for Result<T, E> {
 
 macro_rules! import {
     ($($name:ident $index:tt)*) => {
+        impl<Func: FnMut($($name),*) -> R, R, $($name),*> Sealed<fn($($name),*) -> R> for Func {}
+
         impl<Func, R: Returned, $($name: Parameter),*> Import<fn($($name),*) -> R> for Func
         where
             // The first bound infers the types, and the second lets them be lent for any time.

@@ -6,7 +6,7 @@ use crate::program::{Loaded, Shared};
 use crate::values::{self, Arguments, Passed};
 use crate::{Console, Engine, Error, Trap, TrapKind};
 use alloc::vec::Vec;
-use cminus_runtime::{FuncId, Home, MAX_DEPTH, MAX_MEMORY, Memory, World};
+use cminus_runtime::{FuncId, Home, MAX_DEPTH, MAX_MEMORY, Memory, Name, World};
 
 /// All of a machine that does not depend on its console's type.
 pub(crate) struct Instance {
@@ -17,6 +17,8 @@ pub(crate) struct Instance {
     runner: Option<(Runner, u32)>,
     /// For each global, whether it is an `extern` that Rust has yet to set.
     pub unset: Vec<bool>,
+    /// The globals that wait for the statements to compute their first values.
+    pub uninitialised: Vec<Name>,
     pub engine: Engine,
     /// `None` is no limit. Below zero, it is owed.
     pub fuel: Option<i64>,
@@ -28,10 +30,27 @@ pub(crate) struct Instance {
     passed: Passed,
 }
 
+/// Writes back the fuel that a call leaves, even if an import or the console panics.
+struct Meter<'a> {
+    world: World<'a>,
+    fuel: &'a mut Option<i64>,
+}
+
+impl Drop for Meter<'_> {
+    #[inline]
+    fn drop(&mut self) {
+        *self.fuel = self.fuel.and(Some(self.world.fuel));
+    }
+}
+
 impl Instance {
-    pub fn new(program: Result<Shared<Loaded>, Error>) -> Self {
+    pub fn new(mut program: Result<Shared<Loaded>, Error>) -> Self {
+        if cfg!(target_endian = "big") {
+            program = Err(Error::Unsupported("a `Machine` needs a little-endian target".into()));
+        }
         Self {
             unset: externs(&program),
+            uninitialised: computed(&program),
             program,
             memory: None,
             runner: None,
@@ -47,6 +66,7 @@ impl Instance {
     pub fn reset(&mut self) {
         self.drop_runner();
         (self.memory, self.unset) = (None, externs(&self.program));
+        self.uninitialised = computed(&self.program);
     }
 
     #[inline]
@@ -116,10 +136,15 @@ impl Instance {
             }
         }
         let call = args.map(|_| (id, &self.passed[..A::SHAPES.len()]));
-        let mut world =
+        let world =
             World { memory, host, fuel: self.fuel.unwrap_or(i64::MAX), max_depth: self.max_depth };
-        let outcome = runner.run(program, call, &mut world);
-        self.fuel = self.fuel.and(Some(world.fuel));
+        let mut meter = Meter { world, fuel: &mut self.fuel };
+        #[expect(unsafe_code, reason = "this type keeps the engines' contract")]
+        // SAFETY: the runner was made with this memory, and is dropped before it. Only this crate
+        // implements `Arguments` and `Import`, which write just to what they allocate or are lent.
+        // `Machine` has compared the arguments' types with the function's.
+        let outcome = unsafe { runner.run(program, call, &mut meter.world) };
+        drop(meter);
         match (outcome, host.console.flush()) {
             (Ok(result), Ok(())) => Ok(result),
             (Ok(_) | Err(TrapKind::Exit(_)), Err(failure)) => {
@@ -156,4 +181,8 @@ impl Instance {
 fn externs(program: &Result<Shared<Loaded>, Error>) -> Vec<bool> {
     let needy = program.iter().filter(|it| it.needs_rust);
     needy.flat_map(|it| it.verified.code().globals()).map(|it| it.home == Home::Extern).collect()
+}
+
+fn computed(program: &Result<Shared<Loaded>, Error>) -> Vec<Name> {
+    program.as_ref().map_or(Vec::new(), |program| program.verified.code().computed.to_vec())
 }

@@ -2,7 +2,7 @@
 
 use crate::import::Surroundings;
 use crate::instance::Instance;
-use crate::program::Shared;
+use crate::program::Identity;
 use crate::values::{self, Arguments, Output};
 use crate::{Console, Engine, Error, Import, Program, Trap, TrapKind};
 use alloc::vec;
@@ -38,7 +38,7 @@ pub struct Machine<'a, C = DefaultConsole> {
 #[derive(Clone, Copy, Debug)]
 pub struct Function {
     id: FuncId,
-    program: usize,
+    program: Identity,
 }
 
 /// What [`Machine::call`] can call: a name, or a [`Function`].
@@ -55,13 +55,8 @@ impl<S: AsRef<str> + ?Sized> Callee for &S {
 
 impl Callee for Function {
     #[inline]
-    fn function<C: Console>(self, machine: &Machine<C>) -> Result<Function, Error> {
-        let is_ours = self.program == Shared::as_ptr(machine.instance.program()?).addr();
-        if is_ours {
-            Ok(self)
-        } else {
-            Err(Error::NotFound("a function of another program".into()))
-        }
+    fn function<C: Console>(self, _: &Machine<C>) -> Result<Function, Error> {
+        Ok(self)
     }
 }
 
@@ -173,6 +168,7 @@ impl<'a, C: Console> Machine<'a, C> {
     pub fn run(&mut self) -> Result<i32, Error> {
         let entry = self.instance.program()?.verified.code().entry().ok_or(Error::Library)?;
         self.prepare()?;
+        self.instance.uninitialised.clear();
         exit_is_result(self.instance.execute(entry, Some(&()), &mut self.surroundings))
     }
 
@@ -180,7 +176,7 @@ impl<'a, C: Console> Machine<'a, C> {
     pub fn function(&self, name: &str) -> Result<Function, Error> {
         let program = self.instance.program()?;
         let id = program.function(name).ok_or_else(|| Error::NotFound(name.into()))?;
-        Ok(Function { id, program: Shared::as_ptr(program).addr() })
+        Ok(Function { id, program: program.identity })
     }
 
     /// Calls a function with a tuple of arguments. Arrays are copied in, and `&mut` ones back out.
@@ -203,8 +199,14 @@ impl<'a, C: Console> Machine<'a, C> {
         function: impl Callee,
         args: impl Arguments,
     ) -> Result<R, Error> {
-        let id = function.function(self)?.id;
-        self.typed(id, args, true)
+        let function = function.function(self)?;
+        if function.program != self.instance.program()?.identity {
+            return Err(Error::NotFound("a function of another program".into()));
+        }
+        if let Some(name) = self.instance.uninitialised.first() {
+            return Err(Error::Uninitialised((**name).into()));
+        }
+        self.typed(function.id, args, true)
     }
 
     /// Goes on with a [`run`](Self::run) that ran out of fuel, after more was added.

@@ -5,6 +5,7 @@ use crate::{Error, Instr, ListingError};
 use alloc::{string::ToString, vec::Vec};
 use cminus_runtime::listing::{self, Listing};
 use cminus_runtime::{Code, FuncId, Home, Verified};
+use core::sync::atomic::Ordering;
 use core::{fmt, str::FromStr};
 
 #[cfg(feature = "std")]
@@ -29,8 +30,28 @@ pub struct Program {
     loaded: std::sync::OnceLock<Result<Shared<Loaded>, Error>>,
 }
 
+/// Tells a loaded program from every other, even one whose address it has since been given.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Identity(u64);
+
+impl Identity {
+    fn fresh() -> Self {
+        core::cfg_select! {
+            target_has_atomic = "64" => {
+                static NEXT: core::sync::atomic::AtomicU64 = core::sync::atomic::AtomicU64::new(0);
+                Self(NEXT.fetch_add(1, Ordering::Relaxed))
+            }
+            _ => {
+                static NEXT: core::sync::atomic::AtomicU32 = core::sync::atomic::AtomicU32::new(0);
+                Self(NEXT.fetch_add(1, Ordering::Relaxed).into())
+            }
+        }
+    }
+}
+
 /// What all the machines of one program share.
 pub(crate) struct Loaded {
+    pub identity: Identity,
     pub verified: Verified,
     #[cfg_attr(not(feature = "engine"), expect(dead_code))]
     pub translations: Translations,
@@ -47,7 +68,13 @@ impl Loaded {
         by_name.sort_unstable_by_key(|id| &code.functions[id.index()].name);
         let needs_rust =
             !code.imports.is_empty() || code.globals().iter().any(|it| it.home == Home::Extern);
-        Shared::new(Self { verified, translations: Translations::default(), by_name, needs_rust })
+        Shared::new(Self {
+            identity: Identity::fresh(),
+            verified,
+            translations: Translations::default(),
+            by_name,
+            needs_rust,
+        })
     }
 
     pub fn function(&self, name: &str) -> Option<FuncId> {

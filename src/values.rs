@@ -6,10 +6,12 @@ use cminus_runtime::native::Plain;
 use cminus_runtime::{Access, Element, Memory, Scalar, Shape, TrapKind, Value, Word};
 use core::slice;
 
-/// `bool`, an integer of 8 to 64 bits, `usize`, `f32` or `f64`.
-pub trait Number: Word + Plain {}
+/// Keeps other crates from implementing a trait that writes to a machine's memory, which the fast
+/// engines trust.
+pub trait Sealed<Signature = ()> {}
 
-impl<T: Word + Plain> Number for T {}
+/// `bool`, an integer of 8 to 64 bits, `usize`, `f32` or `f64`.
+pub trait Number: Word + Plain + Sealed {}
 
 /// What a call can give back: a [`Number`], or `()` from a `void` function.
 pub trait Output: Sized {
@@ -38,6 +40,10 @@ pub trait Argument {
 
 macro_rules! numbers {
     ($($number:ty),*) => {$(
+        impl Sealed for $number {}
+
+        impl Number for $number {}
+
         impl Output for $number {
             const SHAPE: Option<Shape> = Some(Shape::Scalar(Self::SCALAR));
             #[inline]
@@ -125,7 +131,20 @@ fn copy_out<T: Number>(items: &mut [T], passed: Value, memory: &Memory) {
 
 /// The arguments of a call: a tuple of up to 12 numbers, and references to slices, arrays, `Vec`s
 /// or single numbers.
-pub trait Arguments {
+///
+/// No other type can implement it, so a pointer cannot be made up:
+///
+/// ```compile_fail,E0277
+/// use cminus_runtime::{Memory, Shape, TrapKind, Value};
+///
+/// struct Forged;
+/// impl cminus::Arguments for Forged {
+///     const SHAPES: &[Shape] = &[];
+///     fn pass(&self, _: &mut Memory, _: &mut [Value; 12]) -> Result<(), TrapKind> { Ok(()) }
+///     fn take_back(&mut self, _: &[Value; 12], _: &Memory) {}
+/// }
+/// ```
+pub trait Arguments: Sealed {
     #[doc(hidden)]
     const SHAPES: &[Shape];
     #[doc(hidden)]
@@ -155,6 +174,8 @@ pub(crate) use for_each_tuple;
 
 macro_rules! arguments {
     ($($name:ident $index:tt)*) => {
+        impl<$($name: Argument),*> Sealed for ($($name,)*) {}
+
         #[allow(unused_variables, reason = "the empty tuple uses none")]
         impl<$($name: Argument),*> Arguments for ($($name,)*) {
             const SHAPES: &[Shape] = &[$($name::SHAPE),*];

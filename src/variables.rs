@@ -74,6 +74,11 @@ impl<C: Console> Machine<'_, C> {
             let given = wanted.map_or(T::SCALAR.to_string(), |len| format!("{}[{len}]", T::SCALAR));
             return Err(Error::Mismatch { name: name.into(), declared: shape.to_string(), given });
         };
+        if sets {
+            self.instance.uninitialised.retain(|waiting| waiting != name);
+        } else if self.instance.uninitialised.iter().any(|waiting| waiting == name) {
+            return Err(Error::Uninitialised(name.into()));
+        }
         if let Some(unset) = self.instance.unset.get_mut(index).filter(|_| sets) {
             *unset = false;
         }

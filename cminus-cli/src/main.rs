@@ -28,6 +28,10 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 
 fn main() -> ExitCode {
+    if cfg!(target_endian = "big") {
+        eprintln!("error: the cminus command needs a little-endian processor");
+        return ExitCode::FAILURE;
+    }
     ExitCode::from(obey(Args::parse().command).unwrap_or_else(Failure::report))
 }
 

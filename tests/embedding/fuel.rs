@@ -2,6 +2,7 @@
 
 use crate::ENGINES;
 use cminus::{Buffer, Error, Machine, Program, cminus};
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
 #[path = "../differential/generator/mod.rs"]
 mod generator;
@@ -80,5 +81,23 @@ fn recursion_without_a_loop_runs_out_too() {
             error.is_out_of_fuel() && error.trap().unwrap().backtrace().len() > 50,
             "{engine:?}"
         );
+    }
+}
+
+#[test]
+fn a_call_pays_for_its_work_when_an_import_panics() {
+    static WORK: Program = cminus! {
+        void finish(void);
+        int work(int n) { int x = 1; while (n--) x = x * x + n; finish(); return x; }
+    };
+    for (engine, turns) in ENGINES.into_iter().flat_map(|engine| [(engine, 50), (engine, 50_000)]) {
+        let fuel_used = |finish: fn()| {
+            let machine = Machine::new(&WORK).with_engine(engine).with_fuel(10_000_000);
+            let mut machine = machine.with_import("finish", finish);
+            _ = catch_unwind(AssertUnwindSafe(|| machine.call::<i32>("work", (turns,))));
+            10_000_000 - machine.fuel().unwrap()
+        };
+        let (whole, broken) = (fuel_used(|| ()), fuel_used(|| resume_unwind(Box::new(()))));
+        assert!(broken > 100 && whole.abs_diff(broken) < 20, "{engine:?}: {whole}, {broken}");
     }
 }

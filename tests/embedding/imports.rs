@@ -143,3 +143,29 @@ fn a_panic_in_an_import_reaches_the_caller() {
         assert_eq!(panic.unwrap_err().downcast_ref(), Some(&7));
     }
 }
+
+#[test]
+fn a_chain_of_errors_tells_each_once() {
+    #[derive(Debug)]
+    struct Unreadable(ParseIntError);
+    impl std::fmt::Display for Unreadable {
+        fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+            f.write_str("unreadable")
+        }
+    }
+    impl std::error::Error for Unreadable {
+        fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+            Some(&self.0)
+        }
+    }
+    let fetch = || parse(b"x").map_err(Unreadable);
+    let trap = cminus! { || { int fetch(void); return fetch(); } }().unwrap_err();
+    let program = cminus! { int fetch(void); return fetch(); };
+    let error = Machine::new(&program).with_import("fetch", fetch).run().unwrap_err();
+    for outermost in [&trap as &dyn std::error::Error, &error] {
+        let chain = std::iter::successors(Some(outermost), |error| error.source());
+        let text = Vec::from_iter(chain.map(ToString::to_string)).join(": ");
+        let ending = "an import failed: unreadable: invalid digit found in string";
+        assert!(text.ends_with(ending), "{text}");
+    }
+}

@@ -126,3 +126,49 @@ fn a_function_that_was_inlined_can_still_be_called() {
         assert_eq!(totals, [Ok(10), Ok(15), Ok(25)], "{engine:?}");
     }
 }
+
+#[test]
+fn a_constant_initialiser_holds_before_the_statements_run() {
+    static LIMITED: Program = cminus! {
+        int limit = 5; double half = 0.5; short taken = -2; const char *name = "abc";
+        int f(void) { short *p = &taken; return limit + 2 * half + *p + name[1]; }
+        return limit++;
+    };
+    for engine in ENGINES {
+        let mut machine = Machine::new(&LIMITED).with_engine(engine);
+        assert_eq!((machine.call("f", ()), machine.get("limit")), (Ok(102), Ok(5)));
+        assert_eq!((machine.run(), machine.call("f", ())), (Ok(5), Ok(103)));
+    }
+}
+
+#[test]
+fn a_computed_initialiser_must_run_before_a_call() {
+    static COMPUTED: Program = cminus! {
+        int seven(void) { return 7; }
+        int limit = seven(), table[] = {1, seven()}, unused = seven();
+        int f(void) { return limit + table[1]; }
+        return unused;
+    };
+    let waits_for = |name: &str| Err::<i32, _>(Error::Uninitialised(name.into()));
+    let mut machine = Machine::new(&COMPUTED);
+    assert_eq!(machine.call("f", ()), waits_for("limit"));
+    assert_eq!(machine.get("limit"), waits_for("limit"));
+    assert_eq!((machine.run(), machine.call("f", ())), (Ok(7), Ok(14)));
+    machine.reset();
+    machine.set("limit", 1).unwrap();
+    assert_eq!(machine.call("f", ()), waits_for("table"));
+}
+
+#[test]
+fn a_function_of_a_dropped_program_is_refused() {
+    let source = "int first(void) { return 1; } int second(void) { return 2; }";
+    let template = cminus::compile(source).unwrap();
+    // A later program is likely to be given the address of an earlier one.
+    let stale = [(); 20].map(|()| Machine::new(&template.clone()).function("second").unwrap());
+    for other in [template, cminus! { int only(void) { return 3; } }] {
+        let mut machine = Machine::new(&other);
+        for function in stale {
+            assert!(matches!(machine.call::<i32>(function, ()), Err(Error::NotFound(_))));
+        }
+    }
+}

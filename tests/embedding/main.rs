@@ -6,6 +6,7 @@ mod citizen;
 mod closures;
 mod fuel;
 mod imports;
+mod loading;
 mod machine;
 mod modules;
 

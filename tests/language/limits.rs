@@ -52,7 +52,7 @@ fn programs_past_the_limits_are_refused() {
 }
 
 #[test]
-fn a_function_that_is_too_large_for_the_jit_still_runs() {
+fn a_function_that_is_too_large_for_the_jit_to_optimise_still_runs() {
     let loops = "for (int i = 0; i < n; i++) sum++;".repeat(4000);
     let program = cminus::compile(&format!("int f(int n) {{ int sum; {loops} return sum; }}"));
     let mut machine = cminus::Machine::new(&program.unwrap()).with_engine(Engine::Jit);

@@ -104,8 +104,11 @@ impl RegisterCode<'_> {
         let memory = &mut self.source.load().map_err(trap)?;
         let mut vm = Vm::new(threaded.into(), memory).map_err(trap)?;
         let (host, fuel) = (&mut Observer { console, probe }, execution::signed_fuel(fuel));
-        let end =
-            vm.run(Some((entry, &[])), &mut World { memory, host, fuel, max_depth: MAX_DEPTH });
+        let world = &mut World { memory, host, fuel, max_depth: MAX_DEPTH };
+        #[expect(unsafe_code, reason = "a `Machine` cannot run register code with probes")]
+        // SAFETY: probes are calls to an import, the memory is the VM's own, an `Observer` leaves
+        // it alone, and there are no arguments.
+        let end = unsafe { vm.run(Some((entry, &[])), world) };
         let flushed = console.flush().map_err(|error| trap(error.into()));
         execution::outcome(code, end, vm.trail()).and_then(|result| flushed.map(|()| result))
     }

@@ -5,6 +5,7 @@
 use super::Compiled;
 use super::context;
 use super::server::Server;
+use super::unwind::Table;
 use crate::ir;
 use cminus_runtime::native::plain::zeroed;
 use cminus_runtime::{FuncId, Label, Memory, Op, TrapKind, Value, World};
@@ -27,6 +28,9 @@ type Entry = unsafe extern "C" fn(*mut u8, u64);
 pub struct Code {
     module: Option<Box<JITModule>>,
     entry: *const u8,
+    /// The table that Windows has been given, and reads until it is taken back.
+    #[cfg(windows)]
+    unwind_table: Option<Table>,
 }
 
 // SAFETY: the code is finished and has no state, and the module is touched again only by `drop`.
@@ -34,17 +38,48 @@ unsafe impl Send for Code {}
 // SAFETY: as above.
 unsafe impl Sync for Code {}
 
+#[cfg(windows)]
+#[link(name = "kernel32")]
+unsafe extern "system" {
+    fn RtlAddFunctionTable(rows: *const super::unwind::Row, count: u32, base: usize) -> u8;
+    fn RtlDeleteFunctionTable(rows: *const super::unwind::Row) -> u8;
+}
+
 impl Code {
     pub fn new(module: JITModule, entry: Option<cranelift_module::FuncId>) -> Self {
         Self {
             entry: entry.map_or(null(), |id| module.get_finalized_function(id)),
             module: Some(module.into()),
+            #[cfg(windows)]
+            unwind_table: None,
         }
+    }
+
+    /// `None` if the system refuses the table.
+    #[cfg(windows)]
+    pub fn with_unwind_table(mut self, table: Table) -> Option<Self> {
+        let count = table.rows.len() as u32;
+        // SAFETY: the rows stay where they are until `drop` has taken them back.
+        if unsafe { RtlAddFunctionTable(table.rows.as_ptr(), count, table.base) } == 0 {
+            return None;
+        }
+        self.unwind_table = Some(table);
+        Some(self)
+    }
+
+    #[cfg(not(windows))]
+    pub fn with_unwind_table(self, _: Table) -> Option<Self> {
+        Some(self)
     }
 }
 
 impl Drop for Code {
     fn drop(&mut self) {
+        #[cfg(windows)]
+        if let Some(table) = &self.unwind_table {
+            // SAFETY: `with_unwind_table` added it.
+            unsafe { RtlDeleteFunctionTable(table.rows.as_ptr()) };
+        }
         // SAFETY: each machine holds the program while it has a call in progress.
         self.module.take().into_iter().for_each(|module| unsafe { module.free_memory() });
     }
@@ -107,7 +142,11 @@ impl Jit {
     }
 
     /// Begins `call`, or without one, goes on from where the fuel ran out. Gives the result's word.
-    pub fn run(
+    ///
+    /// # Safety
+    ///
+    /// The caller keeps [the engines' contract](crate#safety).
+    pub unsafe fn run(
         &mut self,
         call: Option<(FuncId, &[Value])>,
         world: &mut World,

@@ -1,5 +1,6 @@
 //! Compiles one function: its registers and its control flow.
 
+use super::homes::{self, Home};
 use super::module::Shared;
 use crate::flow;
 use crate::ir::{self, Inst, Kind, Operand, Site};
@@ -10,14 +11,6 @@ use cranelift_frontend::{FunctionBuilder, Switch, Variable};
 use cranelift_jit::JITModule;
 use cranelift_module::Module;
 use rustc_hash::FxHashMap;
-
-/// Where a register's value is. A variable costs Cranelift memory for each block.
-#[derive(Clone, Copy)]
-pub enum Home {
-    /// It is assigned once, before any read.
-    Once(Option<Value>),
-    Variable(Variable),
-}
 
 pub struct Body<'a, 'b> {
     pub builder: &'a mut FunctionBuilder<'b>,
@@ -46,13 +39,9 @@ pub fn compile(
     params: &[Value],
 ) {
     let function = &shared.plan.program.functions[id.index()];
-    let types = shared.plan.types[id.index()].iter().copied();
-    let regs = types.zip(function.definitions()).map(|(ty, count)| match count {
-        1 => (Home::Once(None), ty),
-        _ => (Home::Variable(builder.declare_var(ty)), ty),
-    });
+    let (types, effort) = (&shared.plan.types[id.index()], shared.plan.efforts[id.index()]);
     let mut body = Body {
-        regs: regs.collect(),
+        regs: homes::choose(function, types, effort, builder),
         fuel: builder.declare_var(I64),
         memory: builder.declare_var(I64),
         suspend: module.declare_func_in_func(shared.suspend, builder.func),
@@ -141,6 +130,7 @@ impl Body<'_, '_> {
             match &mut self.regs[dst.index()].0 {
                 Home::Once(value) => *value = Some(result),
                 Home::Variable(variable) => self.builder.def_var(*variable, result),
+                Home::Frame(slot) => _ = self.builder.ins().stack_store(I64, result, *slot, 0),
             }
             self.checked.retain(|access| !access.contains(&dst.into()));
         }

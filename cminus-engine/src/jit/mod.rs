@@ -9,10 +9,12 @@ mod calls;
 mod context;
 mod driver;
 mod function;
+mod homes;
 mod module;
 mod operators;
 mod server;
 mod types;
+mod unwind;
 mod words;
 
 pub use driver::Jit;
@@ -22,12 +24,9 @@ use crate::ir::{Function, Kind, Outside, Program};
 use cminus_runtime::{FuncId, Instr, Verified};
 use cranelift_codegen::ir::Type;
 use driver::Code;
+use homes::Effort;
 use rustc_hash::FxHashMap;
 use std::sync::OnceLock;
-
-/// The most instructions in a function, and the most that those times its variables may come to.
-const MAX_SIZE: usize = 20_000;
-const MAX_AREA: usize = 1 << 25;
 
 /// A program as machine code. Any number of machines, on any threads, can run one.
 pub struct Compiled {
@@ -49,6 +48,7 @@ struct Plan {
     program: Program,
     /// For each function, the types of its registers.
     types: Vec<Vec<Type>>,
+    efforts: Vec<Effort>,
     /// Each kind of call out of the engine, with the number of values that it is passed.
     outsides: Vec<(Outside, usize)>,
     /// Their places in that list.
@@ -56,13 +56,8 @@ struct Plan {
 }
 
 impl Compiled {
-    /// Whether Cranelift, whose time and memory grow faster than a function does, can take it on.
-    pub fn suits(program: &Program) -> bool {
-        program.functions.iter().all(|function| {
-            let variables = function.definitions().into_iter().filter(|&count| count > 1).count();
-            function.size() <= MAX_SIZE && function.size() * variables <= MAX_AREA
-        })
-    }
+    /// Whether this target has a JIT.
+    pub const IS_AVAILABLE: bool = true;
 
     /// Takes register code that was made from `source`. The error says why this processor will not
     /// do.
@@ -91,6 +86,11 @@ impl Compiled {
         })
     }
 
+    /// Whether `function` gets Cranelift's full effort, as all but the very large do.
+    pub fn optimises(&self, function: FuncId) -> bool {
+        self.plan.efforts[function.index()] == Effort::Full
+    }
+
     /// Code that has `function`; `None` if the system has no memory for it.
     fn code(&self, function: FuncId) -> Option<&Code> {
         let (needed, code) = &self.needed;
@@ -115,7 +115,8 @@ impl Plan {
         let declarations = types::Declarations::new(source);
         let functions = program.functions.iter().zip((0..).map(FuncId));
         let types = functions.map(|(function, id)| declarations.infer(function, id)).collect();
-        Self { program, types, outsides, numbers }
+        let efforts = program.functions.iter().map(Effort::of).collect();
+        Self { program, types, efforts, outsides, numbers }
     }
 }
 

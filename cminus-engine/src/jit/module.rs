@@ -4,16 +4,19 @@
 //! result, and if memory can move, the new address.
 
 use super::driver::{self, Code};
+use super::homes::Effort;
+use super::unwind::{self, Described, Table};
 use super::{Plan, context, function};
 use crate::ir::{Function, Kind, Outside};
 use cminus_runtime::FuncId;
+use cranelift_codegen::Context;
 use cranelift_codegen::ir::types::I64;
 use cranelift_codegen::ir::{AbiParam, InstBuilder, MemFlagsData, Signature, Value};
-use cranelift_codegen::isa::CallConv;
+use cranelift_codegen::isa::{self, CallConv, OwnedTargetIsa};
 use cranelift_codegen::settings::{self, Configurable};
 use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext, Switch};
 use cranelift_jit::{JITBuilder, JITModule};
-use cranelift_module::{FuncId as CompiledId, Module, ModuleError};
+use cranelift_module::{FuncId as CompiledId, Module, ModuleError, ModuleReloc};
 
 pub const MEMORY: MemFlagsData = MemFlagsData::new().with_notrap();
 
@@ -21,7 +24,8 @@ pub const MEMORY: MemFlagsData = MemFlagsData::new().with_notrap();
 pub struct Shared<'a> {
     pub(super) plan: &'a Plan,
     pub functions: Vec<CompiledId>,
-    /// Hands over to the driver. It keeps every register, so it costs the loop round it nothing.
+    /// Hands over to the driver. Where it can, it keeps every register, and so costs the loop round
+    /// it nothing.
     pub suspend: CompiledId,
     pub memory_moves: bool,
 }
@@ -40,38 +44,70 @@ fn signature(convention: CallConv, params: usize, results: usize) -> Signature {
 
 /// Compiles the functions that are `wanted`, which must call no others.
 pub(super) fn compile(plan: &Plan, wanted: &[bool]) -> Result<Code, String> {
-    let mut module =
-        new_module().map_err(|reason| format!("the JIT cannot run on this processor: {reason}"))?;
-    let entry = define_all(plan, wanted, &mut module);
-    let code = Code::new(module, entry.as_ref().ok().copied());
-    entry.map(|_| code).map_err(|error| format!("the JIT could not compile this program: {error}"))
+    let targets = cranelift_native::builder()
+        .map_err(String::from)
+        .and_then(|processor| Targets::new(&processor))
+        .map_err(|reason| format!("the JIT cannot run on this processor: {reason}"))?;
+    let mut module = targets.new_module();
+    let defined = define_all(plan, wanted, &targets, &mut module);
+    let table = defined.as_ref().ok().and_then(|defined| Table::new(&module, &defined.described));
+    let code = Code::new(module, defined.as_ref().ok().map(|defined| defined.entry));
+    defined.map_err(|error| format!("the JIT could not compile this program: {error}"))?;
+    let registered = table.and_then(|table| code.with_unwind_table(table));
+    registered.ok_or_else(|| "the system refused the JIT's unwind information".into())
 }
 
-fn new_module() -> Result<JITModule, String> {
-    let mut flags = settings::builder();
-    let verifies = if cfg!(optimised) { "false" } else { "true" };
-    for (name, value) in
-        [("opt_level", "speed"), ("enable_verifier", verifies), ("unwind_info", "false")]
-    {
-        flags.set(name, value).map_err(|error| error.to_string())?;
+/// One processor, with the settings for each [`Effort`].
+struct Targets {
+    full: OwnedTargetIsa,
+    linear: OwnedTargetIsa,
+}
+
+impl Targets {
+    fn new(processor: &isa::Builder) -> Result<Self, String> {
+        let is_windows = CallConv::triple_default(processor.triple()) == CallConv::WindowsFastcall;
+        let target = |opt_level| {
+            let mut flags = settings::builder();
+            for (name, value) in [
+                ("opt_level", opt_level),
+                ("enable_verifier", if cfg!(optimised) { "false" } else { "true" }),
+                ("unwind_info", if is_windows { "true" } else { "false" }),
+                // Windows grows a stack only if its pages are touched in order.
+                ("enable_probestack", "true"),
+                ("probestack_strategy", "inline"),
+            ] {
+                flags.set(name, value).map_err(|error| error.to_string())?;
+            }
+            processor.finish(settings::Flags::new(flags)).map_err(|error| error.to_string())
+        };
+        Ok(Self { full: target("speed")?, linear: target("none")? })
     }
-    let isa = cranelift_native::builder()?
-        .finish(settings::Flags::new(flags))
-        .map_err(|error| error.to_string())?;
-    Ok(JITModule::new(JITBuilder::with_isa(isa, cranelift_module::default_libcall_names())))
+
+    fn new_module(&self) -> JITModule {
+        let libcalls = cranelift_module::default_libcall_names();
+        JITModule::new(JITBuilder::with_isa(self.full.clone(), libcalls))
+    }
 }
 
-/// Gives the entry that leads to the functions.
+struct Defined {
+    /// It leads to the functions.
+    entry: CompiledId,
+    described: Vec<Described>,
+}
+
 fn define_all(
     plan: &Plan,
     wanted: &[bool],
+    targets: &Targets,
     module: &mut JITModule,
-) -> Result<CompiledId, Box<ModuleError>> {
+) -> Result<Defined, Box<ModuleError>> {
     let program = &plan.program;
     let wanted = Vec::from_iter((0..).map(FuncId).zip(wanted).filter(|it| *it.1).map(|it| it.0));
     let mut insts = program.functions.iter().flat_map(Function::insts);
     let memory_moves = insts.any(|it| matches!(it.kind, Kind::Outside(Outside::Allocate(..))));
     let native = module.isa().default_call_conv();
+    // Windows cannot describe a frame that saves every register.
+    let suspends = if unwind::is_needed(module.isa()) { CallConv::Tail } else { CallConv::PreserveAll };
     let mut declare = |convention, params, results| {
         module.declare_anonymous_function(&signature(convention, params, results)).map_err(Box::new)
     };
@@ -81,14 +117,15 @@ fn define_all(
     });
     let shared = Shared {
         functions: functions.collect::<Result<_, _>>()?,
-        suspend: declare(CallConv::PreserveAll, 1, 0)?,
+        suspend: declare(suspends, 1, 0)?,
         plan,
         memory_moves,
     };
     let entry = declare(native, 2, 0)?;
 
     let (mut context, mut scratch) = (module.make_context(), FunctionBuilderContext::new());
-    let mut define = |id, build: &dyn Fn(&mut FunctionBuilder, &mut JITModule, &[Value])| {
+    let mut described = Vec::new();
+    let mut define = |id, effort, build: &dyn Fn(&mut FunctionBuilder, &mut JITModule, &[Value])| {
         context.func.signature = module.declarations().get_function_decl(id).signature.clone();
         let mut builder = FunctionBuilder::new(&mut context.func, &mut scratch);
         let start = builder.create_block();
@@ -98,25 +135,44 @@ fn define_all(
         build(&mut builder, module, &params);
         builder.seal_all_blocks();
         builder.finalize(module.target_config());
-        let defined = module.define_function(id, &mut context);
+        let target = if effort == Effort::Full { &targets.full } else { &targets.linear };
+        described.extend(emit(id, &mut context, target, module)?);
         module.clear_context(&mut context);
-        defined.map_err(Box::new)
+        Ok::<(), Box<ModuleError>>(())
     };
-    define(shared.suspend, &|builder, module, params| {
+    define(shared.suspend, Effort::Full, &|builder, module, params| {
         let yielder = builder.ins().load(I64, MEMORY, params[0], shared.field(context::YIELDER));
         call_rust(builder, module, driver::suspend as *const (), &[yielder]);
         builder.ins().return_(&[]);
     })?;
-    define(entry, &|builder, module, params| {
+    define(entry, Effort::Linear, &|builder, module, params| {
         build_entry(&shared, &wanted, builder, module, params)
     })?;
     for &id in &wanted {
-        define(shared.functions[id.index()], &|builder, module, params| {
+        define(shared.functions[id.index()], plan.efforts[id.index()], &|builder, module, params| {
             function::compile(id, &shared, builder, module, params);
         })?;
     }
     module.finalize_definitions()?;
-    Ok(entry)
+    Ok(Defined { entry, described })
+}
+
+/// Compiles the function in `context`, and puts it in `module`.
+fn emit(
+    id: CompiledId,
+    context: &mut Context,
+    target: &OwnedTargetIsa,
+    module: &mut JITModule,
+) -> Result<Option<Described>, Box<ModuleError>> {
+    context.compile(&**target, &mut Default::default()).map_err(ModuleError::from)?;
+    let code = context.compiled_code().expect("it has just been compiled");
+    let mut bytes = code.code_buffer().to_vec();
+    let described = unwind::describe(id, code, &**target, &mut bytes).map_err(ModuleError::from)?;
+    let relocate = |relocation| ModuleReloc::from_mach_reloc(relocation, &context.func, id);
+    let relocations = Vec::from_iter(code.buffer.relocs().iter().map(relocate));
+    let alignment = code.buffer.alignment.max(4).into();
+    module.define_function_bytes(id, alignment, &bytes, &relocations)?;
+    Ok(described)
 }
 
 /// Calls a function that takes words and gives one.
@@ -161,4 +217,22 @@ fn build_entry(
     }
     builder.switch_to_block(end);
     builder.ins().return_(&[]);
+}
+
+#[cfg(all(test, target_arch = "x86_64"))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_frame_is_described_for_windows() {
+        // Its frame takes several pages.
+        let listing = "getchar\n".repeat(2000) + &"add\n".repeat(1999) + "return";
+        let source = cminus_runtime::listing::parse(&listing, "").unwrap();
+        let plan = Plan::new(crate::plain(&source), &source);
+        let targets = Targets::new(&isa::lookup_by_name("x86_64-pc-windows-msvc").unwrap()).unwrap();
+        let mut module = targets.new_module();
+        let defined = define_all(&plan, &[true], &targets, &mut module).unwrap();
+        // The function, the way in and the way out.
+        assert_eq!(Table::new(&module, &defined.described).unwrap().rows.len(), 3);
+    }
 }

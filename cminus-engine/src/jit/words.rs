@@ -1,6 +1,7 @@
 //! Operands, as Cranelift's values of the type that is wanted.
 
-use super::function::{Body, Home};
+use super::function::Body;
+use super::homes::Home;
 use super::types::fits;
 use crate::ir::Operand;
 use cranelift_codegen::ir::types::{F32, F64, I32, I64};
@@ -28,9 +29,11 @@ impl Body<'_, '_> {
             (Operand::Const(word), F64) => self.builder.ins().f64const(f64::from_bits(word)),
             (Operand::Const(word), _) => self.builder.ins().iconst(I64, word as i64),
             (Operand::Reg(reg), _) => {
-                let value = match self.regs[reg.index()].0 {
+                let (home, own_type) = self.regs[reg.index()];
+                let value = match home {
                     Home::Once(value) => value.expect("it is assigned before it is read"),
                     Home::Variable(variable) => self.builder.use_var(variable),
+                    Home::Frame(slot) => self.builder.ins().stack_load(I64, own_type, slot, 0),
                 };
                 self.convert(value, ty)
             }

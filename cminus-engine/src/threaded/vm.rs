@@ -13,7 +13,7 @@ pub enum Stop {
     Done,
     /// The budget is spent. This is a place where Rust may take over.
     Rest,
-    /// The native stack may be deep. This is no such place.
+    /// The native stack is deep. This is no such place.
     Unwind,
     /// A call needs more of the call stack.
     NoRoom,
@@ -61,8 +61,13 @@ impl Vm {
     }
 
     /// Begins `call`, or without one, goes on from where the fuel ran out. Gives the result's word.
+    ///
+    /// # Safety
+    ///
+    /// The caller keeps [the engines' contract](crate#safety).
     #[inline]
-    pub fn run(
+    #[expect(unsafe_code, reason = "the handlers trust the memory and the arguments")]
+    pub unsafe fn run(
         &mut self,
         call: Option<(FuncId, &[Value])>,
         world: &mut World,

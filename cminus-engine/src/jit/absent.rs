@@ -1,0 +1,45 @@
+//! Stands in for the JIT on a target that Cranelift or corosensei does not support.
+
+use crate::ir::Program;
+use cminus_runtime::{FuncId, Label, Memory, TrapKind, Value, Verified, World};
+use std::sync::Arc;
+
+/// A program as machine code, which cannot be made here.
+pub enum Compiled {}
+
+impl Compiled {
+    /// Whether this target has a JIT.
+    pub const IS_AVAILABLE: bool = false;
+
+    /// Always refuses.
+    pub fn new(_: Program, _: &Verified) -> Result<Self, String> {
+        Err("the JIT does not support this target".into())
+    }
+}
+
+/// The calls in progress of one machine, which cannot be made here.
+pub enum Jit {}
+
+impl Jit {
+    /// Cannot be called.
+    pub fn new(compiled: Arc<Compiled>, _: &mut Memory) -> Result<Self, TrapKind> {
+        match *compiled {}
+    }
+
+    /// # Safety
+    ///
+    /// It cannot be called.
+    #[expect(unsafe_code, reason = "it has the real one's signature")]
+    pub unsafe fn run(
+        &mut self,
+        _: Option<(FuncId, &[Value])>,
+        _: &mut World,
+    ) -> Result<u64, TrapKind> {
+        match *self {}
+    }
+
+    /// Cannot be called.
+    pub fn trail(&self) -> impl Iterator<Item = Label> {
+        std::iter::empty()
+    }
+}
