@@ -43,11 +43,7 @@ impl Input {
 
 impl Text {
     /// Hands the typed tree to `work`, which only C-- has.
-    pub fn with_tree<T: Send>(
-        &self,
-        form: Form,
-        work: impl FnOnce(&Unit) -> T + Send,
-    ) -> Result<T, Failure> {
+    pub fn with_tree<T>(&self, form: Form, work: impl FnOnce(&Unit) -> T) -> Result<T, Failure> {
         if self.is_listing {
             return Err("this needs C-- source, and a listing is only Stack code".into());
         }

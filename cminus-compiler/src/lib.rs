@@ -9,6 +9,7 @@
 mod ast;
 mod check;
 mod diagnostic;
+mod large_stack;
 mod lex;
 mod library;
 mod limits;
@@ -70,18 +71,23 @@ pub struct Compiled<T> {
 
 /// Checks a program, and hands its tree to `back_end`.
 ///
-/// Both run on a thread of their own, since a tree may be deeper than the caller's stack.
-pub fn compile<T: Send>(input: Input, back_end: impl FnOnce(&Unit) -> T + Send) -> Compiled<T> {
-    limits::on_large_stack(|| {
-        let (mut sources, mut report) = (vec![input.source], Report::default());
+/// Both run on a stack of their own, since a tree may be deeper than the caller's.
+pub fn compile<T>(input: Input, back_end: impl FnOnce(&Unit) -> T) -> Compiled<T> {
+    let mut sources = vec![input.source];
+    let mut report = Report::default();
+    let mut included = Vec::new();
+    let made = large_stack::run(|| {
         let unit = front_end(&mut sources, input.form, &input.files, &mut report);
-        let included = sources[1..].iter().filter_map(|source| source.path.clone()).collect();
-        let result = match unit {
-            Ok(unit) if report.is_empty() => Ok(back_end(&Unit { sources, ..unit })),
-            _ => Err(CompileError { diagnostics: report.finish(&sources) }),
-        };
-        Compiled { result, included }
-    })
+        included.extend(sources[1..].iter().filter_map(|source| source.path.clone()));
+        let unit = unit.ok().filter(|_| report.is_empty())?;
+        Some(back_end(&Unit { sources: std::mem::take(&mut sources), ..unit }))
+    });
+    let made = made.unwrap_or_else(|error| {
+        report.error(Span::default(), format!("the compiler has no room for its stack: {error}"));
+        None
+    });
+    let result = made.ok_or_else(|| CompileError { diagnostics: report.finish(&sources) });
+    Compiled { result, included }
 }
 
 fn front_end(

@@ -27,15 +27,3 @@ pub const TOKENS: usize = 4_000_000;
 pub const SKIPPED_DECLARATIONS: usize = 1_000_000;
 /// Errors reported for one program.
 pub const ERRORS: usize = 100;
-
-/// The deepest program within these limits needs about half of this in a debug build.
-const STACK: usize = 256 << 20;
-
-/// Runs `work` on a stack that is large enough to build, walk and drop any tree.
-pub fn on_large_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
-    std::thread::scope(|scope| {
-        let thread = std::thread::Builder::new().stack_size(STACK).spawn_scoped(scope, work);
-        let outcome = thread.expect("the compiler needs a thread").join();
-        outcome.unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-    })
-}
