@@ -23,6 +23,8 @@ pub struct Token {
     pub span: Span,
     pub starts_line: bool,
     pub after_space: bool,
+    /// It was written as `<:`, say, though its text is `[`.
+    pub is_digraph: bool,
     /// It named a macro inside that macro's own expansion, so it is never expanded.
     pub painted: bool,
     /// The most that a member is aligned to, if a `#pragma pack` is in force here.
@@ -45,9 +47,21 @@ impl Token {
             span,
             starts_line: false,
             after_space: false,
+            is_digraph: false,
             painted: false,
             pack: None,
         }
+    }
+
+    /// The number 1 or 0.
+    pub fn truth(holds: bool, span: Span) -> Self {
+        Self::new(Kind::Number, if holds { "1" } else { "0" }, span)
+    }
+
+    /// Its text as it was written.
+    pub fn spelling(&self) -> &str {
+        let digraph = DIGRAPHS.iter().find(|(_, meaning)| self.is_digraph && self.is(meaning));
+        digraph.map_or(&self.text, |(written, _)| written)
     }
 
     pub fn is(&self, text: &str) -> bool {
@@ -124,9 +138,18 @@ pub fn lex(text: &str, file: u32) -> impl Iterator<Item = Token> {
         let span = Span { file, start: at as u32, end: (at + len) as u32, macro_len: 0 };
         let mut token = Token::new(kind, spelling.map_or(&rest[..len], |digraph| digraph.1), span);
         (token.starts_line, token.after_space) = (std::mem::take(&mut starts_line), at > start);
+        token.is_digraph = spelling.is_some();
         at += len;
         Some(token)
     })
+}
+
+/// Where the line ends whose last token ends at `at`. A comment may carry it further down.
+pub fn line_end(text: &str, mut at: usize) -> usize {
+    while let Some(len) = gap(&text[at..]).filter(|_| !text[at..].starts_with('\n')) {
+        at += len;
+    }
+    at
 }
 
 /// The length of the space or comment at the start of `text`.

@@ -1,6 +1,6 @@
 //! The values of numbers, characters and strings.
 
-use cminus_runtime::{Scalar, float_text};
+use cminus_runtime::{Scalar, Word, float_text};
 
 /// A number's type and word.
 pub fn number(text: &str) -> Result<(Scalar, u64), String> {
@@ -46,15 +46,22 @@ pub fn number(text: &str) -> Result<(Scalar, u64), String> {
     Ok((ty, ty.extend(value)))
 }
 
-/// The value of a character constant. Several characters pack into one `int`, as in gcc.
-pub fn character(text: &str) -> Result<i32, String> {
-    match bytes(text)?[..] {
-        [] => Err("a character constant cannot be empty".into()),
-        [byte] => Ok((byte as i8).into()),
-        _ if !text.is_ascii() => Err(format!("{text} is more than one byte; use a string")),
-        ref bytes if bytes.len() > 4 => Err(format!("{text} is too long; a string needs `\"`")),
-        ref bytes => Ok(bytes.iter().fold(0, |value, &byte| value << 8 | i32::from(byte))),
-    }
+/// A character constant's type and word. Several characters pack into one `int`, as in gcc.
+pub fn character(text: &str) -> Result<(Scalar, u64), String> {
+    let is_utf8 = text.starts_with("u8");
+    let value = match bytes(text)?[..] {
+        [] => return Err("a character constant cannot be empty".into()),
+        [byte] if is_utf8 => return Ok((Scalar::U8, byte.into())),
+        [byte] => (byte as i8).into(),
+        _ if is_utf8 || !text.is_ascii() => {
+            return Err(format!("{text} is more than one byte; use a string"));
+        }
+        ref bytes if bytes.len() > 4 => {
+            return Err(format!("{text} is too long; a string needs `\"`"));
+        }
+        ref bytes => bytes.iter().fold(0, |value, &byte| value << 8 | i32::from(byte)),
+    };
+    Ok((Scalar::I32, value.to_word()))
 }
 
 /// The bytes between the quotes of a string or character constant.

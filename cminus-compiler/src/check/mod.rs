@@ -26,7 +26,7 @@ mod strings;
 mod types;
 
 use crate::ast::{self, StmtKind};
-use crate::diagnostic::{Outcome, Report, Reported};
+use crate::diagnostic::{Report, Reported};
 use crate::tree::{Expr, ExprKind, FuncId, Home, Type, Unit, Var, Variable};
 use crate::{Form, Span, lower};
 use function::{Body, Prototype};
@@ -113,12 +113,6 @@ impl Temporaries {
             Expr::new(ExprKind::Let(var, value.into(), body.into()), ty, span)
         })
     }
-}
-
-/// The value of the condition of an `#if`.
-pub fn condition(expr: &ast::Expr, report: &mut Report) -> Outcome<bool> {
-    let mut checker = Checker::new(Form::Program, true, report);
-    checker.integer_constant(expr).map(|value| value != 0)
 }
 
 impl<'a> Checker<'a> {

@@ -168,7 +168,7 @@ impl Parser<'_> {
                 literal::number(text).map(|(ty, word)| ExprKind::Number(ty, word))
             }
             (Kind::Char, text) => {
-                literal::character(text).map(|c| ExprKind::Number(Scalar::I32, c.to_word()))
+                literal::character(text).map(|(ty, word)| ExprKind::Number(ty, word))
             }
             (Kind::Str, _) => return self.string(),
             (_, "true" | "false") => Ok(ExprKind::Number(Scalar::Bool, token.is("true").to_word())),

@@ -1,6 +1,7 @@
 //! `#define`.
 
 use super::Preprocessor;
+use super::substitute::{optional_part, unspaced};
 use crate::Span;
 use crate::diagnostic::Outcome;
 use crate::lex::{Kind, Token};
@@ -21,12 +22,37 @@ impl Macro {
     pub fn param(&self, token: &Token) -> Option<usize> {
         self.params.as_ref()?.get(&token.text).copied()
     }
+
+    /// Checks that each `#`, `##` and `__VA_OPT__` has its operands.
+    fn check_operators(&self) -> Result<(), (Span, &'static str)> {
+        let check_ends = |tokens: &[Token]| {
+            let mut ends = [tokens.first(), tokens.last()].into_iter().flatten();
+            let paste = ends.find(|token| token.is("##"));
+            paste.map_or(Ok(()), |paste| Err((paste.span, "`##` needs a token on each side")))
+        };
+        let is_optional = |token: &Token| self.variadic && token.is("__VA_OPT__");
+        let is_operand = |token: &Token| self.param(token).is_some() || is_optional(token);
+        for (index, token) in self.body.iter().enumerate() {
+            let rest = &self.body[index + 1..];
+            if token.is("#") && self.params.is_some() && !rest.first().is_some_and(is_operand) {
+                return Err((token.span, "`#` needs a parameter after it"));
+            }
+            if is_optional(token) {
+                let message = "expected `__VA_OPT__(…)`, with no other inside it";
+                check_ends(optional_part(rest).ok_or((token.span, message))?)?;
+            }
+        }
+        check_ends(&self.body)
+    }
 }
 
 impl Preprocessor<'_> {
     /// `define := name ("(" (name ",")* (name | "...")? ")")? token*`
     pub(super) fn define(&mut self, directive: Span, line: &[Token]) -> Outcome {
         let name = self.macro_name(directive, line)?.clone();
+        if name.is("defined") {
+            return Err(self.report.error(name.span, "`defined` cannot be the name of a macro"));
+        }
         let (mut body, mut params, mut variadic) = (&line[1..], None, false);
         if body.first().is_some_and(|open| open.is("(") && !open.after_space) {
             let close = body.iter().position(|token| token.is(")"));
@@ -54,15 +80,14 @@ impl Preprocessor<'_> {
             }
             body = &body[close + 1..];
         }
-        if let Some(paste) =
-            [body.first(), body.last()].into_iter().flatten().find(|it| it.is("##"))
-        {
-            return Err(self.report.error(paste.span, "`##` needs a token on each side"));
+        let body = unspaced(body.to_vec());
+        let definition = Macro { name, params, variadic, body, busy: false.into() };
+        if let Err((span, message)) = definition.check_operators() {
+            return Err(self.report.error(span, message));
         }
+        let name = &definition.name;
         // The headers give way to the program, which may have had to define `M_PI` for itself.
         if name.span.file != Span::LIBRARY || !self.macros.contains_key(&name.text) {
-            let definition =
-                Macro { name, params, variadic, body: body.to_vec(), busy: false.into() };
             self.macros.insert(definition.name.text.clone(), Rc::new(definition));
         }
         Ok(())

@@ -1,8 +1,10 @@
 //! Replaces macros with their bodies.
 
+use super::query::Query;
+use super::substitute::{Argument, Use, placemarker, remove_placemarkers};
 use super::{Macro, Preprocessor};
 use crate::diagnostic::Outcome;
-use crate::lex::{Kind, Token, lex};
+use crate::lex::{Kind, Token};
 use crate::{Span, limits};
 use std::rc::Rc;
 
@@ -27,20 +29,17 @@ impl Input {
 pub enum Context {
     /// The program's text, where `_Pragma` acts.
     Text,
+    /// The line of an `#if`, where `defined` acts.
+    Condition,
     Directive,
     /// Within this many arguments of macros.
     Argument(u32),
 }
 
-/// One use of a macro.
-struct Use<'a> {
-    definition: &'a Macro,
-    args: Vec<Vec<Token>>,
-    /// Each argument with its own macros expanded, once that is needed.
-    expanded: Vec<Option<Vec<Token>>>,
-    /// The span of every token that comes from the body.
-    span: Span,
-    depth: u32,
+impl Context {
+    fn depth(self) -> u32 {
+        if let Self::Argument(depth) = self { depth } else { 0 }
+    }
 }
 
 impl Preprocessor<'_> {
@@ -50,43 +49,48 @@ impl Preprocessor<'_> {
         mut tokens: Vec<Token>,
         context: Context,
     ) -> Outcome<Vec<Token>> {
-        let depth = if let Context::Argument(depth) = context { depth } else { 0 };
         let mut output = Vec::with_capacity(tokens.len());
         tokens.reverse();
         let mut input = Input { tokens, busy: Vec::new() };
         while let Some(mut token) = input.next() {
             let Some(definition) = self.expandable(&mut token) else {
-                if context == Context::Text && token.is("_Pragma") {
-                    let operand = self.operand(&token, &mut input)?;
-                    let operand = self.expand(operand, Context::Directive)?;
-                    self.pragma_operator(token.span, &operand)?;
-                } else {
-                    output.push(Token { pack: self.pack, ..self.located(token) });
-                }
+                output.extend(self.operator(token, &mut input, context)?);
                 continue;
             };
-            let (args, end) = match definition.params {
-                None => (Vec::new(), token.span),
+            let mut usage = Use {
+                definition: &definition,
+                arguments: Vec::new(),
+                omits_rest: false,
+                span: token.span,
+                depth: context.depth(),
+            };
+            let end = match definition.params {
+                None => token.span,
                 Some(_) if input.tokens.last().is_some_and(|open| open.is("(")) => {
-                    self.arguments(&definition, token.span, &mut input)?
+                    self.arguments(&mut usage, &mut input)?
                 }
                 Some(_) => {
                     output.push(token);
                     continue;
                 }
             };
-            let span = match token.span.macro_len {
-                0 => Span { macro_len: token.span.end - token.span.start, ..token.span.to(end) },
-                _ => token.span,
-            };
-            if depth > limits::NESTING {
-                return Err(self.report.error(span, "macros nest past the limit of 400 levels"));
+            if token.span.macro_len == 0 {
+                let macro_len = token.span.end - token.span.start;
+                usage.span = Span { macro_len, ..token.span.to(end) };
             }
-            let expanded = vec![None; args.len()];
-            let mut usage = Use { definition: &definition, args, expanded, span, depth };
+            self.check_depth(context, usage.span)?;
             let mut body = self.substitute(&definition.body, &mut usage)?;
+            let mut leaves_space = token.after_space;
             if let Some(first) = body.first_mut() {
-                first.after_space = token.after_space;
+                first.after_space |= token.after_space;
+                leaves_space = remove_placemarkers(&mut body);
+            }
+            match input.tokens.last_mut() {
+                Some(next) => next.after_space |= leaves_space,
+                None if leaves_space && context.depth() > 0 => {
+                    body.push(Token { after_space: true, ..placemarker(usage.span) });
+                }
+                None => {}
             }
             definition.busy.set(true);
             input.busy.push((definition, input.tokens.len()));
@@ -103,17 +107,48 @@ impl Preprocessor<'_> {
         (!token.painted).then(|| definition.clone())
     }
 
-    /// Replaces `__FILE__` and `__LINE__`.
-    fn located(&self, token: Token) -> Token {
-        let source = || self.sources.get(token.span.file as usize);
-        let (kind, text) = match (&*token.text, source()) {
-            ("__LINE__", Some(source)) => {
-                (Kind::Number, source.place(token.span.start).0.to_string())
+    fn check_depth(&mut self, context: Context, span: Span) -> Outcome {
+        if context.depth() > limits::NESTING {
+            return Err(self.report.error(span, "macros nest past the limit of 400 levels"));
+        }
+        Ok(())
+    }
+
+    /// What a token that is no macro stands for: itself, unless it is built in.
+    fn operator(
+        &mut self,
+        token: Token,
+        input: &mut Input,
+        context: Context,
+    ) -> Outcome<Option<Token>> {
+        let inner = Context::Argument(context.depth() + 1);
+        Ok(Some(match &*token.text {
+            "_Pragma" if context == Context::Text => {
+                let operand = self.operand(&token, input)?;
+                let mut operand = self.expand(operand, inner)?;
+                remove_placemarkers(&mut operand);
+                return self.pragma_operator(token.span, &operand).map(|()| None);
             }
-            ("__FILE__", Some(source)) => (Kind::Str, quote(&source.name)),
-            _ => return token,
-        };
-        Token { kind, text: text.into(), ..token }
+            "defined" if context == Context::Condition => {
+                let operand = match input.tokens.last() {
+                    Some(open) if open.is("(") => self.operand(&token, input)?,
+                    _ => Vec::from_iter(input.next()),
+                };
+                let [Token { kind: Kind::Word, text, .. }] = &operand[..] else {
+                    return Err(self.malformed(token.span, &operand, "`defined` takes a name"));
+                };
+                Token::truth(self.is_defined(text), token.span)
+            }
+            name if let Some(query) = Query::named(name) => {
+                self.check_depth(context, token.span)?;
+                let operand = self.operand(&token, input)?;
+                Token {
+                    after_space: token.after_space,
+                    ..self.answer(query, &token, operand, inner)?
+                }
+            }
+            _ => Token { pack: self.pack, ..self.located(token) },
+        }))
     }
 
     /// Reads what is between the parentheses after `operator`.
@@ -121,6 +156,7 @@ impl Preprocessor<'_> {
         let (mut operand, mut depth) = (Vec::new(), 0);
         if input.next().is_some_and(|open| open.is("(")) {
             while let Some(mut token) = input.next() {
+                self.spend(1, operator.span)?;
                 self.expandable(&mut token);
                 depth += i32::from(token.is("(")) - i32::from(token.is(")"));
                 if depth < 0 {
@@ -132,16 +168,14 @@ impl Preprocessor<'_> {
         Err(self.report.error(operator.span, format!("expected `{}(…)`", operator.text)))
     }
 
-    /// Reads `(arguments)`, and gives them with the span of the `)`.
-    fn arguments(
-        &mut self,
-        definition: &Macro,
-        name: Span,
-        input: &mut Input,
-    ) -> Outcome<(Vec<Vec<Token>>, Span)> {
-        let (wanted, text) =
-            (definition.params.as_ref().map_or(0, |params| params.len()), &definition.name.text);
-        let (mut args, mut depth) = (vec![Vec::new()], 0);
+    /// Reads `(arguments)` into `usage`, and gives the span of the `)`.
+    fn arguments(&mut self, usage: &mut Use, input: &mut Input) -> Outcome<Span> {
+        let Use { definition, span: name, .. } = *usage;
+        let wanted = definition.params.as_ref().map_or(0, |params| params.len());
+        let text = &definition.name.text;
+        let args = &mut usage.arguments;
+        let mut depth = 0;
+        args.push(Argument::default());
         input.next();
         let close = loop {
             let Some(mut token) = input.next() else {
@@ -155,113 +189,30 @@ impl Preprocessor<'_> {
             let count = args.len();
             match &*token.text {
                 ")" if depth < 0 => break token.span,
-                "," if depth == 0 && !(definition.variadic && count == wanted) => args.push(vec![]),
-                _ => args[count - 1].push(token),
+                "," if depth == 0 && !(definition.variadic && count == wanted) => {
+                    args.push(Argument::default())
+                }
+                _ => args[count - 1].written.push(token),
             }
         };
-        let is_empty = wanted == 0 && args.len() == 1 && args[0].is_empty();
-        if is_empty || definition.variadic && args.len() + 1 == wanted {
-            args.resize(wanted, Vec::new());
+        if wanted <= 1 && args.len() == 1 && args[0].written.is_empty() {
+            args.resize_with(usize::from(wanted == 1 && !definition.variadic), Argument::default);
         }
+        usage.omits_rest = definition.variadic && args.len() + 1 == wanted;
+        args.extend(usage.omits_rest.then(Argument::default));
         if args.len() != wanted {
             let message =
                 format!("the macro `{text}` takes {wanted} argument(s), not {}", args.len());
             return Err(self.report.error(name.to(close), message));
         }
-        Ok((args, close))
+        Ok(close)
     }
-
-    /// Fills in the parameters of `body`, and carries out `#` and `##`.
-    fn substitute(&mut self, mut body: &[Token], usage: &mut Use) -> Outcome<Vec<Token>> {
-        self.spend(1, usage.span)?;
-        let mut output = Vec::<Token>::new();
-        // How many tokens the left operand of a `##` has.
-        let mut left = None;
-        while let Some(first) = body.first() {
-            let (mut piece, rest) = self.piece(body, left.is_some(), usage)?;
-            self.spend(piece.iter().map(|token| 1 + token.text.len() / 16).sum(), usage.span)?;
-            let len = piece.len() + left.unwrap_or(0);
-            let is_rest = usage.definition.variadic
-                && usage.definition.param(first) == Some(usage.args.len() - 1);
-            match (output.last_mut().filter(|_| left > Some(0)), piece.first_mut()) {
-                // gcc's `, ## __VA_ARGS__` drops the comma if there are no arguments.
-                (Some(comma), next) if comma.is(",") && is_rest => {
-                    _ = output.pop_if(|_| next.is_none())
-                }
-                (Some(last), Some(_)) => *last = self.paste(last, &piece.remove(0), usage.span)?,
-                (None, Some(start)) => start.after_space = first.after_space,
-                (_, None) => {}
-            }
-            output.extend(piece);
-            left = rest.first().is_some_and(|next| next.is("##")).then_some(len);
-            body = &rest[usize::from(left.is_some())..];
-        }
-        Ok(output)
-    }
-
-    /// What the start of `body` stands for, and the rest of `body`.
-    fn piece<'t>(
-        &mut self,
-        body: &'t [Token],
-        after_paste: bool,
-        usage: &mut Use,
-    ) -> Outcome<(Vec<Token>, &'t [Token])> {
-        let (first, rest, definition) = (&body[0], &body[1..], usage.definition);
-        if first.is("#")
-            && let Some(index) = rest.first().and_then(|next| definition.param(next))
-        {
-            let string = Token::new(Kind::Str, &quote(&spell(&usage.args[index])), usage.span);
-            return Ok((vec![string], &rest[1..]));
-        }
-        if first.is("__VA_OPT__")
-            && definition.variadic
-            && let Some(close) = closing(rest)
-        {
-            let has_rest = usage.args.last().is_some_and(|rest| !rest.is_empty());
-            let optional = if has_rest { &rest[1..close] } else { &[] };
-            return Ok((self.substitute(optional, usage)?, &rest[close + 1..]));
-        }
-        let Some(index) = definition.param(first) else {
-            return Ok((vec![Token { span: usage.span, ..first.clone() }], rest));
-        };
-        if after_paste || rest.first().is_some_and(|next| next.is("##")) {
-            return Ok((usage.args[index].clone(), rest));
-        }
-        if usage.expanded[index].is_none() {
-            usage.expanded[index] =
-                Some(self.expand(usage.args[index].clone(), Context::Argument(usage.depth + 1))?);
-        }
-        Ok((usage.expanded[index].clone().unwrap_or_default(), rest))
-    }
-
-    fn paste(&mut self, left: &Token, right: &Token, span: Span) -> Outcome<Token> {
-        let text = format!("{}{}", left.text, right.text);
-        match lex(&text, 0).next().filter(|token| token.span.end as usize == text.len()) {
-            Some(token) => Ok(Token { span, after_space: left.after_space, ..token }),
-            None => {
-                Err(self.report.error(span, format!("`##` makes `{text}`, which is not one token")))
-            }
-        }
-    }
-}
-
-/// Where the `(` at the start of `tokens` is closed, if no `__VA_OPT__` comes before that.
-fn closing(tokens: &[Token]) -> Option<usize> {
-    let mut depth = 0;
-    let close = tokens.iter().take_while(|token| !token.is("__VA_OPT__")).position(|token| {
-        depth += i32::from(token.is("(")) - i32::from(token.is(")"));
-        depth <= 0
-    });
-    close.filter(|&close| close > 0)
 }
 
 /// The text of `tokens`, with one space wherever they had any.
 pub fn spell(tokens: &[Token]) -> String {
-    let pieces =
-        tokens.iter().flat_map(|token| [if token.after_space { " " } else { "" }, &token.text]);
+    let pieces = tokens
+        .iter()
+        .flat_map(|token| [if token.after_space { " " } else { "" }, token.spelling()]);
     pieces.skip(1).collect()
-}
-
-fn quote(text: &str) -> String {
-    format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\""))
 }

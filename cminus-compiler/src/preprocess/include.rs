@@ -4,7 +4,14 @@ use super::{Preprocessor, expand};
 use crate::diagnostic::Outcome;
 use crate::lex::{Kind, Token, lex};
 use crate::{Files, Source, Span, library, limits};
-use std::path::Path;
+use std::path::{Path, PathBuf};
+
+pub enum Header {
+    /// `"file"`
+    Own(String),
+    /// `<header>`
+    Library(String),
+}
 
 impl<'a> Preprocessor<'a> {
     pub(super) fn include(&mut self, directive: Span, line: &[Token]) -> Outcome {
@@ -12,27 +19,39 @@ impl<'a> Preprocessor<'a> {
         let is_macro = line.first().is_some_and(|first| first.kind == Kind::Word);
         let line =
             if is_macro { &self.expand(line.to_vec(), expand::Context::Directive)? } else { line };
-        match line {
+        match self.header(span, line)? {
+            Header::Own(name) => self.include_file(&name, span),
+            Header::Library(name) => self.include_header(&name).unwrap_or_else(|| {
+                let known = library::HEADERS.map(|header| header.0).join(", ");
+                let message = format!(
+                    "C-- has no <{name}>; for a file of your own, write `#include \"{name}\"`. \
+                     Its headers are {known}"
+                );
+                Err(self.report.error(span, message))
+            }),
+        }
+    }
+
+    pub(super) fn header(&mut self, span: Span, tokens: &[Token]) -> Outcome<Header> {
+        match tokens {
             [name] if name.text.starts_with('"') && name.kind == Kind::Str => {
-                self.include_file(&name.text[1..name.text.len() - 1], span)
+                Ok(Header::Own(name.text[1..name.text.len() - 1].into()))
             }
             [open, name @ .., close] if open.is("<") && close.is(">") => {
-                let name = expand::spell(name);
-                self.include_header(&name).unwrap_or_else(|| {
-                    let known = library::HEADERS.map(|header| header.0).join(", ");
-                    let message = format!(
-                        "C-- has no <{name}>; for a file of your own, write `#include \"{name}\"`. \
-                         Its headers are {known}"
-                    );
-                    Err(self.report.error(span, message))
-                })
+                Ok(Header::Library(expand::spell(name)))
             }
             _ => Err(self.malformed(
                 span,
-                line,
+                tokens,
                 "expected `#include \"file\"` or `#include <header>`",
             )),
         }
+    }
+
+    pub(super) fn can_include(&self, header: &Header, span: Span) -> bool {
+        let (Header::Own(name) | Header::Library(name)) = header;
+        library::HEADERS.iter().any(|(known, _)| known == name)
+            || matches!(header, Header::Own(_)) && self.find(name, span).is_some()
     }
 
     fn include_header(&mut self, name: &str) -> Option<Outcome> {
@@ -45,7 +64,7 @@ impl<'a> Preprocessor<'a> {
         if let Files::Inside(root) | Files::Any(root) = self.allowed { Some(root) } else { None }
     }
 
-    fn include_file(&mut self, name: &str, span: Span) -> Outcome {
+    fn find(&self, name: &str, span: Span) -> Option<PathBuf> {
         let includer = self.sources.get(span.file as usize).and_then(|source| source.path.as_ref());
         let folders = self
             .root()
@@ -57,8 +76,12 @@ impl<'a> Preprocessor<'a> {
             }
             _ => true,
         };
-        let paths = folders.flatten().map(|folder| folder.join(name));
-        let Some(path) = { paths }.find(|path| path.is_file() && is_allowed(path)) else {
+        let mut paths = folders.flatten().map(|folder| folder.join(name));
+        paths.find(|path| path.is_file() && is_allowed(path))
+    }
+
+    fn include_file(&mut self, name: &str, span: Span) -> Outcome {
+        let Some(path) = self.find(name, span) else {
             let reason = match self.allowed {
                 Files::None => "this program may not read files",
                 Files::Inside(_) => "it is not among the files that this program may read",
@@ -69,7 +92,7 @@ impl<'a> Preprocessor<'a> {
                 .include_header(name)
                 .unwrap_or_else(|| Err(self.report.error(span, missing)));
         };
-        let file = self.load(&path, span).map_err(|error| {
+        let file = self.load(&path, name, span).map_err(|error| {
             self.report.error(span, format!("cannot include `{name}`: {error}"))
         })?;
         if self.once.contains(&file) {
@@ -86,7 +109,21 @@ impl<'a> Preprocessor<'a> {
         Ok(())
     }
 
-    fn load(&mut self, path: &Path, include: Span) -> std::io::Result<u32> {
+    /// The name of an included file. It ends up in the user's binary, so it shows no folder that
+    /// the includer's name does not: rustc has applied `--remap-path-prefix` only to that.
+    fn shown_path(&self, path: &Path, written: &Path, include: Span) -> PathBuf {
+        if let Some(inside) = self.root().and_then(|root| path.strip_prefix(root).ok()) {
+            return inside.into();
+        }
+        match self.sources.get(include.file as usize) {
+            Some(includer) if written.is_relative() => {
+                Path::new(&includer.name).with_file_name(written)
+            }
+            _ => path.file_name().unwrap_or_default().into(),
+        }
+    }
+
+    fn load(&mut self, path: &Path, written: &str, include: Span) -> std::io::Result<u32> {
         let canonical = path.canonicalize()?;
         if let Some(&file) = self.files.get(&canonical) {
             return Ok(file);
@@ -94,8 +131,8 @@ impl<'a> Preprocessor<'a> {
         if self.sources.len() == limits::FILES {
             return Err(std::io::Error::other("the limit is 4,000 files"));
         }
-        let short = self.root().and_then(|root| path.strip_prefix(root).ok()).unwrap_or(path);
-        let (name, file) = (short.display().to_string(), self.sources.len() as u32);
+        let name = self.shown_path(path, Path::new(written), include).display().to_string();
+        let file = self.sources.len() as u32;
         self.sources.push(Source { name, included_at: Some(include), ..Source::read(path)? });
         self.files.insert(canonical, file);
         Ok(file)

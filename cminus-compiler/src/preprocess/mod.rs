@@ -1,10 +1,14 @@
 //! The preprocessor. It reads a file, and hands each directive to the module for it.
 
+mod arithmetic;
 mod condition;
 mod define;
 mod expand;
 mod include;
+mod line;
 mod pragma;
+mod query;
+mod substitute;
 
 use crate::diagnostic::{Outcome, Report, Reported};
 use crate::lex::{Kind, Token, lex};
@@ -14,16 +18,6 @@ use expand::Context;
 use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 use std::rc::Rc;
-
-/// Undefined, both sides of a byte-order test would be 0, and the big-endian branch taken.
-const PREDEFINED: &str = "\
-#define __STDC__ 1
-#define __STDC_VERSION__ 202311L
-#define __CMINUS__ 1
-#define __ORDER_LITTLE_ENDIAN__ 1234
-#define __ORDER_BIG_ENDIAN__ 4321
-#define __BYTE_ORDER__ __ORDER_LITTLE_ENDIAN__
-";
 
 /// Every method that fails has met something that leaves the rest of the program meaningless.
 pub struct Preprocessor<'a> {
@@ -40,6 +34,7 @@ pub struct Preprocessor<'a> {
     once: HashSet<u32>,
     headers: HashSet<String>,
     include_depth: usize,
+    numbering: line::Numbering,
     tokens_left: usize,
     output: Vec<Token>,
 }
@@ -67,6 +62,7 @@ impl<'a> Preprocessor<'a> {
             once: HashSet::new(),
             headers: HashSet::new(),
             include_depth: 0,
+            numbering: line::Numbering::default(),
             tokens_left: limits::TOKENS,
             output: Vec::new(),
         }
@@ -74,7 +70,10 @@ impl<'a> Preprocessor<'a> {
 
     /// The tokens of the first source, with all that it includes.
     pub fn run(&mut self) -> Outcome<Vec<Token>> {
-        self.process(lex(PREDEFINED, Span::LIBRARY).collect())?;
+        self.process(lex(include_str!("predefined.h"), Span::LIBRARY).collect())?;
+        let first = self.sources.first().filter(|source| source.inline.is_none());
+        let path = first.and_then(|source| source.path.as_ref()?.canonicalize().ok());
+        self.files.extend(path.map(|path| (path, 0)));
         self.file(0)?;
         Ok(std::mem::take(&mut self.output))
     }
@@ -114,7 +113,10 @@ impl<'a> Preprocessor<'a> {
         if let Some(nul) = tokens.iter().find(|token| token.is("\0")) {
             return Err(self.report.error(nul.span, nul.complaint()));
         }
-        self.process(tokens)
+        let outer = std::mem::take(&mut self.numbering);
+        self.process(tokens)?;
+        self.numbering = outer;
+        Ok(())
     }
 
     fn process(&mut self, tokens: Vec<Token>) -> Outcome {
@@ -165,7 +167,9 @@ impl<'a> Preprocessor<'a> {
             "include" => self.include(span, rest)?,
             "error" => _ = self.report.error(span, format!("#error {}", expand::spell(rest))),
             "pragma" => self.pragma(span, rest)?,
-            "warning" | "line" => {}
+            "line" => self.line(span, rest)?,
+            _ if name.kind == Kind::Number => self.line(span, line)?,
+            "warning" | "ident" => {}
             "embed" => _ = self.report.error(span, "C-- has no `#embed`; pass the bytes from Rust"),
             other => _ = self.report.error(span, format!("`#{other}` is not a directive")),
         }

@@ -1,0 +1,141 @@
+#define __STDC__ 1
+#define __STDC_VERSION__ 202311L
+#define __STDC_HOSTED__ 1
+#define __STDC_NO_ATOMICS__ 1
+#define __STDC_NO_COMPLEX__ 1
+#define __STDC_NO_THREADS__ 1
+#define __CMINUS__ 1
+
+// Fixed, so that builds repeat.
+#define __DATE__ "Jan  1 1970"
+#define __TIME__ "00:00:00"
+
+// Undefined, both sides of a byte-order test would be 0, and the big-endian branch taken.
+#define __ORDER_LITTLE_ENDIAN__ 1234
+#define __ORDER_BIG_ENDIAN__ 4321
+#define __ORDER_PDP_ENDIAN__ 3412
+#define __BYTE_ORDER__ __ORDER_LITTLE_ENDIAN__
+#define __FLOAT_WORD_ORDER__ __ORDER_LITTLE_ENDIAN__
+
+// The types, as gcc describes them on x86-64.
+#define _LP64 1
+#define __LP64__ 1
+#define __CHAR_BIT__ 8
+#define __SIZEOF_SHORT__ 2
+#define __SIZEOF_INT__ 4
+#define __SIZEOF_LONG__ 8
+#define __SIZEOF_LONG_LONG__ 8
+#define __SIZEOF_FLOAT__ 4
+#define __SIZEOF_DOUBLE__ 8
+#define __SIZEOF_POINTER__ 8
+#define __SIZEOF_SIZE_T__ 8
+#define __SIZEOF_PTRDIFF_T__ 8
+#define __SIZEOF_WCHAR_T__ 4
+#define __SIZEOF_WINT_T__ 4
+
+#define __SCHAR_MAX__ 0x7f
+#define __SCHAR_WIDTH__ 8
+#define __SHRT_MAX__ 0x7fff
+#define __SHRT_WIDTH__ 16
+#define __INT_MAX__ 0x7fffffff
+#define __INT_WIDTH__ 32
+#define __LONG_MAX__ 0x7fffffffffffffffL
+#define __LONG_WIDTH__ 64
+#define __LONG_LONG_MAX__ 0x7fffffffffffffffLL
+#define __LONG_LONG_WIDTH__ 64
+
+#define __SIZE_TYPE__ long unsigned int
+#define __SIZE_MAX__ 0xffffffffffffffffUL
+#define __SIZE_WIDTH__ 64
+#define __PTRDIFF_TYPE__ long int
+#define __PTRDIFF_MAX__ 0x7fffffffffffffffL
+#define __PTRDIFF_WIDTH__ 64
+#define __WCHAR_TYPE__ int
+#define __WCHAR_MAX__ 0x7fffffff
+#define __WCHAR_WIDTH__ 32
+#define __WINT_TYPE__ unsigned int
+#define __WINT_MAX__ 0xffffffffU
+#define __WINT_WIDTH__ 32
+#define __INTMAX_TYPE__ long int
+#define __INTMAX_MAX__ 0x7fffffffffffffffL
+#define __INTMAX_WIDTH__ 64
+#define __UINTMAX_TYPE__ long unsigned int
+#define __UINTMAX_MAX__ 0xffffffffffffffffUL
+#define __INTPTR_TYPE__ long int
+#define __INTPTR_MAX__ 0x7fffffffffffffffL
+#define __INTPTR_WIDTH__ 64
+#define __UINTPTR_TYPE__ long unsigned int
+#define __UINTPTR_MAX__ 0xffffffffffffffffUL
+#define __INT8_TYPE__ signed char
+#define __INT8_MAX__ 0x7f
+#define __UINT8_TYPE__ unsigned char
+#define __UINT8_MAX__ 0xff
+#define __INT16_TYPE__ short int
+#define __INT16_MAX__ 0x7fff
+#define __UINT16_TYPE__ short unsigned int
+#define __UINT16_MAX__ 0xffff
+#define __INT32_TYPE__ int
+#define __INT32_MAX__ 0x7fffffff
+#define __UINT32_TYPE__ unsigned int
+#define __UINT32_MAX__ 0xffffffffU
+#define __INT64_TYPE__ long int
+#define __INT64_MAX__ 0x7fffffffffffffffL
+#define __UINT64_TYPE__ long unsigned int
+#define __UINT64_MAX__ 0xffffffffffffffffUL
+#define __INT_LEAST8_TYPE__ signed char
+#define __INT_LEAST8_MAX__ 0x7f
+#define __UINT_LEAST8_TYPE__ unsigned char
+#define __UINT_LEAST8_MAX__ 0xff
+#define __INT_LEAST16_TYPE__ short int
+#define __INT_LEAST16_MAX__ 0x7fff
+#define __UINT_LEAST16_TYPE__ short unsigned int
+#define __UINT_LEAST16_MAX__ 0xffff
+#define __INT_LEAST32_TYPE__ int
+#define __INT_LEAST32_MAX__ 0x7fffffff
+#define __UINT_LEAST32_TYPE__ unsigned int
+#define __UINT_LEAST32_MAX__ 0xffffffffU
+#define __INT_LEAST64_TYPE__ long int
+#define __INT_LEAST64_MAX__ 0x7fffffffffffffffL
+#define __UINT_LEAST64_TYPE__ long unsigned int
+#define __UINT_LEAST64_MAX__ 0xffffffffffffffffUL
+#define __INT_FAST8_TYPE__ signed char
+#define __INT_FAST8_MAX__ 0x7f
+#define __UINT_FAST8_TYPE__ unsigned char
+#define __UINT_FAST8_MAX__ 0xff
+#define __INT_FAST16_TYPE__ long int
+#define __INT_FAST16_MAX__ 0x7fffffffffffffffL
+#define __UINT_FAST16_TYPE__ long unsigned int
+#define __UINT_FAST16_MAX__ 0xffffffffffffffffUL
+#define __INT_FAST32_TYPE__ long int
+#define __INT_FAST32_MAX__ 0x7fffffffffffffffL
+#define __UINT_FAST32_TYPE__ long unsigned int
+#define __UINT_FAST32_MAX__ 0xffffffffffffffffUL
+#define __INT_FAST64_TYPE__ long int
+#define __INT_FAST64_MAX__ 0x7fffffffffffffffL
+#define __UINT_FAST64_TYPE__ long unsigned int
+#define __UINT_FAST64_MAX__ 0xffffffffffffffffUL
+#define __CHAR16_TYPE__ short unsigned int
+#define __CHAR32_TYPE__ unsigned int
+
+#define __FLT_RADIX__ 2
+#define __FLT_EVAL_METHOD__ 0
+#define __FLT_MANT_DIG__ 24
+#define __FLT_DIG__ 6
+#define __FLT_MIN_EXP__ (-125)
+#define __FLT_MAX_EXP__ 128
+#define __FLT_MIN_10_EXP__ (-37)
+#define __FLT_MAX_10_EXP__ 38
+#define __FLT_MIN__ 0x1p-126f
+#define __FLT_DENORM_MIN__ 0x1p-149f
+#define __FLT_MAX__ 0x1.fffffep127f
+#define __FLT_EPSILON__ 0x1p-23f
+#define __DBL_MANT_DIG__ 53
+#define __DBL_DIG__ 15
+#define __DBL_MIN_EXP__ (-1021)
+#define __DBL_MAX_EXP__ 1024
+#define __DBL_MIN_10_EXP__ (-307)
+#define __DBL_MAX_10_EXP__ 308
+#define __DBL_MIN__ 0x1p-1022
+#define __DBL_DENORM_MIN__ 0x1p-1074
+#define __DBL_MAX__ 0x1.fffffffffffffp1023
+#define __DBL_EPSILON__ 0x1p-52
