@@ -2,7 +2,8 @@
 //!
 //! A guess may be wrong, so no mistake is reported there. rustc, which the editor runs too, does.
 
-use crate::input::Token;
+use crate::rust_file::Place;
+use crate::token::Token;
 use cminus_compiler::Form;
 use proc_macro::{Span, TokenTree};
 use std::path::{Path, PathBuf};
@@ -27,7 +28,9 @@ pub fn guess_places(tokens: &mut [Token]) {
         let Some((start, end)) = bytes(tokens[index].span) else { return };
         let is_body = index >= 2 && tokens[index - 2].text == "define";
         line += usize::from(start > last_end + 1 && !is_body || tokens[index].text == "#");
-        (tokens[index].start, tokens[index].end, last_end) = ((line, start), (line, end), end);
+        tokens[index].start = Place { line, column: start };
+        tokens[index].end = Place { line, column: end };
+        last_end = end;
     }
 }
 

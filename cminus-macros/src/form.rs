@@ -1,5 +1,6 @@
 //! Tells the three forms apart, by their first tokens.
 
+use crate::fragment::visible;
 use cminus_compiler::Form;
 use proc_macro::{Delimiter, Span, TokenTree};
 
@@ -13,20 +14,23 @@ pub struct Invocation {
     pub written: Option<Span>,
 }
 
+/// What is wrong with the input, before it is C--.
+pub struct Mistake {
+    pub span: Span,
+    pub message: String,
+}
+
+impl Mistake {
+    pub fn new(span: Span, message: impl Into<String>) -> Self {
+        Self { span, message: message.into() }
+    }
+}
+
 pub fn is(token: Option<&TokenTree>, text: &str) -> bool {
     token.is_some_and(|token| !matches!(token, TokenTree::Group(_)) && token.to_string() == text)
 }
 
-/// Opens the invisible groups that `macro_rules!` puts round its fragments.
-pub fn visible(tokens: impl IntoIterator<Item = TokenTree>) -> Vec<TokenTree> {
-    let open = |token| match token {
-        TokenTree::Group(group) if group.delimiter() == Delimiter::None => visible(group.stream()),
-        token => vec![token],
-    };
-    tokens.into_iter().flat_map(open).collect()
-}
-
-pub fn classify(tokens: Vec<TokenTree>) -> Result<Invocation, (Span, &'static str)> {
+pub fn classify(tokens: Vec<TokenTree>) -> Result<Invocation, Mistake> {
     let mut tokens = visible(tokens);
     if is(tokens.first(), "<") && is(tokens.last(), ">") {
         tokens.pop();
@@ -49,7 +53,7 @@ pub fn classify(tokens: Vec<TokenTree>) -> Result<Invocation, (Span, &'static st
             tokens.pop();
             Ok(Invocation { form: Form::Module, header: tokens, body, written })
         }
-        _ => Err((
+        _ => Err(Mistake::new(
             tokens[first].span(),
             "expected one `mod name { … }`, with C-- between the braces",
         )),

@@ -2,9 +2,11 @@
 //!
 //! Only their spelling and their places are used. rustc's reading of `017` or `a<-1` is not C's.
 
-use crate::editor;
+use crate::form::Mistake;
+use crate::token::{self, Token};
+use crate::{directive, editor};
 use cminus_compiler::{Anchor, Source};
-use proc_macro::{Delimiter, Spacing, Span, TokenTree};
+use proc_macro::{Span, TokenTree};
 use std::path::Path;
 
 /// The Rust span of each token of the text, by offset.
@@ -17,118 +19,39 @@ impl Spans {
     }
 }
 
-pub struct Token {
-    pub text: String,
-    pub span: Span,
-    /// Lines and columns.
-    pub start: (usize, usize),
-    pub end: (usize, usize),
-    is_joint: bool,
-    /// How many groups it is in. A delimiter is outside its own.
-    depth: u32,
+/// The program that some tokens spell.
+pub struct Spelt {
+    pub source: Source,
+    pub spans: Spans,
 }
 
-impl Token {
-    fn new(text: String, span: Span, depth: u32) -> Self {
-        let (start, end) = ((span.line(), span.column()), (span.end().line(), span.end().column()));
-        Self { text, span, start, end, is_joint: false, depth }
-    }
-}
-
-/// The tokens of `trees`, without the doc comments, which arrive as attributes.
-fn flatten(trees: Vec<TokenTree>) -> Vec<Token> {
-    let (mut tokens, mut open) = (Vec::<Token>::new(), vec![(trees.into_iter(), None)]);
-    let mut depth = 0;
-    while let Some((trees, close)) = open.last_mut() {
-        match trees.next() {
-            None => {
-                depth -= u32::from(close.is_some());
-                tokens.extend(close.take());
-                open.pop();
-            }
-            Some(TokenTree::Group(group)) => {
-                let inside = Vec::from_iter(group.stream());
-                let pair = match group.delimiter() {
-                    Delimiter::Parenthesis => Some(["(", ")"]),
-                    Delimiter::Brace => Some(["{", "}"]),
-                    Delimiter::Bracket => Some(["[", "]"]),
-                    Delimiter::None => None,
-                };
-                let hash = tokens.iter().rev().take(2).position(|token| token.text == "#");
-                if let Some(back) = hash
-                    .filter(|_| pair == Some(["[", "]"]) && crate::form::is(inside.first(), "doc"))
-                {
-                    tokens.truncate(tokens.len() - 1 - back);
-                    continue;
-                }
-                tokens
-                    .extend(pair.map(|pair| Token::new(pair[0].into(), group.span_open(), depth)));
-                let close = pair.map(|pair| Token::new(pair[1].into(), group.span_close(), depth));
-                depth += u32::from(pair.is_some());
-                open.push((inside.into_iter(), close));
-            }
-            Some(tree) => {
-                let is_joint =
-                    matches!(&tree, TokenTree::Punct(it) if it.spacing() == Spacing::Joint);
-                tokens.push(Token { is_joint, ..Token::new(tree.to_string(), tree.span(), depth) });
-            }
-        }
-    }
-    tokens
-}
-
-/// How many tokens the directive at the start of `tokens` has.
-///
-/// An `#include` ends with its file's name, so that more may follow it on its line. Any other ends
-/// with its line, or with the group that it is in.
-fn directive_len(tokens: &[Token]) -> usize {
-    let (hash, text) =
-        (&tokens[0], |index: usize| tokens.get(index).map_or("", |token| &token.text));
-    if text(1) == "include" {
-        let close =
-            tokens.iter().take(16).position(|token| token.text == ">").filter(|_| text(2) == "<");
-        return close.map_or(3, |close| close + 1).min(tokens.len());
-    }
-    // A token that `macro_rules!` put here has the place of its argument, which is out of order.
-    let is_later_line = |index: usize| {
-        let line = tokens[index].start.0;
-        line > hash.start.0
-            && tokens[index..]
-                .iter()
-                .take(32)
-                .all(|it| it.start.0 >= line || it.start.0 < hash.start.0)
-    };
-    (1..tokens.len())
-        .find(|&index| tokens[index].depth < hash.depth || is_later_line(index))
-        .unwrap_or(tokens.len())
-}
-
-/// The source that `trees` spell. `written` holds them, with their comments.
-pub fn source(trees: Vec<TokenTree>, written: Option<Span>, root: &Path) -> (Source, Spans) {
-    let mut tokens = flatten(trees);
+/// `written` holds `trees`, with their comments.
+pub fn spell(trees: Vec<TokenTree>, written: Option<Span>, root: &Path) -> Result<Spelt, Mistake> {
+    let mut tokens = token::flatten(trees);
     if editor::is_guessing() {
         editor::guess_places(&mut tokens);
     }
-    let (mut text, mut anchors, mut spans) = (String::new(), Vec::new(), Vec::new());
+    tokens.iter().try_for_each(check_comments)?;
+    let mut text = String::new();
+    let mut anchors = Vec::new();
+    let mut spans = Vec::new();
     let mut directive_end = 0;
     for (index, token) in tokens.iter().enumerate() {
         let starts_directive = index >= directive_end && token.text == "#";
         text += match index.checked_sub(1).map(|previous| &tokens[previous]) {
             None => "",
             Some(_) if starts_directive || index == directive_end => "\n",
-            Some(previous)
-                if previous.is_joint || previous.end == token.start && token.start != token.end =>
-            {
-                ""
-            }
-            Some(previous) if previous.end.0 < token.start.0 && index > directive_end => "\n",
+            Some(previous) if previous.touches(token) => "",
+            Some(previous) if previous.end.line < token.start.line && index > directive_end => "\n",
             Some(_) => " ",
         };
         if starts_directive {
-            directive_end = index + directive_len(&tokens[index..]);
+            let len = directive::len(&tokens[index..], index == 0);
+            directive_end = index + len.map_err(|message| Mistake::new(token.span, message))?;
         }
         let offset = text.len() as u32;
-        anchors.push(Anchor { offset, line: token.start.0 as u32, column: token.start.1 as u32 });
+        let (line, column) = (token.start.line as u32, token.start.column as u32);
+        anchors.push(Anchor { offset, line, column });
         spans.push((offset, token.span));
         text += &token.text;
     }
@@ -141,5 +64,11 @@ pub fn source(trees: Vec<TokenTree>, written: Option<Span>, root: &Path) -> (Sou
     if source.path.is_none() && editor::is_guessing() {
         source.path = editor::guess_file(&tokens, root);
     }
-    (source, Spans(spans))
+    Ok(Spelt { source, spans: Spans(spans) })
+}
+
+fn check_comments(token: &Token) -> Result<(), Mistake> {
+    let Some(written) = &token.written else { return Ok(()) };
+    let problem = written.file.misread_comment(&written.bytes);
+    problem.map_or(Ok(()), |message| Err(Mistake::new(token.span, message)))
 }

@@ -1,12 +1,17 @@
 //! The procedural half of `cminus!`: Rust tokens in, Rust tokens out. Use it through `cminus`.
 
+mod directive;
 mod editor;
 mod form;
+mod fragment;
 mod input;
 mod output;
+mod rust_file;
+mod token;
 
 use cminus_compiler::{Files, Form, Input, rust, stack};
-use form::Invocation;
+use form::{Invocation, Mistake};
+use input::Spelt;
 use output::Splicer;
 use proc_macro::{Delimiter, Group, Span, TokenStream, TokenTree};
 use std::path::PathBuf;
@@ -21,7 +26,7 @@ pub fn cminus(tokens: TokenStream) -> TokenStream {
     let features = features.to_string();
     let Invocation { form, header, body, written } = match form::classify(tokens.collect()) {
         Ok(invocation) => invocation,
-        Err((span, message)) => return output::error(message, span, span),
+        Err(Mistake { span, message }) => return output::error(&message, span, span),
     };
     if form == Form::Program && features == "core" {
         let message =
@@ -35,28 +40,35 @@ pub fn cminus(tokens: TokenStream) -> TokenStream {
     let target =
         rust::Target { has_std: features == "std", in_macro: true, is_move: name == "move" };
     let compile = |body| {
-        let (source, spans) = input::source(body, written, &root);
+        let Spelt { source, spans } = input::spell(body, written, &root)?;
         let input = Input { source, form, files: Files::Any(root.clone()) };
         let compiled = cminus_compiler::compile(input, |unit| match form {
             Form::Program => (stack::expand(unit), String::new()),
             Form::Closure => (rust::closure(unit, target), String::new()),
             Form::Module => rust::module(unit, &name, target),
         });
-        (compiled, spans)
+        Ok((compiled, spans))
     };
-    let (mut compiled, mut spans) = compile(body.clone());
-    if compiled.result.is_err() && editor::is_guessing() {
-        (compiled, spans) = compile(editor::stand_in(form, body));
+    let mut attempt = compile(body.clone());
+    let has_failed = !attempt.as_ref().is_ok_and(|(compiled, _)| compiled.result.is_ok());
+    if has_failed && editor::is_guessing() {
+        attempt = compile(editor::stand_in(form, body));
     }
 
-    let splicer = Splicer { krate, spans };
-    let mut outside = output::rebuild_on_change(&compiled.included);
-    let inside = match compiled.result {
-        Ok((inside, beside)) => {
-            outside.extend(splicer.rust(&beside, true));
-            splicer.rust(&inside, form != Form::Module)
+    let mut outside = TokenStream::new();
+    let inside = match attempt {
+        Err(Mistake { span, message }) => output::error(&message, span, span),
+        Ok((compiled, spans)) => {
+            let splicer = Splicer { krate, spans };
+            outside.extend(output::rebuild_on_change(&compiled.included));
+            match compiled.result {
+                Ok((inside, beside)) => {
+                    outside.extend(splicer.rust(&beside, true));
+                    splicer.rust(&inside, form != Form::Module)
+                }
+                Err(error) => splicer.errors(&error),
+            }
         }
-        Err(error) => splicer.errors(&error),
     };
     let braces = |tokens| TokenTree::from(Group::new(Delimiter::Brace, tokens));
     if form == Form::Module {

@@ -8,6 +8,7 @@ mod agree;
 mod batches;
 mod control;
 mod files;
+mod inline;
 mod large;
 mod level1;
 mod library;
