@@ -7,6 +7,8 @@ mod docs;
 mod emit;
 mod habits;
 mod listings;
+mod memory;
+mod overwriting;
 mod page;
 mod passes;
 mod random;
