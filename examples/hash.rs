@@ -1,6 +1,6 @@
 //! A C library with a context struct, used as a module. It prints the SHA-1 of standard input.
 //!
-//! `cargo run --release --example hash < Cargo.toml`
+//! `cargo run --release -p cminus-examples --example hash < Cargo.toml`
 
 use std::io::{self, Read};
 

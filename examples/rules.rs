@@ -1,6 +1,6 @@
 //! A host that runs pricing rules which it does not trust, under limits.
 //!
-//! `cargo run --example rules --features compile`
+//! `cargo run -p cminus-examples --example rules --features compile`
 
 use cminus::{Buffer, Machine};
 

@@ -1,6 +1,6 @@
 //! Counts the lines, words and bytes of standard input, and draws how long the words are.
 //!
-//! `cargo run --release --example words < README.md`
+//! `cargo run --release -p cminus-examples --example words < README.md`
 
 use cminus::{Error, Program, cminus};
 

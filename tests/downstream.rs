@@ -164,3 +164,85 @@ fn the_vm_runs_on_a_small_thread_when_its_tail_calls_are_not_made() {
         assert_eq!(stdout(cargo(&folder, args)), "[100000, 40000, 1025, 999]");
     }
 }
+
+#[test]
+fn an_included_file_leaves_no_absolute_path_in_the_binary() {
+    let scratch = Path::new(env!("CARGO_TARGET_TMPDIR"));
+    let private = scratch.join("private_folder");
+    fs::create_dir_all(&private).unwrap();
+    let inner = r#"cminus::cminus! { pub mod inner { #include "relative.c" } }"#;
+    fs::write(private.join("inner.rs"), inner).unwrap();
+    fs::write(private.join("relative.c"), "int f(int n) { return 1 / n; }").unwrap();
+    fs::write(private.join("absolute.c"), "int n; return 1 / n;").unwrap();
+    let main = format!(
+        r#"#[path = {:?}] mod outer;
+        static PROGRAM: cminus::Program = cminus::cminus! {{ #include "{}" }};
+        fn main() {{
+            println!("{{}}", outer::inner::f(0).unwrap_err().position().file);
+            println!("{{}}", PROGRAM.run().unwrap_err().trap().unwrap().position().file);
+        }}"#,
+        private.join("inner.rs"),
+        private.join("absolute.c").display().to_string().replace('\\', "/"),
+    );
+    let manifest = "edition = '2024'\n[dependencies]\n\
+                    cminus = { CMINUS, default-features = false, features = ['alloc'] }";
+    let folder = new_crate("remapped", manifest, &[("src/main.rs", &main)]);
+    let flags = format!("--remap-path-prefix={}=shown", private.display());
+    fs::write(folder.join("flags"), flags).unwrap();
+    stdout(cargo(&folder, "rustc -- @flags"));
+    let binary = scratch.join(format!("downstream/debug/remapped{}", std::env::consts::EXE_SUFFIX));
+    let printed = stdout(Command::new(&binary).output().unwrap());
+    assert_eq!(printed.replace('\\', "/"), "shown/relative.c\nabsolute.c\n");
+    assert!(!String::from_utf8_lossy(&fs::read(binary).unwrap()).contains("private_folder"));
+}
+
+/// Copies the text files of a folder, as Git on Windows may check them out.
+fn copy_with_crlf(from: &Path, to: &Path) {
+    if from.is_dir() {
+        fs::create_dir_all(to).unwrap();
+        for name in fs::read_dir(from).unwrap().map(|entry| entry.unwrap().file_name()) {
+            copy_with_crlf(&from.join(&name), &to.join(&name));
+        }
+    } else if let Ok(text) = fs::read_to_string(from) {
+        fs::write(to, text.lines().flat_map(|line| [line, "\r\n"]).collect::<String>()).unwrap();
+    }
+}
+
+#[test]
+#[ignore = "builds a second copy of the compiler"]
+fn a_checkout_with_crlf_line_ends_has_the_whole_library() {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR"));
+    let checkout = Path::new(env!("CARGO_TARGET_TMPDIR")).join("crlf_checkout");
+    fs::create_dir_all(&checkout).unwrap();
+    for part in [
+        "Cargo.toml",
+        "src",
+        "examples",
+        "cminus-compiler",
+        "cminus-engine",
+        "cminus-macros",
+        "cminus-runtime",
+    ] {
+        copy_with_crlf(&root.join(part), &checkout.join(part));
+    }
+    let manifest = format!(
+        "edition = '2024'\n[dependencies]\n\
+         cminus = {{ path = {checkout:?}, default-features = false, features = ['std'] }}"
+    );
+    let main = r#"fn main() {
+        cminus::cminus! { || {
+            #include <limits.h>
+            #define TEXT "four"
+            printf("%d %zu %s", INT_MAX, strlen(TEXT), __TIME__);
+        } }().unwrap();
+    }"#;
+    let folder = new_crate("crlf", &manifest, &[("src/main.rs", &main.replace('\n', "\r\n"))]);
+    assert_eq!(stdout(cargo(&folder, "run")), "2147483647 4 00:00:00");
+}
+
+#[test]
+fn the_examples_do_not_build_cranelift() {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR"));
+    let tree = stdout(cargo(root, "tree --package cminus-examples"));
+    assert!(tree.contains("cminus-engine") && !tree.contains("cranelift"), "{tree}");
+}
