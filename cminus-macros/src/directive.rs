@@ -7,7 +7,7 @@ use crate::token::{Token, Written};
 const UNCLEAR: &str = "cannot tell where this directive ends, since a macro put it together; \
                        write it out, or put it in a file and `#include` that";
 
-/// How many tokens the directive at the start of `tokens` has. It `is_first` in the program, or not.
+/// How many tokens the directive at the start of `tokens` has. `is_first` if it opens the program.
 pub fn len(tokens: &[Token], is_first: bool) -> Result<usize, &'static str> {
     let text = |index: usize| tokens.get(index).map_or("", |token| &token.text);
     // An `#include` ends with its file's name, so that it fits in a macro call of one line.
@@ -39,6 +39,11 @@ fn len_as_written(tokens: &[Token], hash: &Written) -> Result<usize, &'static st
         } else if let Some(name) = metavariable(rest) {
             end = start + name.len();
             len += fragment_len(&tokens[len..]);
+        } else if let Some(repetition) = repetition(rest) {
+            // It lasts until the wrapper's own next token, if one comes straight after.
+            end = start + repetition.len();
+            let next = file.next(end);
+            len += tokens[len..].iter().position(|token| token.is_at(file, next)).ok_or(UNCLEAR)?;
         } else if rest.starts_with([')', ']', '}']) {
             // The call of the macro that took the directive as an argument ends here.
             break;
@@ -53,6 +58,14 @@ fn len_as_written(tokens: &[Token], hash: &Written) -> Result<usize, &'static st
 fn metavariable(text: &str) -> Option<&str> {
     let len = text.strip_prefix('$')?.find(|c: char| !c.is_alphanumeric() && c != '_')?;
     (len > 0).then(|| &text[..=len])
+}
+
+/// The `$($name)*` or `$($name),+` that `text` starts with.
+fn repetition(text: &str) -> Option<&str> {
+    let inside = text.strip_prefix("$(")?.trim_start();
+    let rest = inside[metavariable(inside)?.len()..].trim_start().strip_prefix(')')?;
+    let rest = rest.strip_prefix([',', ';']).unwrap_or(rest).strip_prefix(['*', '+', '?'])?;
+    Some(&text[..text.len() - rest.len()])
 }
 
 /// How many tokens stand for one `$name`: a tree, or an operator of several characters.

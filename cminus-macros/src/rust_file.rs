@@ -68,6 +68,15 @@ impl RustFile {
         }
     }
 
+    /// The first thing from `at` on that is not a space or a comment.
+    pub fn next(&self, mut at: usize) -> usize {
+        loop {
+            at = self.text.len() - self.text[at..].trim_start().len();
+            let Some(comment) = self.comment_from(at) else { return at };
+            at = comment.end;
+        }
+    }
+
     /// Whether only spaces and comments come before `at` on its line.
     pub fn starts_line(&self, mut at: usize) -> bool {
         loop {

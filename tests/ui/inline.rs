@@ -1,17 +1,17 @@
 use cminus::cminus;
 
 macro_rules! listed {
-    ($($item:tt)*) => {
+    ([$($item:tt)*] $($body:tt)*) => {
         cminus! {
             #define ITEMS $($item)*
-            return ITEMS;
+            $($body)*
         }
     };
 }
 
 fn main() {
     cminus!(|int n| -> int { #define STEP 5 return n + STEP; });
-    listed!(1 + 2);
+    listed!([1 + 2] return ITEMS;);
     cminus! {
         int x = 1; // C:\
         x = 2;
