@@ -185,7 +185,7 @@ fn an_included_file_leaves_no_absolute_path_in_the_binary() {
         private.join("absolute.c").display().to_string().replace('\\', "/"),
     );
     let manifest = "edition = '2024'\n[dependencies]\n\
-                    cminus = { CMINUS, default-features = false, features = ['alloc'] }";
+                    cminus = { CMINUS, default-features = false, features = ['std'] }";
     let folder = new_crate("remapped", manifest, &[("src/main.rs", &main)]);
     let flags = format!("--remap-path-prefix={}=shown", private.display());
     fs::write(folder.join("flags"), flags).unwrap();
@@ -230,11 +230,12 @@ fn a_checkout_with_crlf_line_ends_has_the_whole_library() {
          cminus = {{ path = {checkout:?}, default-features = false, features = ['std'] }}"
     );
     let main = r#"fn main() {
-        cminus::cminus! { || {
+        let print = cminus::cminus! { || {
             #include <limits.h>
             #define TEXT "four"
             printf("%d %zu %s", INT_MAX, strlen(TEXT), __TIME__);
-        } }().unwrap();
+        } };
+        print().unwrap();
     }"#;
     let folder = new_crate("crlf", &manifest, &[("src/main.rs", &main.replace('\n', "\r\n"))]);
     assert_eq!(stdout(cargo(&folder, "run")), "2147483647 4 00:00:00");

@@ -25,7 +25,7 @@ pub struct Argument {
     expanded: Option<Vec<Token>>,
 }
 
-/// Stands for an empty argument or expansion, which can still be pasted and still has a space before it.
+/// Stands for an empty argument or expansion, which can still be pasted and have a space before it.
 pub fn placemarker(span: Span) -> Token {
     Token::new(Kind::End, "", span)
 }
