@@ -1,6 +1,7 @@
 //! A whole program for the Stack machine: its instructions, and the tables they refer to.
 
-use crate::{Call, FuncId, Instr, Label, Name, Position, Shape, Var};
+use crate::memory::address;
+use crate::{Call, FuncId, Instr, Label, Name, Position, Scalar, Shape, Var};
 use alloc::{borrow::Cow, vec::Vec};
 use core::ops::Range;
 
@@ -21,6 +22,10 @@ pub struct Code {
     pub data: Cow<'static, [Data]>,
     /// The globals that functions use, and that get their first values from the statements.
     pub computed: Cow<'static, [Name]>,
+    /// The addresses among those first values.
+    pub links: Cow<'static, [Link]>,
+    /// What each call through a pointer expects of its function.
+    pub signatures: Cow<'static, [Signature]>,
     /// Where the instructions came from, in their order.
     pub marks: Cow<'static, [Mark]>,
     /// The files that the marks name.
@@ -45,6 +50,8 @@ pub enum Home {
     Global,
     /// The same, and Rust gives it its first value.
     Extern,
+    /// As a global, but a write to it traps.
+    Constant,
     /// In this slot of its function's frame. Variables of one type may share a slot.
     /// An array's slot points to its memory.
     Slot(u32),
@@ -88,6 +95,55 @@ pub struct Data {
     pub offset: u32,
     /// The part, little-endian.
     pub bytes: Cow<'static, [u8]>,
+}
+
+/// An address that is part of a global's first value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Link {
+    /// The global.
+    pub var: Var,
+    /// Where the address starts in it, in bytes.
+    pub offset: u32,
+    /// What it is the address of.
+    pub target: Target,
+    /// How many bytes past the start of that it points.
+    pub addend: i64,
+}
+
+/// What has an address before the program runs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Target {
+    /// A global array.
+    Global(Var),
+    /// A function.
+    Function(FuncId),
+}
+
+impl Target {
+    /// Its address.
+    pub const fn address(self) -> u64 {
+        match self {
+            Self::Global(var) => address::of_global(var.0),
+            Self::Function(id) => address::of_function(id.0),
+        }
+    }
+}
+
+/// The types of a function, as far as a call through a pointer must match them.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Signature {
+    /// Its parameters.
+    pub params: Cow<'static, [Scalar]>,
+    /// What it returns.
+    pub result: Option<Scalar>,
+}
+
+impl Signature {
+    /// The signature with these types, which equals another if the two match.
+    pub fn new(params: impl IntoIterator<Item = Scalar>, result: Option<Scalar>) -> Self {
+        let params = params.into_iter().map(Scalar::canonical).collect();
+        Self { params, result: result.map(Scalar::canonical) }
+    }
 }
 
 /// `[instruction, file, line, column]`, which holds until the next mark. The library has line 0.

@@ -54,11 +54,7 @@ impl<C: Console + ?Sized> Console for &mut C {
 }
 
 /// Writes a number in decimal, and a newline if asked.
-pub(crate) fn print_int(
-    console: &mut dyn Console,
-    n: i32,
-    newline: bool,
-) -> Result<(), ConsoleError> {
+pub fn print_int(console: &mut dyn Console, n: i32, newline: bool) -> Result<(), ConsoleError> {
     let mut text = *b"-2147483648\n";
     let (mut start, mut rest) = (11, n.unsigned_abs());
     while start == 11 || rest > 0 {
@@ -73,7 +69,8 @@ pub(crate) fn print_int(
     console.write(&text[start..11 + usize::from(newline)])
 }
 
-pub(crate) fn print_bool(console: &mut dyn Console, b: bool) -> Result<(), ConsoleError> {
+/// Writes `true` or `false` on a line.
+pub fn print_bool(console: &mut dyn Console, b: bool) -> Result<(), ConsoleError> {
     console.write(if b { b"true\n" } else { b"false\n" })
 }
 

@@ -30,6 +30,8 @@ indices! {
     ImportId;
     /// The cases of a `switch`.
     TableId;
+    /// The parameters and result of a call through a pointer.
+    SignatureId;
 }
 
 /// One instruction. Each operator and primitive is also a constant here, such as `Instr::Add`.
@@ -43,8 +45,8 @@ pub enum Instr {
     PushFloat(f32),
     /// `→ x`
     PushDouble(f64),
-    /// `→ p`, the null pointer to elements of so many bytes.
-    PushNull(u32),
+    /// `→ p`, the address of a function.
+    PushFunction(FuncId),
     /// `→ x`, the variable's value. That of an array is a pointer to its start.
     Load(Var),
     /// `x →`, into the variable.
@@ -58,22 +60,16 @@ pub enum Instr {
     /// `a → op a`, or `a b → a op b`.
     Op(Op),
 
-    /// `p i → p + i × stride`. The index is an int or a long. Nothing is checked yet.
+    /// `p i → p + i × stride`, in bytes. The index is an int or a long. Nothing is checked yet.
     Index(u32),
-    /// `p → *p`. Traps out of bounds.
+    /// `p → p + offset`, in bytes. Nothing is checked yet.
+    Member(u32),
+    /// `i → i`, an int or a long. Traps unless it is an index into so many elements.
+    Bound(u32),
+    /// `p → *p`. Traps outside a live object.
     Get(Scalar),
-    /// `p x →`, with `*p = x`. Traps out of bounds.
+    /// `p x →`, with `*p = x`. Traps outside a live object, and in one that is read-only.
     Put(Scalar),
-    /// `p → &p->member`, with the member's bounds. Traps out of bounds.
-    Member(Member),
-    /// `p n → p`, with bounds narrowed to the `n` bytes at `p`. Null if `n` is 0.
-    Narrow,
-    /// `p → p`, as a pointer to bytes, where elements were so many bytes long.
-    Bytes(u32),
-    /// `p q → p == q`
-    Same,
-    /// `p q → p - q`, a long. Traps unless both point into one object.
-    Distance,
 
     /// `→`, and goes to the label.
     Jump(Label),
@@ -85,28 +81,47 @@ pub enum Instr {
     Switch(TableId),
     /// `arguments → result`
     Call(FuncId),
+    /// `p arguments → result`. Traps unless `p` is the address of a function of this signature.
+    CallPointer(SignatureId),
     /// `arguments → result`, from Rust.
     CallImport(ImportId),
     /// `result →`, and goes back to the caller.
     Return,
-    /// Input, output, and work on blocks of memory.
+    /// Input, output, the heap, and work on blocks of memory.
     Primitive(Primitive),
 }
 
-/// Where a member lies in its struct.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Member {
-    /// The size of the struct, in bytes.
-    pub of: u32,
-    /// Where the member starts, in bytes.
-    pub offset: u32,
-    /// The size of the member's elements, in bytes.
-    pub size: u32,
-    /// How many elements it has: 1, unless it is an array.
-    pub len: u32,
-}
-
 impl Instr {
+    /// Its name in a listing.
+    pub fn mnemonic(self) -> &'static str {
+        match self {
+            Self::Push(_) => "push",
+            Self::PushLong(_) => "lpush",
+            Self::PushFloat(_) => "fpush",
+            Self::PushDouble(_) => "dpush",
+            Self::PushFunction(_) => "address",
+            Self::Load(_) => "load",
+            Self::Store(_) => "store",
+            Self::Clear(_) => "clear",
+            Self::Dup => "dup",
+            Self::Pop => "pop",
+            Self::Op(op) => op.name(),
+            Self::Index(_) => "index",
+            Self::Member(_) => "member",
+            Self::Bound(_) => "bound",
+            Self::Get(_) => "get",
+            Self::Put(_) => "put",
+            Self::Jump(_) => "jump",
+            Self::JumpIf(_) => "jumpif",
+            Self::JumpUnless(_) => "jumpunless",
+            Self::Switch(_) => "switch",
+            Self::Call(_) | Self::CallImport(_) => "call",
+            Self::CallPointer(_) => "callpointer",
+            Self::Return => "return",
+            Self::Primitive(primitive) => primitive.name(),
+        }
+    }
+
     /// The label that it may jump to. Those of a `switch` are in its table.
     pub fn target_mut(&mut self) -> Option<&mut Label> {
         match self {

@@ -1,7 +1,8 @@
 //! The plain interpreter of Stack code. It is the reference for every other engine.
 
-use crate::{FuncId, Home, Instr, Label, Memory, Shape, TrapKind};
-use crate::{Value, Var, Verified, Word, World};
+use crate::memory::{self, Origin, address};
+use crate::{FuncId, Home, Instr, Label, Memory, Scalar, Shape, TrapKind};
+use crate::{Var, Verified, Word, World};
 use alloc::vec::Vec;
 
 /// One call in progress.
@@ -13,8 +14,8 @@ pub struct Frame {
     pub at: Label,
     /// Where its slots start among the values. Its operands follow them.
     slots: usize,
-    /// The top of memory before its arrays were put there.
-    memory_top: u32,
+    /// How many objects were pushed before its arrays.
+    mark: usize,
 }
 
 /// The calls in progress of one machine. Every method must be given the same program.
@@ -22,7 +23,7 @@ pub struct Frame {
 pub struct Interpreter {
     frames: Vec<Frame>,
     /// For each frame, its slots and then its operand stack.
-    values: Vec<Value>,
+    values: Vec<u64>,
     /// How many of those are in use.
     height: usize,
 }
@@ -30,31 +31,31 @@ pub struct Interpreter {
 /// Why the instructions of one frame stop running, if not for a trap.
 enum Transfer {
     Call(FuncId),
-    Return(Option<Value>),
+    Return(Option<u64>),
 }
 
 /// The innermost frame's slots, and above them, its operand stack.
 struct Stack<'a> {
-    values: &'a mut [Value],
+    values: &'a mut [u64],
     height: usize,
 }
 
 impl Stack<'_> {
-    fn push(&mut self, value: Value) {
+    fn push(&mut self, value: u64) {
         self.values[self.height] = value;
         self.height += 1;
     }
 
     fn push_number(&mut self, number: impl Word) {
-        self.push(Value::number(number.to_word()));
+        self.push(number.to_word());
     }
 
-    fn pop(&mut self) -> Value {
+    fn pop(&mut self) -> u64 {
         self.height -= 1;
         self.values[self.height]
     }
 
-    fn pop_many(&mut self, count: usize) -> &[Value] {
+    fn pop_many(&mut self, count: usize) -> &[u64] {
         self.height -= count;
         &self.values[self.height..][..count]
     }
@@ -81,67 +82,62 @@ impl Stack<'_> {
                 Instr::PushLong(n) => self.push_number(n),
                 Instr::PushFloat(x) => self.push_number(x),
                 Instr::PushDouble(x) => self.push_number(x),
-                Instr::PushNull(_) => self.push(Value::default()),
+                Instr::PushFunction(id) => self.push(address::of_function(id.0)),
                 Instr::Load(var) => self.push(variable(program, self.values, var, world.memory)),
                 Instr::Store(var) => match code.variables[var.index()].home {
                     Home::Slot(slot) => self.values[slot as usize] = self.pop(),
-                    _ => world.memory.set_word(program.address(var), self.pop().word),
+                    _ => {
+                        let place = program.global(var).offset as usize;
+                        Scalar::U64.write(&mut world.memory.globals_mut()[place..], self.pop());
+                    }
                 },
                 Instr::Clear(var) => {
                     let array = variable(program, self.values, var, world.memory);
-                    world.clear(array.base, code.variables[var.index()].shape.footprint());
+                    world.clear(array, code.variables[var.index()].shape.size())?;
                 }
                 Instr::Dup => self.push(self.values[self.height - 1]),
                 Instr::Pop => _ = self.pop(),
                 Instr::Op(op) => {
-                    let b = if op.operands().len() == 2 { self.pop().word } else { 0 };
-                    let a = self.pop().word;
+                    let b = if op.operands().len() == 2 { self.pop() } else { 0 };
+                    let a = self.pop();
                     self.push_number(op.apply(a, b).ok_or(TrapKind::DivisionByZero)?);
                 }
 
                 Instr::Index(stride) => {
                     let (index, pointer) = (self.pop(), self.pop());
-                    self.push(pointer.offset(index.word as i64, stride));
+                    self.push(address::indexed(pointer, index as i64, stride));
                 }
+                Instr::Member(offset) => {
+                    let pointer = self.pop();
+                    self.push(pointer.wrapping_add(offset.into()));
+                }
+                Instr::Bound(length) => memory::bound(self.values[self.height - 1] as i64, length)?,
                 Instr::Get(scalar) => {
-                    let address = self.pop().address(scalar.size())?;
-                    self.push_number(scalar.read(&world.memory.bytes()[address..]));
+                    let pointer = self.pop();
+                    self.push(world.memory.get(pointer, scalar)?);
                 }
                 Instr::Put(scalar) => {
-                    let (value, address) = (self.pop(), self.pop().address(scalar.size())?);
-                    scalar.write(&mut world.memory.bytes_mut()[address..], value.word);
-                }
-                Instr::Member(member) => {
-                    let pointer = self.pop();
-                    self.push(pointer.member(member)?);
-                }
-                Instr::Narrow => {
-                    let (count, pointer) = (self.pop(), self.pop());
-                    self.push(pointer.narrow(count.word as u32)?);
-                }
-                Instr::Bytes(size) => {
-                    let pointer = self.pop();
-                    self.push(pointer.bytes(size));
-                }
-                Instr::Same => {
-                    let (q, p) = (self.pop(), self.pop());
-                    self.push_number(p == q);
-                }
-                Instr::Distance => {
-                    let (q, p) = (self.pop(), self.pop());
-                    self.push_number(p.distance(q)?);
+                    let (value, pointer) = (self.pop(), self.pop());
+                    world.memory.put(pointer, scalar, value)?;
                 }
 
                 Instr::Jump(label) => next = label,
-                Instr::JumpIf(label) if self.pop().word != 0 => next = jump(label),
-                Instr::JumpUnless(label) if self.pop().word == 0 => next = jump(label),
+                Instr::JumpIf(label) if self.pop() != 0 => next = jump(label),
+                Instr::JumpUnless(label) if self.pop() == 0 => next = jump(label),
                 Instr::JumpIf(_) | Instr::JumpUnless(_) => {}
                 Instr::Switch(table) => {
-                    let (cases, n) = (&code.tables[table.index()], self.pop().word as i64);
+                    let (cases, n) = (&code.tables[table.index()], self.pop() as i64);
                     next =
                         cases.binary_search_by_key(&n, |case| case.0).map_or(next, |i| cases[i].1);
                 }
                 Instr::Call(callee) => return Ok(Transfer::Call(callee)),
+                Instr::CallPointer(signature) => {
+                    let pointer = self.height - code.signatures[signature.index()].params.len() - 1;
+                    let callee = program.callee(self.values[pointer], signature)?;
+                    self.values.copy_within(pointer + 1..self.height, pointer);
+                    self.height -= 1;
+                    return Ok(Transfer::Call(callee));
+                }
                 Instr::CallImport(id) => {
                     let import = &code.imports[id.index()];
                     let result =
@@ -169,12 +165,12 @@ fn jump(label: Label) -> Label {
 }
 
 #[inline(always)]
-fn variable(program: &Verified, slots: &[Value], var: Var, memory: &Memory) -> Value {
+fn variable(program: &Verified, slots: &[u64], var: Var, memory: &Memory) -> u64 {
     let variable = &program.code().variables[var.index()];
     match (variable.home, variable.shape) {
         (Home::Slot(slot), _) => slots[slot as usize],
-        (_, Shape::Array(_, len)) => Value::pointer(program.address(var), len),
-        _ => Value::number(memory.word(program.address(var))),
+        (_, Shape::Array(..)) => address::of_global(var.0),
+        _ => Scalar::U64.read(&memory.globals()[program.global(var).offset as usize..]),
     }
 }
 
@@ -184,7 +180,7 @@ impl Interpreter {
         &mut self,
         program: &Verified,
         function: FuncId,
-        args: &[Value],
+        args: &[u64],
         world: &mut World,
     ) -> Result<(), TrapKind> {
         self.frames.clear();
@@ -195,7 +191,7 @@ impl Interpreter {
     }
 
     /// Runs until the first call returns, or a trap. After running out of fuel, it can go on.
-    pub fn run(&mut self, program: &Verified, world: &mut World) -> Result<Value, TrapKind> {
+    pub fn run(&mut self, program: &Verified, world: &mut World) -> Result<u64, TrapKind> {
         while let Some(frame) = self.frames.last_mut() {
             let (values, height) = (&mut self.values[frame.slots..], self.height - frame.slots);
             let (mut stack, mut at) = (Stack { values, height }, frame.at);
@@ -204,7 +200,8 @@ impl Interpreter {
             match transfer? {
                 Transfer::Call(callee) => self.enter(program, callee, world)?,
                 Transfer::Return(result) => {
-                    (self.height, world.memory.top) = (frame.slots, frame.memory_top);
+                    self.height = frame.slots;
+                    world.memory.release(frame.mark);
                     self.frames.pop();
                     let Some(caller) = self.frames.last_mut() else {
                         return Ok(result.unwrap_or_default());
@@ -217,15 +214,11 @@ impl Interpreter {
                 }
             }
         }
-        Ok(Value::default())
+        Ok(0)
     }
 
     /// Runs one instruction, whatever the fuel. Gives the result once the first call returns.
-    pub fn step(
-        &mut self,
-        program: &Verified,
-        world: &mut World,
-    ) -> Result<Option<Value>, TrapKind> {
+    pub fn step(&mut self, program: &Verified, world: &mut World) -> Result<Option<u64>, TrapKind> {
         world.fuel = 1;
         match self.run(program, world) {
             Err(TrapKind::OutOfFuel) => Ok(None),
@@ -244,13 +237,13 @@ impl Interpreter {
     }
 
     /// The operand stack of the innermost call, deepest first.
-    pub fn operands(&self, program: &Verified) -> &[Value] {
+    pub fn operands(&self, program: &Verified) -> &[u64] {
         let start = |frame: &Frame| frame.slots + program.frame(frame.function).slots as usize;
         self.frames.last().map_or(&[], |frame| &self.values[start(frame)..self.height])
     }
 
     /// The value of a global, or of a variable of `frame`.
-    pub fn variable(&self, program: &Verified, frame: &Frame, var: Var, memory: &Memory) -> Value {
+    pub fn variable(&self, program: &Verified, frame: &Frame, var: Var, memory: &Memory) -> u64 {
         variable(program, &self.values[frame.slots..], var, memory)
     }
 
@@ -260,32 +253,27 @@ impl Interpreter {
         let slots = self.height - function.params as usize;
         let (operands, end) =
             (slots + size.slots as usize, slots + (size.slots + size.stack) as usize);
-        let bytes = end * size_of::<Value>() + self.frames.len() * size_of::<Frame>();
+        let bytes = end * size_of::<u64>() + self.frames.len() * size_of::<Frame>();
         let is_allowed =
-            self.frames.len() < world.max_depth as usize && bytes <= world.memory.limit as usize;
+            self.frames.len() < world.max_depth as usize && bytes as u64 <= world.memory.limit;
         let more = end.saturating_sub(self.values.len());
         if !is_allowed || self.values.try_reserve(more).and(self.frames.try_reserve(1)).is_err() {
             return Err(TrapKind::StackOverflow);
         }
-        self.values.resize(self.values.len() + more, Value::default());
-        self.values[self.height..operands].fill(Value::default());
+        self.values.resize(self.values.len() + more, 0);
+        self.values[self.height..operands].fill(0);
         world.charge(u64::from(size.slots) * 8);
-        let memory_top = world.memory.top;
+        let mark = world.memory.mark();
         for var in &size.arrays {
             let variable = &program.code().variables[var.index()];
-            if let (Home::Slot(slot), Shape::Array(_, len)) = (variable.home, variable.shape) {
-                let base = world.memory.allocate(variable.shape.footprint())?;
-                world.clear(base, variable.shape.footprint());
-                self.values[slots + slot as usize] = Value::pointer(base, len);
+            if let Home::Slot(slot) = variable.home {
+                let array = world.memory.push(Origin::Local, variable.shape.extent(true))?;
+                world.charge(variable.shape.size());
+                self.values[slots + slot as usize] = array;
             }
         }
         self.height = operands;
-        self.frames.push(Frame {
-            function: id,
-            at: Label(function.instrs.start),
-            slots,
-            memory_top,
-        });
+        self.frames.push(Frame { function: id, at: Label(function.instrs.start), slots, mark });
         Ok(())
     }
 }

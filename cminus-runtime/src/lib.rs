@@ -1,8 +1,8 @@
 //! The Stack machine of cminus, and what every back end shares:
-//! operators, traps and consoles.
+//! operators, memory, traps and consoles.
 //!
 //! Read [`Instr`] and [`Op`] first, then [`Interpreter`], which gives each its meaning.
-//! [`native`] is the support for generated Rust.
+//! [`memory`] says what a pointer is.
 
 #![no_std]
 
@@ -21,12 +21,8 @@ pub mod float_text;
 pub mod instr;
 #[cfg(feature = "alloc")]
 mod interpreter;
-#[cfg(feature = "alloc")]
-pub mod listing;
 pub mod math;
-#[cfg(feature = "alloc")]
-mod memory;
-pub mod native;
+pub mod memory;
 pub mod operator;
 #[cfg(feature = "alloc")]
 pub mod primitive;
@@ -39,7 +35,7 @@ mod verify;
 #[cfg(feature = "alloc")]
 mod world;
 
-pub use console::{Console, ConsoleError};
+pub use console::{Console, ConsoleError, print_bool, print_int};
 pub use operator::Op;
 #[cfg(feature = "std")]
 pub use stdio::Stdio;
@@ -48,11 +44,11 @@ pub use types::{Access, Element, Scalar, Shape, Type, Word};
 #[cfg(feature = "alloc")]
 pub use {
     call_graph::{call_cycles, call_groups},
-    code::{Case, Code, Data, Function, Home, Import, Mark, Variable},
+    code::{Case, Code, Data, Function, Home, Import, Link, Mark, Signature, Target, Variable},
     console::Buffer,
-    instr::{FuncId, ImportId, Instr, Label, Member, TableId, Var},
+    instr::{FuncId, ImportId, Instr, Label, SignatureId, TableId, Var},
     interpreter::{Frame, Interpreter},
-    memory::{Memory, Value},
+    memory::Memory,
     primitive::Primitive,
     trap::Call,
     verify::{FrameSize, Types, Verified, VerifyError},
@@ -62,5 +58,5 @@ pub use {
 /// How many calls may be in progress at once, unless a `Machine` says otherwise.
 pub const MAX_DEPTH: u32 = 1_000_000;
 
-/// How many bytes of variables a program may have, unless a `Machine` says otherwise.
+/// How many bytes of variables and heap a program may have, unless a `Machine` says otherwise.
 pub const MAX_MEMORY: u32 = i32::MAX as u32;

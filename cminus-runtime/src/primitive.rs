@@ -3,14 +3,14 @@
 use crate::Type::{self, Double, Int, Long};
 use crate::console::{print_bool, print_int};
 use crate::float_text::{self, Digits};
-use crate::native::bytes::difference;
-use crate::{TrapKind, Value, Word, World};
+use crate::memory::difference;
+use crate::{TrapKind, Word, World};
 
-const BYTES: Type = Type::Pointer(1);
+const POINTER: Type = Long;
 
 macro_rules! primitives {
     ($($(#[$doc:meta])* $primitive:ident $name:literal $params:tt -> $result:expr;)*) => {
-        /// An instruction that reaches the console, stops the program or works on many bytes.
+        /// An instruction that reaches the console, stops the program, or works on the heap or on many bytes.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         pub enum Primitive {
             $($(#[$doc])* $primitive,)*
@@ -45,7 +45,7 @@ primitives! {
     /// `c →`, and prints the byte `c`.
     PutChar "putchar" [Int] -> None;
     /// `text n →`, and prints `n` bytes.
-    Print "print" [BYTES, Long] -> None;
+    Print "print" [POINTER, Long] -> None;
     /// `→ c`, the next byte of input, or -1 at its end.
     GetChar "getchar" [] -> Some(Int);
     /// `→ c`, the same, but leaves it to be read again.
@@ -56,16 +56,24 @@ primitives! {
     Fail "fail" [] -> None;
     /// `→`, and traps: the input has no number.
     NoNumber "nonumber" [] -> None;
+    /// `→`, and traps: the program gave up.
+    Abort "abort" [] -> None;
+    /// `n alignment → p`, a heap block of `n` zeros, or null if there is no room.
+    Allocate "allocate" [Long, Long] -> Some(POINTER);
+    /// `p n → q`, a block of `n` bytes in place of the block `p`, or null if there is no room.
+    Reallocate "reallocate" [POINTER, Long] -> Some(POINTER);
+    /// `p →`, and ends the heap block `p`.
+    Free "free" [POINTER] -> None;
     /// `to from n →`, and copies `n` bytes, which may overlap.
-    Move "move" [BYTES, BYTES, Long] -> None;
+    Move "move" [POINTER, POINTER, Long] -> None;
     /// `to c n →`, and sets `n` bytes to `c`.
-    Fill "fill" [BYTES, Int, Long] -> None;
+    Fill "fill" [POINTER, Int, Long] -> None;
     /// `p q n → d`, the difference of the first of `n` bytes that differ, or 0.
-    Compare "compare" [BYTES, BYTES, Long] -> Some(Int);
+    Compare "compare" [POINTER, POINTER, Long] -> Some(Int);
     /// `to x precision scientific → n`, and writes the `n` characters of the magnitude of `x`.
-    Format "format" [BYTES, Double, Int, Int] -> Some(Int);
+    Format "format" [POINTER, Double, Int, Int] -> Some(Int);
     /// `text n single → x`, the number in `n` characters, rounded to `float` if `single`.
-    Parse "parse" [BYTES, Int, Int] -> Some(Double);
+    Parse "parse" [POINTER, Int, Int] -> Some(Double);
 }
 
 impl Primitive {
@@ -86,8 +94,8 @@ impl Primitive {
 
     /// Runs it on `args`, which match its parameters, and gives the word of its result.
     #[inline]
-    pub fn run(self, args: &[Value], world: &mut World) -> Result<u64, TrapKind> {
-        let int = |i: usize| args[i].word as i32;
+    pub fn run(self, args: &[u64], world: &mut World) -> Result<u64, TrapKind> {
+        let int = |i: usize| args[i] as i32;
         let input = |byte: Option<u8>| byte.map_or(-1, i32::from).to_word();
         match self {
             Self::PrintI => print_int(world.host.console(), int(0), true)?,
@@ -95,37 +103,46 @@ impl Primitive {
             Self::PutInt => print_int(world.host.console(), int(0), false)?,
             Self::PutChar => world.host.console().write(&[int(0) as u8])?,
             Self::Print => {
-                world.host.console().write(&world.memory.bytes()[args[0].span(args[1].word)?])?;
-                world.charge(args[1].word * 16);
+                world.host.console().write(world.memory.bytes(args[0], args[1])?)?;
+                world.charge(args[1] * 16);
             }
             Self::GetChar => return Ok(input(world.host.console().read())),
             Self::PeekChar => return Ok(input(world.host.console().peek())),
             Self::Exit => return Err(TrapKind::Exit(int(0))),
             Self::Fail => return Err(TrapKind::AssertionFailed),
             Self::NoNumber => return Err(TrapKind::NoNumber),
+            Self::Abort => return Err(TrapKind::Aborted),
+            Self::Allocate | Self::Reallocate => {
+                let (address, size) = match self {
+                    Self::Allocate => (world.memory.allocate(args[0], args[1]), args[0]),
+                    _ => (world.memory.reallocate(args[0], args[1])?, args[1]),
+                };
+                world.charge(if address == 0 { 0 } else { size });
+                return Ok(address);
+            }
+            Self::Free => world.memory.free(args[0])?,
             Self::Move => {
-                let (to, from) = (args[0].span(args[2].word)?, args[1].span(args[2].word)?);
-                world.memory.bytes_mut().copy_within(from, to.start);
-                world.charge(args[2].word);
+                world.memory.copy(args[0], args[1], args[2])?;
+                world.charge(args[2]);
             }
             Self::Fill => {
-                world.memory.bytes_mut()[args[0].span(args[2].word)?].fill(int(1) as u8);
-                world.charge(args[2].word);
+                world.memory.bytes_mut(args[0], args[2])?.fill(int(1) as u8);
+                world.charge(args[2]);
             }
             Self::Compare => {
-                let (left, right) = (args[0].span(args[2].word)?, args[1].span(args[2].word)?);
-                world.charge(args[2].word);
-                let (left, right) = (&world.memory.bytes()[left], &world.memory.bytes()[right]);
-                return Ok(difference(left, right).to_word());
+                let left = world.memory.bytes(args[0], args[2])?;
+                let result = difference(left, world.memory.bytes(args[1], args[2])?);
+                world.charge(args[2]);
+                return Ok(result.to_word());
             }
             Self::Format => {
-                return format(args[0], f64::from_word(args[1].word), int(2), int(3) != 0, world);
+                return format(args[0], f64::from_word(args[1]), int(2), int(3) != 0, world);
             }
             Self::Parse => {
-                let text = args[0].span(args[1].word)?;
-                world.charge(text.len() as u64 * 256);
-                let text = &world.memory.bytes()[text];
-                return Ok(float_text::parse_bytes(text, int(2) != 0).to_word());
+                let result =
+                    float_text::parse_bytes(world.memory.bytes(args[0], args[1])?, int(2) != 0);
+                world.charge(args[1] * 256);
+                return Ok(result.to_word());
             }
         }
         Ok(0)
@@ -135,7 +152,7 @@ impl Primitive {
 /// Its digits take a large frame, which the other primitives should not pay for.
 #[inline(never)]
 fn format(
-    to: Value,
+    to: u64,
     x: f64,
     precision: i32,
     scientific: bool,
@@ -143,7 +160,7 @@ fn format(
 ) -> Result<u64, TrapKind> {
     let digits = Digits::new(x, precision, scientific);
     let text = digits.as_bytes();
-    world.memory.bytes_mut()[to.span(text.len() as u64)?].copy_from_slice(text);
+    world.memory.bytes_mut(to, text.len() as u64)?.copy_from_slice(text);
     world.charge(text.len() as u64 * 256);
     Ok(text.len() as u64)
 }

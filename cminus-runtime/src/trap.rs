@@ -31,10 +31,39 @@ pub enum TrapKind {
         /// The length of the whole array.
         length: u64,
     },
+    /// An access left its heap block, or reached over the end of a variable. All is in bytes.
+    OutsideBlock {
+        /// Whether it was a write.
+        writes: bool,
+        /// How much it was to touch.
+        size: u64,
+        /// Where it began, from the start of the block.
+        offset: i64,
+        /// The size of the block.
+        length: u64,
+    },
     /// An access went through a null pointer.
     NullPointer,
-    /// Pointers into two different objects were subtracted or ordered.
-    UnrelatedPointers,
+    /// An access went through a number that is nowhere near an object.
+    WildPointer,
+    /// An access went to a heap block that was freed.
+    Freed,
+    /// An access went to a local of a call that has returned.
+    Returned,
+    /// An access went to a slice that Rust no longer lends.
+    NoLongerLent,
+    /// A write went to a literal, a `const` global or a `&[T]` from Rust.
+    ReadOnly,
+    /// A heap block was freed twice.
+    DoubleFree,
+    /// `free` or `realloc` was given something else than the start of a heap block.
+    InvalidFree,
+    /// A call went through a pointer that is no function's.
+    NotAFunction,
+    /// A call went through a pointer to a function with other parameters, or another result.
+    WrongFunctionType,
+    /// `abort` was called.
+    Aborted,
     /// Too many calls were in progress at once.
     StackOverflow,
     /// The variables did not fit in the memory that is allowed, or that there is.
@@ -61,10 +90,26 @@ impl fmt::Display for TrapKind {
             Self::OutOfBounds { index, length } => {
                 return write!(f, "out of bounds: index {index}, length {length}");
             }
+            &Self::OutsideBlock { writes, size, offset, length } => {
+                let bytes = |count| if count == 1 { "byte" } else { "bytes" };
+                write!(f, "{} of {size} {}", if writes { "write" } else { "read" }, bytes(size))?;
+                return write!(f, " at offset {offset} of a block of {length} {}", bytes(length));
+            }
             Self::Exit(code) => return write!(f, "exit({code}) was called"),
             Self::DivisionByZero => "division by zero",
             Self::NullPointer => "access through a null pointer",
-            Self::UnrelatedPointers => "the pointers point into different objects",
+            Self::WildPointer => "access through an address that is not in or near any object",
+            Self::Freed => "this block was freed",
+            Self::Returned => "this was a local variable of a call that has returned",
+            Self::NoLongerLent => "this was lent by Rust for a call that has returned",
+            Self::ReadOnly => "write to a string literal, a `const` or a `&[T]` from Rust",
+            Self::DoubleFree => "this block was freed already",
+            Self::InvalidFree => "only the start of a block from `malloc` can be freed",
+            Self::NotAFunction => "call through a pointer that is null, or not to a function",
+            Self::WrongFunctionType => {
+                "call through a pointer to a function with other parameters or another result"
+            }
+            Self::Aborted => "abort() was called",
             Self::StackOverflow => "stack overflow: the recursion is too deep",
             Self::OutOfMemory => "out of memory",
             Self::OutOfFuel => "out of fuel",

@@ -1,9 +1,10 @@
 //! The types of variables, and of values on the operand stack.
 
+use crate::memory::Extent;
 use core::fmt;
 
 /// The type of a number in a variable or in memory. Each is named for its Rust twin.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[allow(missing_docs)]
 pub enum Scalar {
     Bool,
@@ -21,11 +22,13 @@ pub enum Scalar {
     Size,
     F32,
     F64,
+    /// An address, which Stack code computes with as an unsigned long.
+    Pointer,
 }
 
 impl Scalar {
     /// Every scalar, with its name in a listing.
-    pub const NAMES: [(Self, &str); 13] = [
+    pub const NAMES: [(Self, &str); 14] = [
         (Self::Bool, "bool"),
         (Self::Char, "char"),
         (Self::I8, "schar"),
@@ -39,6 +42,7 @@ impl Scalar {
         (Self::Size, "size"),
         (Self::F32, "float"),
         (Self::F64, "double"),
+        (Self::Pointer, "pointer"),
     ];
 
     /// Its size in bytes.
@@ -47,7 +51,7 @@ impl Scalar {
             Self::Bool | Self::Char | Self::I8 | Self::U8 => 1,
             Self::I16 | Self::U16 => 2,
             Self::I32 | Self::U32 | Self::F32 => 4,
-            Self::I64 | Self::U64 | Self::Size | Self::F64 => 8,
+            Self::I64 | Self::U64 | Self::Size | Self::F64 | Self::Pointer => 8,
         }
     }
 
@@ -66,8 +70,17 @@ impl Scalar {
         match self {
             Self::F32 => Type::Float,
             Self::F64 => Type::Double,
-            Self::I64 | Self::U64 | Self::Size => Type::Long,
+            Self::I64 | Self::U64 | Self::Size | Self::Pointer => Type::Long,
             _ => Type::Int,
+        }
+    }
+
+    /// The type that stands for it where two signatures are compared.
+    pub const fn canonical(self) -> Self {
+        match self {
+            Self::Char => Self::I8,
+            Self::Size => Self::U64,
+            _ => self,
         }
     }
 
@@ -75,29 +88,35 @@ impl Scalar {
     #[inline]
     pub const fn extend(self, bits: u64) -> u64 {
         match self {
-            Self::Bool | Self::U8 => bits as u8 as u64,
+            // Any byte may be written where a `bool` is.
+            Self::Bool => (bits as u8 != 0) as u64,
+            Self::U8 => bits as u8 as u64,
             Self::Char | Self::I8 => bits as i8 as u64,
             Self::I16 => bits as i16 as u64,
             Self::U16 => bits as u16 as u64,
             Self::I32 | Self::U32 => bits as i32 as u64,
             Self::F32 => bits as u32 as u64,
-            Self::I64 | Self::U64 | Self::Size | Self::F64 => bits,
+            Self::I64 | Self::U64 | Self::Size | Self::F64 | Self::Pointer => bits,
         }
     }
 
     /// Reads one from the little-endian start of `bytes`, which must be long enough.
     #[inline]
     pub fn read(self, bytes: &[u8]) -> u64 {
-        self.extend(match bytes.first_chunk() {
-            Some(&word) => u64::from_le_bytes(word),
-            None => bytes.iter().rfold(0, |bits, &byte| bits << 8 | u64::from(byte)),
-        })
+        // A length that is known here makes each copy one instruction.
+        let mut word = [0; 8];
+        match self.size() {
+            1 => word[0] = bytes[0],
+            2 => word[..2].copy_from_slice(&bytes[..2]),
+            4 => word[..4].copy_from_slice(&bytes[..4]),
+            _ => word.copy_from_slice(&bytes[..8]),
+        }
+        self.extend(u64::from_le_bytes(word))
     }
 
     /// Writes one to the start of `bytes`, which must be long enough.
     #[inline]
     pub fn write(self, bytes: &mut [u8], word: u64) {
-        // A length that is known here makes each copy one instruction.
         let word = word.to_le_bytes();
         match self.size() {
             1 => bytes[0] = word[0],
@@ -114,6 +133,7 @@ impl Scalar {
             Self::F64 => write!(f, "{:?}", f64::from_word(word)),
             Self::U32 => write!(f, "{}", word as u32),
             Self::U64 | Self::Size => write!(f, "{word}"),
+            Self::Pointer => write!(f, "{word:#x}"),
             _ => write!(f, "{}", word as i64),
         })
     }
@@ -152,27 +172,35 @@ pub enum Access {
 pub enum Shape {
     /// One number. No pointer can reach it.
     Scalar(Scalar),
-    /// A pointer into an array.
+    /// A pointer, with what it is declared to point to. Only Rust and listings care about that.
     Pointer(Element, Access),
     /// So many elements in memory. Its value is a pointer to the first.
     Array(Element, u32),
 }
 
 impl Shape {
+    /// The type of its value.
+    pub const fn scalar(self) -> Scalar {
+        if let Self::Scalar(scalar) = self { scalar } else { Scalar::Pointer }
+    }
+
     /// The type of its value on the operand stack.
     pub const fn on_stack(self) -> Type {
+        self.scalar().on_stack()
+    }
+
+    /// The bytes that it takes in memory. A global that is no array has a whole word.
+    pub const fn size(self) -> u64 {
         match self {
-            Self::Scalar(scalar) => scalar.on_stack(),
-            Self::Pointer(element, _) | Self::Array(element, _) => Type::Pointer(element.size()),
+            Self::Array(element, len) => element.size() as u64 * len as u64,
+            _ => 8,
         }
     }
 
-    /// The bytes that it takes in memory, in whole words.
-    pub const fn footprint(self) -> u64 {
-        match self {
-            Self::Array(element, len) => (element.size() as u64 * len as u64).next_multiple_of(8),
-            _ => 8,
-        }
+    /// An array as an object in memory.
+    pub const fn extent(self, is_writable: bool) -> Extent {
+        let element = if let Self::Array(element, _) = self { element.size() } else { 0 };
+        Extent { size: self.size() as u32, element, is_writable }
     }
 }
 
@@ -181,14 +209,12 @@ impl Shape {
 pub enum Type {
     /// 32 bits.
     Int,
-    /// 64 bits.
+    /// 64 bits: a number, or a pointer.
     Long,
     /// IEEE 754 binary32.
     Float,
     /// IEEE 754 binary64.
     Double,
-    /// A pointer to elements of so many bytes.
-    Pointer(u32),
 }
 
 /// A number as a slot holds it.
@@ -266,10 +292,9 @@ impl fmt::Display for Type {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Self::Int => f.write_str("an int"),
-            Self::Long => f.write_str("a long"),
+            Self::Long => f.write_str("a long or a pointer"),
             Self::Float => f.write_str("a float"),
             Self::Double => f.write_str("a double"),
-            Self::Pointer(size) => write!(f, "a pointer to {size}-byte elements"),
         }
     }
 }

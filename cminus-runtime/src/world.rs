@@ -1,6 +1,6 @@
 //! What an engine works on and does not own, so that engines are interchangeable.
 
-use crate::{Console, ImportId, Memory, TrapKind, Value};
+use crate::{Console, ImportId, Memory, TrapKind};
 
 /// The Rust around a program.
 pub trait Host {
@@ -11,14 +11,14 @@ pub trait Host {
     fn call(
         &mut self,
         import: ImportId,
-        args: &[Value],
+        args: &[u64],
         memory: &mut Memory,
     ) -> Result<u64, TrapKind>;
 }
 
 /// A machine's state, apart from its calls in progress.
 pub struct World<'a> {
-    /// The variables.
+    /// The variables and the heap.
     pub memory: &'a mut Memory,
     /// The console and the imports.
     pub host: &'a mut dyn Host,
@@ -40,8 +40,9 @@ impl World<'_> {
 
     /// Sets the `size` bytes at `address` to zero.
     #[inline]
-    pub fn clear(&mut self, address: u32, size: u64) {
-        self.memory.bytes_mut()[address as usize..][..size as usize].fill(0);
+    pub fn clear(&mut self, address: u64, size: u64) -> Result<(), TrapKind> {
+        self.memory.bytes_mut(address, size)?.fill(0);
         self.charge(size);
+        Ok(())
     }
 }

@@ -1,8 +1,8 @@
 //! Follows every path through a function, with types in place of values.
 
 use super::{Stack, Stacks, VerifyError};
-use crate::Type::{self, Double, Float, Int, Long, Pointer};
-use crate::{Code, Function, Instr, Label, Member, Shape, Var, math};
+use crate::Type::{self, Double, Float, Int, Long};
+use crate::{Code, FuncId, Function, Home, Instr, Label, Shape, Var, math};
 use alloc::{format, string::String, string::ToString, vec, vec::Vec};
 
 /// Fills in `before` for the instructions of `function`, and gives its largest stack depth.
@@ -33,7 +33,7 @@ struct Flow<'a> {
 
 type Checked<T = ()> = Result<T, String>;
 
-impl Flow<'_> {
+impl<'a> Flow<'a> {
     fn visit(&mut self, at: Label) -> Checked {
         let (code, instr) = (self.code, self.code.instrs[at.index()]);
         self.stack = self.before[at.index()].unwrap_or(Stack::EMPTY);
@@ -76,8 +76,11 @@ impl Flow<'_> {
             Instr::PushLong(_) => self.effect([], Some(Long)),
             Instr::PushFloat(_) => self.effect([], Some(Float)),
             Instr::PushDouble(_) => self.effect([], Some(Double)),
-            Instr::PushNull(size) => self.effect([], Some(Pointer(size))),
+            Instr::PushFunction(id) => self.callee(id).and_then(|_| self.effect([], Some(Long))),
             Instr::Load(var) => self.effect([], Some(self.shape(var)?.on_stack())),
+            Instr::Store(var) | Instr::Clear(var) if self.is_constant(var) => {
+                Err("cannot change a constant".into())
+            }
             Instr::Store(var) => match self.shape(var)? {
                 Shape::Array(..) => Err("cannot replace an array; `put` sets an element".into()),
                 shape => self.effect([shape.on_stack()], None),
@@ -97,23 +100,11 @@ impl Flow<'_> {
             }
 
             Instr::Index(stride) if stride > i32::MAX as u32 => Err("has too long a stride".into()),
-            Instr::Index(_) => {
-                let pointer = self.peek(2, is_pointer)?;
-                self.effect([pointer, self.peek(1, is_integer)?], Some(pointer))
-            }
-            Instr::Get(scalar) => self.effect([Pointer(scalar.size())], Some(scalar.on_stack())),
-            Instr::Put(scalar) => self.effect([Pointer(scalar.size()), scalar.on_stack()], None),
-            Instr::Member(Member { of, offset, size, len }) => {
-                let extent = u64::from(size) * u64::from(len);
-                if extent == 0 || u64::from(offset) + extent > u64::from(of) {
-                    return Err("must lie inside its struct".into());
-                }
-                self.effect([Pointer(of)], Some(Pointer(size)))
-            }
-            Instr::Narrow => self.effect([Pointer(1), Int], Some(Pointer(1))),
-            Instr::Bytes(size) => self.effect([Pointer(size)], Some(Pointer(1))),
-            Instr::Same => self.effect([self.peek(2, is_pointer)?; 2], Some(Int)),
-            Instr::Distance => self.effect([self.peek(2, is_pointer)?; 2], Some(Long)),
+            Instr::Index(_) => self.effect([Long, self.peek(1, is_integer)?], Some(Long)),
+            Instr::Member(_) => self.effect([Long], Some(Long)),
+            Instr::Bound(_) => self.peek(1, is_integer).map(drop),
+            Instr::Get(scalar) => self.effect([Long], Some(scalar.on_stack())),
+            Instr::Put(scalar) => self.effect([Long, scalar.on_stack()], None),
 
             Instr::Jump(_) => Ok(()),
             Instr::JumpIf(_) | Instr::JumpUnless(_) => self.effect([Int], None),
@@ -122,10 +113,14 @@ impl Flow<'_> {
                 self.effect([self.peek(1, is_integer)?], None)
             }
             Instr::Call(id) => {
-                let callee = code.functions.get(id.index()).filter(|f| !f.name.is_empty());
-                let callee = callee.ok_or("names no function")?;
+                let callee = self.callee(id)?;
                 let params = code.params(callee).iter().map(|param| of(&param.shape));
                 self.effect(params, callee.result.as_ref().map(of))
+            }
+            Instr::CallPointer(id) => {
+                let signature = code.signatures.get(id.index()).ok_or("has no signature")?;
+                self.effect(signature.params.iter().map(|param| param.on_stack()), None)?;
+                self.effect([Long], signature.result.map(|result| result.on_stack()))
             }
             Instr::CallImport(id) => {
                 let import = code.imports.get(id.index()).ok_or("names no import")?;
@@ -168,16 +163,21 @@ impl Flow<'_> {
         }
     }
 
+    fn callee(&self, id: FuncId) -> Checked<&'a Function> {
+        let callee = self.code.functions.get(id.index()).filter(|callee| !callee.name.is_empty());
+        callee.ok_or_else(|| "names no function".into())
+    }
+
+    fn is_constant(&self, var: Var) -> bool {
+        self.code.globals().get(var.index()).is_some_and(|global| global.home == Home::Constant)
+    }
+
     fn shape(&self, var: Var) -> Checked<Shape> {
         let visible =
             var.index() < self.code.globals().len() || self.function.variables.contains(&var.0);
         let shape = visible.then(|| self.code.variables[var.index()].shape);
         shape.ok_or_else(|| "names a variable of another function".into())
     }
-}
-
-fn is_pointer(ty: Type) -> bool {
-    matches!(ty, Pointer(_))
 }
 
 fn is_integer(ty: Type) -> bool {

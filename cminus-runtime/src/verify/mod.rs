@@ -3,14 +3,17 @@
 //! - Every index into a table is valid, and every jump stays in its function.
 //! - A function touches only the globals and its own variables, and a slot has one type.
 //! - Every instruction finds the types that it needs on the stack, however it is reached.
-//! - A pointer is made only from an array, or from another pointer and within its bounds. It is
-//!   never a number, and never in memory.
+//!
+//! It proves nothing about pointers, which are numbers. [`Memory`] checks each access.
 
 mod flow;
 mod stacks;
 mod tables;
 
-use crate::{Code, FuncId, Label, MAX_MEMORY, Memory, Shape, TrapKind, Var};
+use crate::memory::{Extent, Global, address};
+use crate::{Code, FuncId, Home, Instr, Label, MAX_MEMORY, Memory, Scalar, Shape};
+use crate::{Signature, SignatureId, Target, TrapKind, Var};
+use alloc::collections::BTreeMap;
 use alloc::{format, string::String, vec, vec::Vec};
 use core::fmt;
 pub use stacks::Types;
@@ -20,8 +23,11 @@ use stacks::{Stack, Stacks};
 #[derive(Debug)]
 pub struct Verified {
     code: Code,
-    /// The address of each global, and then their end.
-    addresses: Vec<u32>,
+    globals: Vec<Global>,
+    /// For each of the code's signatures, and each function whose address is taken, a number
+    /// that it shares with those that it matches.
+    signature_types: Vec<u32>,
+    function_types: Vec<Option<u32>>,
     frames: Vec<FrameSize>,
     /// The types on the stack before each instruction that can be reached.
     before: Vec<Option<Stack>>,
@@ -71,7 +77,9 @@ impl Verified {
         for (function, frame) in code.functions.iter().zip(&mut frames) {
             frame.stack = flow::check(&code, function, &mut before, &mut stacks)?;
         }
-        Ok(Self { addresses: lay_out(&code)?, code, frames, before, stacks })
+        let (signature_types, function_types) = number_types(&code, &before);
+        let globals = lay_out(&code)?;
+        Ok(Self { code, globals, signature_types, function_types, frames, before, stacks })
     }
 
     /// The code.
@@ -86,15 +94,39 @@ impl Verified {
         &self.frames[function.index()]
     }
 
-    /// The address of a global.
+    /// Where a global lies in [`Memory::globals`]. One that is no array is a word there.
     #[inline]
-    pub fn address(&self, global: Var) -> u32 {
-        self.addresses[global.index()]
+    pub fn global(&self, var: Var) -> Global {
+        self.globals[var.index()]
     }
 
-    /// The first address above the globals.
-    pub fn globals_end(&self) -> u32 {
-        self.addresses[self.addresses.len() - 1]
+    /// The bytes of all the globals.
+    pub fn globals_size(&self) -> u32 {
+        self.globals.last().map_or(0, |last| last.offset + last.extent.size)
+    }
+
+    /// The number of a signature's type.
+    #[inline]
+    pub fn signature_type(&self, signature: SignatureId) -> u32 {
+        self.signature_types[signature.index()]
+    }
+
+    /// The number of a function's type, if it can be called through a pointer.
+    #[inline]
+    pub fn function_type(&self, function: FuncId) -> Option<u32> {
+        *self.function_types.get(function.index())?
+    }
+
+    /// The function that a call with `signature` reaches through `pointer`.
+    #[inline]
+    pub fn callee(&self, pointer: u64, signature: SignatureId) -> Result<FuncId, TrapKind> {
+        let function = FuncId(address::function_at(pointer).ok_or(TrapKind::NotAFunction)?);
+        let found = self.function_type(function).ok_or(TrapKind::NotAFunction)?;
+        if found == self.signature_type(signature) {
+            Ok(function)
+        } else {
+            Err(TrapKind::WrongFunctionType)
+        }
     }
 
     /// The types on the stack before an instruction, topmost first; `None` if it is never reached.
@@ -109,28 +141,75 @@ impl Verified {
 
     /// Memory in which every global has its first value.
     pub fn load(&self) -> Result<Memory, TrapKind> {
-        let mut memory = Memory::new(self.globals_end())?;
+        // A pointer reaches only arrays, so that an engine may keep any other global in a register.
+        let reachable =
+            self.globals.iter().zip(self.code.globals()).map(|(&global, variable)| match variable
+                .shape
+            {
+                Shape::Array(..) => global,
+                _ => Global {
+                    offset: global.offset + 8,
+                    extent: Extent { size: 0, ..global.extent },
+                },
+            });
+        let mut memory = Memory::new(&reachable.collect::<Vec<_>>())?;
+        let bytes = memory.globals_mut();
         for data in self.code.data.iter() {
-            let address = self.address(data.var);
-            let start = (address + data.offset) as usize;
-            memory.bytes_mut()[start..][..data.bytes.len()].copy_from_slice(&data.bytes);
+            let global = &mut bytes[self.global(data.var).offset as usize..];
+            global[data.offset as usize..][..data.bytes.len()].copy_from_slice(&data.bytes);
             if let Shape::Scalar(scalar) = self.code.variables[data.var.index()].shape {
-                memory.set_word(address, scalar.extend(memory.word(address)));
+                Scalar::U64.write(global, scalar.read(global));
             }
+        }
+        for link in self.code.links.iter() {
+            let place = &mut bytes[(self.global(link.var).offset + link.offset) as usize..];
+            Scalar::Pointer.write(place, link.target.address().wrapping_add_signed(link.addend));
         }
         Ok(memory)
     }
 }
 
-/// Places the globals one after another. Address 0 is null, and the words after it are an engine's.
-fn lay_out(code: &Code) -> Result<Vec<u32>, String> {
-    let (mut addresses, mut end) = (vec![32], 32);
+/// Places the globals one after another, each at a whole word.
+fn lay_out(code: &Code) -> Result<Vec<Global>, String> {
+    let (mut globals, mut end) = (Vec::new(), 0);
     for global in code.globals() {
-        end += global.shape.footprint();
+        globals.push(Global {
+            offset: end as u32,
+            extent: global.shape.extent(global.home != Home::Constant),
+        });
+        end += global.shape.size().next_multiple_of(8);
         if end > u64::from(MAX_MEMORY) {
             return Err(format!("with `{}`, the globals pass the limit of 2 GiB", global.name));
         }
-        addresses.push(end as u32);
     }
-    Ok(addresses)
+    Ok(globals)
+}
+
+/// Numbers the types of the signatures, and of the functions whose addresses are taken.
+fn number_types(code: &Code, before: &[Option<Stack>]) -> (Vec<u32>, Vec<Option<u32>>) {
+    let mut numbers = BTreeMap::new();
+    let mut number = |signature: Signature| {
+        let next = numbers.len() as u32;
+        *numbers.entry(signature).or_insert(next)
+    };
+    let pushed = code.instrs.iter().zip(before).filter_map(|(instr, stack)| match instr {
+        Instr::PushFunction(id) => stack.map(|_| Target::Function(*id)),
+        _ => None,
+    });
+    let mut function_types = vec![None; code.functions.len()];
+    for target in pushed.chain(code.links.iter().map(|link| link.target)) {
+        if let Target::Function(id) = target
+            && function_types[id.index()].is_none()
+        {
+            let function = &code.functions[id.index()];
+            let params = code.params(function).iter().map(|param| param.shape.scalar());
+            function_types[id.index()] =
+                Some(number(Signature::new(params, function.result.map(Shape::scalar))));
+        }
+    }
+    let signatures = code
+        .signatures
+        .iter()
+        .map(|given| number(Signature::new(given.params.iter().copied(), given.result)));
+    (signatures.collect(), function_types)
 }

@@ -1,7 +1,7 @@
 //! Stacks of types, each stored once, so that two compare in constant time.
 
 use crate::Type;
-use alloc::{collections::BTreeMap, vec, vec::Vec};
+use alloc::{vec, vec::Vec};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Stack(u32);
@@ -10,8 +10,6 @@ pub struct Stack(u32);
 #[derive(Debug)]
 pub struct Stacks {
     nodes: Vec<Node>,
-    /// The children that have a pointer on top, by parent and size of element.
-    with_pointer: BTreeMap<(Stack, u32), Stack>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -19,8 +17,8 @@ struct Node {
     top: Type,
     depth: u32,
     parent: Stack,
-    /// The children that have a number on top. One that is not made yet is `EMPTY`.
-    with_number: [Stack; 4],
+    /// The children, by the type on their top. One that is not made yet is `EMPTY`.
+    children: [Stack; 4],
 }
 
 impl Stack {
@@ -29,13 +27,13 @@ impl Stack {
 
 impl Node {
     fn new(top: Type, depth: u32, parent: Stack) -> Self {
-        Self { top, depth, parent, with_number: [Stack::EMPTY; 4] }
+        Self { top, depth, parent, children: [Stack::EMPTY; 4] }
     }
 }
 
 impl Stacks {
     pub fn new() -> Self {
-        Self { nodes: vec![Node::new(Type::Int, 0, Stack::EMPTY)], with_pointer: BTreeMap::new() }
+        Self { nodes: vec![Node::new(Type::Int, 0, Stack::EMPTY)] }
     }
 
     fn node(&self, stack: Stack) -> &Node {
@@ -48,14 +46,8 @@ impl Stacks {
 
     pub fn push(&mut self, parent: Stack, top: Type) -> Stack {
         let new = Stack(self.nodes.len() as u32);
-        let Node { depth, with_number, .. } = &mut self.nodes[parent.0 as usize];
-        let child = match top {
-            Type::Int => &mut with_number[0],
-            Type::Long => &mut with_number[1],
-            Type::Float => &mut with_number[2],
-            Type::Double => &mut with_number[3],
-            Type::Pointer(size) => self.with_pointer.entry((parent, size)).or_insert(Stack::EMPTY),
-        };
+        let Node { depth, children, .. } = &mut self.nodes[parent.0 as usize];
+        let child = &mut children[top as usize];
         if *child != Stack::EMPTY {
             return *child;
         }

@@ -1,7 +1,7 @@
 //! Checks the declarations: variables, functions, imports, data and cases.
 
 use super::FrameSize;
-use crate::{Code, Element, Function, Home, MAX_MEMORY, Scalar, Shape, Var};
+use crate::{Code, Function, Home, MAX_MEMORY, Scalar, Shape, Target, Var};
 use alloc::{format, string::String, vec::Vec};
 
 /// Gives the slots and arrays of each function.
@@ -9,12 +9,12 @@ pub fn check(code: &Code) -> Result<Vec<FrameSize>, String> {
     check_ranges(code).ok_or("the functions do not divide the code and its variables")?;
     for variable in code.variables.iter() {
         if !fits(variable.shape) {
-            return Err(format!("`{}` must take between one byte and 2 GiB", variable.name));
+            return Err(format!("`{}` must take at most 2 GiB", variable.name));
         }
     }
     for global in code.globals() {
-        if matches!(global.shape, Shape::Pointer(..)) || matches!(global.home, Home::Slot(_)) {
-            return Err(format!("`{}` is global, so it must be a number or an array", global.name));
+        if matches!(global.home, Home::Slot(_)) {
+            return Err(format!("`{}` is global, so it can have no slot", global.name));
         }
     }
     for import in code.imports.iter() {
@@ -26,9 +26,27 @@ pub fn check(code: &Code) -> Result<Vec<FrameSize>, String> {
     }
     for data in code.data.iter() {
         let end = u64::from(data.offset) + data.bytes.len() as u64;
-        if code.globals().get(data.var.index()).is_none_or(|global| end > global.shape.footprint())
-        {
+        if code.globals().get(data.var.index()).is_none_or(|global| end > global.shape.size()) {
             return Err("an initial value does not fit in its global".into());
+        }
+    }
+    for link in code.links.iter() {
+        let end = u64::from(link.offset) + 8;
+        let has_room =
+            code.globals().get(link.var.index()).is_some_and(|global| end <= global.shape.size());
+        let has_address = match link.target {
+            Target::Global(var) => {
+                code.globals().get(var.index()).is_some_and(|global| !is_value(global.shape))
+            }
+            Target::Function(id) => {
+                code.functions.get(id.index()).is_some_and(|function| !function.name.is_empty())
+            }
+        };
+        if !has_room || !has_address {
+            return Err(
+                "an initial address must fit in its global, and be of an array or a function"
+                    .into(),
+            );
         }
     }
     if !code.tables.iter().all(|cases| cases.is_sorted_by(|a, b| a.0 < b.0)) {
@@ -54,16 +72,11 @@ fn check_ranges(code: &Code) -> Option<()> {
 }
 
 fn fits(shape: Shape) -> bool {
-    let takes = |element: Element, len| u64::from(element.size()) * u64::from(len);
-    match shape {
-        Shape::Scalar(_) => true,
-        Shape::Pointer(element, _) => (1..=MAX_MEMORY.into()).contains(&takes(element, 1)),
-        Shape::Array(element, len) => (1..=MAX_MEMORY.into()).contains(&takes(element, len)),
-    }
+    shape.size() <= MAX_MEMORY.into()
 }
 
 fn is_value(shape: Shape) -> bool {
-    fits(shape) && !matches!(shape, Shape::Array(..))
+    !matches!(shape, Shape::Array(..))
 }
 
 fn frame(code: &Code, function: &Function) -> Result<FrameSize, String> {

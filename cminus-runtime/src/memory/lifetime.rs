@@ -1,0 +1,253 @@
+//! How objects begin and end.
+//!
+//! An object that ends leaves its entry on a free list, often with its block. The next object of
+//! that origin and size takes both, at addresses that have never been used.
+
+use super::address::{self, BLOCK_ALIGNMENT, MARGIN, MAX_ENTRIES};
+use super::block::{self, SMALL};
+use super::entry::GRAIN;
+use super::{Entry, Extent, Memory, Origin};
+use crate::{MAX_MEMORY, TrapKind};
+
+/// Past this many spare bytes, freed blocks go back to the system.
+const MAX_SPARE: u64 = 1 << 20;
+
+impl Memory {
+    /// A heap block of zeros, or null if there is no room. `alignment` is a power of two.
+    #[inline]
+    pub fn allocate(&mut self, size: u64, alignment: u64) -> u64 {
+        if size > MAX_MEMORY.into() || !alignment.is_power_of_two() || alignment > 1 << 30 {
+            return 0;
+        }
+        let extent = Extent { size: size as u32, element: 0, is_writable: true };
+        let Some(number) = self.begin(Origin::Heap, extent) else { return 0 };
+        let entry = &mut self.table[number as usize];
+        if alignment > BLOCK_ALIGNMENT {
+            // That is off the grain, so any earlier address may be stale.
+            (entry.start, entry.largest) = (entry.start.next_multiple_of(alignment), 31);
+        }
+        entry.start
+    }
+
+    /// Ends a heap block. Null is none.
+    #[inline]
+    pub fn free(&mut self, address: u64) -> Result<(), TrapKind> {
+        if address != 0 {
+            let Entry { readable, .. } = *self.heap_block(address)?;
+            if readable > SMALL || self.spare > MAX_SPARE {
+                self.drop_block(address::entry_of(address));
+            }
+            self.end(address::entry_of(address));
+        }
+        Ok(())
+    }
+
+    /// Ends a heap block, and gives one of `size` bytes that begins with the same. Without room,
+    /// it gives null and ends nothing. A size of 0 only ends the block, as in glibc.
+    pub fn reallocate(&mut self, address: u64, size: u64) -> Result<u64, TrapKind> {
+        if address == 0 {
+            return Ok(self.allocate(size, BLOCK_ALIGNMENT));
+        }
+        let old = *self.heap_block(address)?;
+        if size == 0 {
+            return self.free(address).map(|()| 0);
+        }
+        if size <= MAX_MEMORY.into()
+            && block::class_of(size as u32) == old.class
+            && let Some(start) = old.next_start()
+        {
+            let extent = Extent { size: size as u32, element: 0, is_writable: true };
+            let moved = Entry { start, largest: old.largest_after(), ..old };
+            self.table[address::entry_of(address) as usize] = moved.holding(extent);
+            let grown = size.saturating_sub(old.readable.into());
+            self.bytes_mut(start + u64::from(old.readable), grown)?.fill(0);
+            return Ok(start);
+        }
+        let new = self.allocate(size, BLOCK_ALIGNMENT);
+        if new != 0 {
+            self.copy(new, address, size.min(old.readable.into()))?;
+            self.free(address)?;
+        }
+        Ok(new)
+    }
+
+    /// A local, or a copy of what Rust lends, which is all zeros and lives until it is released.
+    #[inline]
+    pub fn push(&mut self, origin: Origin, extent: Extent) -> Result<u64, TrapKind> {
+        let is_possible = matches!(origin, Origin::Local | Origin::Lent)
+            && extent.size <= MAX_MEMORY
+            && self.stack.try_reserve(1).is_ok();
+        let number = is_possible.then(|| self.begin(origin, extent)).flatten();
+        let number = number.ok_or(TrapKind::OutOfMemory)?;
+        self.stack.push(number);
+        Ok(self.table[number as usize].start)
+    }
+
+    /// Lets nothing more be written to the object at `address`.
+    pub fn seal(&mut self, address: u64) {
+        if let Some(entry) = self.table.get_mut(address::entry_of(address) as usize) {
+            entry.writable = 0;
+        }
+    }
+
+    /// How many objects are pushed.
+    #[inline(always)]
+    pub fn mark(&self) -> usize {
+        self.stack.len()
+    }
+
+    /// Ends what was pushed since `mark`. Its bytes stay allocated.
+    #[inline]
+    pub fn release(&mut self, mark: usize) {
+        while self.stack.len() > mark
+            && let Some(number) = self.stack.pop()
+        {
+            self.end(number);
+        }
+    }
+
+    /// Ends all that is pushed, between calls from Rust, and gives back what a deep call left.
+    #[inline]
+    pub fn unwind(&mut self) {
+        self.release(0);
+        if self.spare > 16 * MAX_SPARE {
+            self.drop_spare_blocks();
+        }
+    }
+
+    #[inline(always)]
+    fn heap_block(&self, address: u64) -> Result<&Entry, TrapKind> {
+        let entry = self.table.get(address::entry_of(address) as usize);
+        match entry.filter(|entry| entry.origin == Origin::Heap) {
+            Some(entry) if entry.is_live && entry.start == address => Ok(entry),
+            Some(entry) if entry.once_held(address) => Err(TrapKind::DoubleFree),
+            _ => Err(TrapKind::InvalidFree),
+        }
+    }
+
+    /// Gives the number of an entry with a new object.
+    #[inline(always)]
+    fn begin(&mut self, origin: Origin, extent: Extent) -> Option<u32> {
+        let class = block::class_of(extent.size);
+        let number = match self.take_free(origin, class) {
+            Some(number) => {
+                self.spare -= u64::from(block::capacity(class));
+                let bytes = self.table[number as usize].bytes;
+                // SAFETY: the entry owns a block of this class, which has room for the object.
+                unsafe { bytes.write_bytes(0, extent.size as usize) };
+                number
+            }
+            None => self.with_new_block(origin, class)?,
+        };
+        let entry = &mut self.table[number as usize];
+        *entry = entry.holding(extent);
+        Some(number)
+    }
+
+    #[inline(always)]
+    fn take_free(&mut self, origin: Origin, class: u8) -> Option<u32> {
+        let first = &mut self.free[origin as usize][usize::from(class)];
+        (*first != 0).then(|| core::mem::replace(first, self.table[*first as usize].element))
+    }
+
+    fn with_new_block(&mut self, origin: Origin, class: u8) -> Option<u32> {
+        let size = block::capacity(class);
+        if self.used + u64::from(size) > self.limit {
+            return None;
+        }
+        let number = self.take_free(origin, 0).or_else(|| self.new_entry(origin))?;
+        let Some(bytes) = block::zeroed(size) else {
+            self.add_free(number);
+            return None;
+        };
+        self.used += u64::from(size);
+        let entry = &mut self.table[number as usize];
+        (entry.bytes, entry.class) = (bytes.as_ptr(), class);
+        Some(number)
+    }
+
+    fn new_entry(&mut self, origin: Origin) -> Option<u32> {
+        let number = Some(self.entries).filter(|&number| number < MAX_ENTRIES)?;
+        if number as usize == self.table.len() {
+            self.table.try_reserve_exact(self.table.len()).ok()?;
+            self.table.resize(2 * self.table.len(), Entry::UNUSED);
+        }
+        let start = address::first_in(number, origin.alignment());
+        self.table[number as usize] = Entry { start, origin, ..Entry::UNUSED };
+        self.entries += 1;
+        self.used += size_of::<Entry>() as u64;
+        Some(number)
+    }
+
+    /// Ends the object of an entry, which moves on in its window.
+    #[inline(always)]
+    fn end(&mut self, number: u32) {
+        let entry = &mut self.table[number as usize];
+        let (next, largest) = (entry.next_start(), entry.largest_after());
+        *entry = Entry { readable: 0, writable: 0, is_live: false, largest, ..*entry };
+        self.spare += u64::from(block::capacity(entry.class));
+        match next {
+            Some(start) => {
+                entry.start = start;
+                self.add_free(number);
+            }
+            None => self.retire(number),
+        }
+    }
+
+    /// Hands the block of an entry whose window is used up to a new entry.
+    #[cold]
+    fn retire(&mut self, number: u32) {
+        let Entry { origin, bytes, class, .. } = self.table[number as usize];
+        if let Some(heir) = self.new_entry(origin) {
+            self.table[number as usize].class = 0;
+            self.table[heir as usize] = Entry { bytes, class, ..self.table[heir as usize] };
+            self.add_free(heir);
+        }
+    }
+
+    #[inline(always)]
+    fn add_free(&mut self, number: u32) {
+        let entry = &mut self.table[number as usize];
+        let first = &mut self.free[entry.origin as usize][usize::from(entry.class)];
+        entry.element = core::mem::replace(first, number);
+    }
+
+    /// Gives back the block of an entry, whose object has ended or is ending.
+    #[inline]
+    fn drop_block(&mut self, number: u32) {
+        let entry = &mut self.table[number as usize];
+        let size = block::capacity(core::mem::take(&mut entry.class));
+        // SAFETY: the entry owned a block of that class, and now has none.
+        unsafe { block::give_back(entry.bytes, size) };
+        self.used -= u64::from(size);
+    }
+
+    #[cold]
+    fn drop_spare_blocks(&mut self) {
+        for origin in [Origin::Heap, Origin::Local, Origin::Lent] {
+            for class in 1..block::CLASSES as u8 {
+                while let Some(number) = self.take_free(origin, class) {
+                    self.drop_block(number);
+                    self.add_free(number);
+                    self.spare -= u64::from(block::capacity(class));
+                }
+            }
+        }
+    }
+}
+
+impl Entry {
+    /// Where the next object starts, unless the window has no room for one of any size.
+    #[inline(always)]
+    fn next_start(&self) -> Option<u64> {
+        let start = self.start + (u64::from(self.readable) / GRAIN + 1) * GRAIN;
+        let end = start.checked_add(2 * MARGIN)?;
+        (address::entry_of(end) == address::entry_of(self.start)).then_some(start)
+    }
+
+    #[inline(always)]
+    fn largest_after(&self) -> u8 {
+        self.largest.max((u32::BITS - self.readable.leading_zeros()) as u8)
+    }
+}

@@ -1,0 +1,40 @@
+//! The one memory of every back end: a table of objects, and a check at each access.
+//!
+//! A pointer is a number, which a program may make up. Nothing rests on where it came from: its top
+//! bits choose an [`Entry`], and the access must lie inside that entry's object.
+
+#![allow(unsafe_code)]
+
+pub mod address;
+#[cfg(feature = "alloc")]
+mod block;
+mod entry;
+mod fault;
+#[cfg(feature = "alloc")]
+mod lifetime;
+#[cfg(feature = "alloc")]
+mod table;
+
+pub use entry::{Entry, Extent, Origin};
+pub use fault::{Attempt, Bounds};
+#[cfg(feature = "alloc")]
+pub use table::{Global, Memory};
+
+/// The difference of the first two bytes that differ, or 0, as `memcmp` gives it.
+pub fn difference(left: &[u8], right: &[u8]) -> i32 {
+    let ((left_words, _), (right_words, _)) = (left.as_chunks::<16>(), right.as_chunks::<16>());
+    let same = 16 * left_words.iter().zip(right_words).take_while(|(a, b)| a == b).count();
+    let mut pairs = left[same..].iter().zip(&right[same..]);
+    pairs.find(|(a, b)| a != b).map_or(0, |(&a, &b)| i32::from(a) - i32::from(b))
+}
+
+/// Traps unless `index` is one of an array of `length` elements.
+#[inline(always)]
+pub const fn bound(index: i64, length: u32) -> Result<(), crate::TrapKind> {
+    let length = length as u64;
+    if (index as u64) < length {
+        Ok(())
+    } else {
+        Err(crate::TrapKind::OutOfBounds { index, length })
+    }
+}
