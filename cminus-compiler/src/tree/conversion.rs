@@ -24,7 +24,7 @@ pub fn conversion(from: Scalar, to: Scalar) -> impl Iterator<Item = Op> {
         (U64 | Size, F64) => [None, Some(UL2D)],
         (_, F32) => [widen, Some(L2F)],
         (_, F64) => [widen, Some(L2D)],
-        (_, I64 | U64 | Size) => [widen, None],
+        (_, I64 | U64 | Size | Pointer) => [widen, None],
         _ => [(from.size() == 8).then_some(L2I), narrow],
     };
     steps.into_iter().flatten()
@@ -48,7 +48,7 @@ fn from_double(to: Scalar) -> Option<Op> {
         I32 => D2I,
         U32 => D2U,
         I64 => D2L,
-        U64 | Size => D2UL,
+        U64 | Size | Pointer => D2UL,
         F32 => D2F,
         F64 => return None,
     })

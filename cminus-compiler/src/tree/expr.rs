@@ -17,29 +17,32 @@ pub struct Expr {
 
 #[derive(Clone)]
 pub enum ExprKind {
-    /// The word of a number. For a pointer it is null, and for `void` nothing.
+    /// The word of a number or a pointer, or for `void`, nothing.
     Const(u64),
+    /// The value of a variable, which for an object is its address.
     Read(Var),
+    /// The address of a function.
+    Function(FuncId),
     /// Gives the value too.
     Assign(Var, Box<Expr>),
     /// Sets an object to zero.
     Clear(Var),
     Unary(Op, Box<Expr>),
+    /// Two pointers are compared, and subtracted, as they stand: by the operators on longs.
     Binary(Op, Box<Expr>, Box<Expr>),
-    /// From one number to another, from one kind of byte pointer to another, or to `void`.
+    /// From one number to another, between a pointer and an integer, or to `void`.
     Convert(Box<Expr>),
 
-    Load(Box<Expr>),
-    /// A pointer and a value. Gives nothing.
-    Store(Box<Expr>, Box<Expr>),
-    /// A pointer, an `int` or `long` index, and the number of items in one step.
+    /// Reads the expression's own type through a pointer.
+    Load(Box<Expr>, Volatility),
+    /// A pointer, and a value of the type to write. Gives nothing.
+    Store(Box<Expr>, Box<Expr>, Volatility),
+    /// A pointer, an `int` or `long` index, and the bytes of one step.
     Offset(Box<Expr>, Box<Expr>, u32),
-    /// From a pointer to a struct, a pointer to the field of this number.
+    /// From a pointer to a struct, a pointer to the field of this number. It never traps.
     Member(Box<Expr>, StructId, usize),
-    /// A byte pointer, with its bounds narrowed to a length.
-    Narrow(Box<Expr>, Box<Expr>),
-    Same(Box<Expr>, Box<Expr>),
-    Distance(Box<Expr>, Box<Expr>),
+    /// An `int` or `long` index, which traps unless it is one of so many elements.
+    Bound(Box<Expr>, u32),
 
     And(Box<Expr>, Box<Expr>),
     Or(Box<Expr>, Box<Expr>),
@@ -53,28 +56,33 @@ pub enum ExprKind {
     Call(Callee, Vec<Expr>),
 }
 
+/// Whether an access must happen even if nothing can tell.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Volatility {
+    Plain,
+    Volatile,
+}
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Callee {
     Function(FuncId),
     Import(ImportId),
-    /// Its pointers may be of any type; it sees their bytes.
     Primitive(Primitive),
+    /// The first argument points to the function, and the rest are its own.
+    Pointer,
 }
 
 macro_rules! operands {
     ($kind:expr) => {{
         use ExprKind::*;
         let (fixed, args) = match $kind {
-            Const(_) | Read(_) | Clear(_) => ([None, None, None], None),
-            Assign(_, a) | Unary(_, a) | Convert(a) | Load(a) | Member(a, ..) => {
+            Const(_) | Read(_) | Function(_) | Clear(_) => ([None, None, None], None),
+            Assign(_, a) | Unary(_, a) | Convert(a) | Load(a, _) | Member(a, ..) | Bound(a, _) => {
                 ([Some(a), None, None], None)
             }
             Binary(_, a, b)
-            | Store(a, b)
+            | Store(a, b, _)
             | Offset(a, b, _)
-            | Narrow(a, b)
-            | Same(a, b)
-            | Distance(a, b)
             | And(a, b)
             | Or(a, b)
             | Sequence(a, b)
@@ -93,7 +101,7 @@ impl Expr {
         let has_effect = matches!(kind, Assign(..) | Clear(_) | Store(..) | Call(..));
         let can_trap = match &kind {
             Binary(op, _, divisor) => op.divides() && !matches!(divisor.kind, Const(1..)),
-            Load(_) | Store(..) | Member(..) | Narrow(..) | Distance(..) | Call(..) => true,
+            Load(..) | Store(..) | Bound(..) | Call(..) => true,
             _ => false,
         };
         let mut expr = Self { kind, ty, span, has_effect, can_trap };
@@ -151,19 +159,24 @@ impl Expr {
         }
     }
 
-    /// This pointer, `index × stride` items on.
+    /// This pointer, `index × stride` bytes on.
     pub fn offset(self, index: Self, stride: u32) -> Self {
         let (ty, span) = (self.ty, self.span);
         Self::new(ExprKind::Offset(self.into(), index.into(), stride), ty, span)
     }
 
-    pub fn load(self, span: Span) -> Self {
-        let ty = Type::Scalar(self.ty.scalar());
-        Self::new(ExprKind::Load(self.into()), ty, span)
+    pub fn load(self, scalar: Scalar, span: Span) -> Self {
+        Self::new(ExprKind::Load(self.into(), Volatility::Plain), Type::Scalar(scalar), span)
     }
 
     pub fn store(self, value: Self, span: Span) -> Self {
-        Self::new(ExprKind::Store(self.into(), value.into()), Type::Void, span)
+        Self::new(ExprKind::Store(self.into(), value.into(), Volatility::Plain), Type::Void, span)
+    }
+
+    /// What this call through a pointer expects of its function.
+    pub fn expected_signature(&self) -> cminus_runtime::Signature {
+        let params = self.operands().skip(1).map(|arg| arg.ty.scalar());
+        cminus_runtime::Signature::new(params, self.ty.value())
     }
 
     pub fn assign_to(self, var: Var, span: Span) -> Self {

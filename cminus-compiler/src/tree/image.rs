@@ -1,11 +1,26 @@
 //! The first value of a global.
 
-use cminus_runtime::Scalar;
+use cminus_runtime::{Scalar, Target};
 use std::ops::Range;
 
-/// Little-endian bytes, mostly zero: the runs that are not, each with its offset, in rising order.
+/// Little-endian bytes, mostly zero, and the addresses among them.
 #[derive(Clone, Default)]
-pub struct Image(Vec<(u32, Vec<u8>)>);
+pub struct Image {
+    /// The runs that are not zero, each with its offset, in rising order.
+    runs: Vec<(u32, Vec<u8>)>,
+    /// In rising order. The bytes in their places are zeros.
+    pub links: Vec<Link>,
+}
+
+/// An address in an image.
+#[derive(Clone, Copy)]
+pub struct Link {
+    pub offset: u32,
+    /// A function, or an object among the tree's variables.
+    pub target: Target,
+    /// How many bytes past the start of that it points.
+    pub addend: i64,
+}
 
 /// A gap of fewer bytes than this is cheaper to keep than to skip.
 const SHORTEST_GAP: u32 = 64;
@@ -16,30 +31,34 @@ impl Image {
         if word == 0 {
             return;
         }
-        let end = self.0.last().map(|(start, bytes)| start + bytes.len() as u32);
+        let end = self.runs.last().map(|(start, bytes)| start + bytes.len() as u32);
         if end.is_none_or(|end| offset - end >= SHORTEST_GAP) {
             let is_near_start = end.is_none() && offset < SHORTEST_GAP;
-            self.0.push((if is_near_start { 0 } else { offset }, Vec::new()));
+            self.runs.push((if is_near_start { 0 } else { offset }, Vec::new()));
         }
-        if let Some((start, bytes)) = self.0.last_mut() {
+        if let Some((start, bytes)) = self.runs.last_mut() {
             bytes.resize((offset - *start) as usize, 0);
             bytes.extend(&word.to_le_bytes()[..scalar.size() as usize]);
         }
     }
 
     pub fn runs(&self) -> &[(u32, Vec<u8>)] {
-        &self.0
+        &self.runs
     }
 
     /// The last run that starts before `end`.
     fn run_before(&self, end: u32) -> Option<&(u32, Vec<u8>)> {
-        self.0[..self.0.partition_point(|run| run.0 < end)].last()
+        self.runs[..self.runs.partition_point(|run| run.0 < end)].last()
     }
 
+    /// The word at `offset`, with any address as zero.
     pub fn read(&self, offset: u32, scalar: Scalar) -> u64 {
-        let run = self.run_before(offset + 1);
-        let bytes = run.and_then(|(start, bytes)| bytes.get((offset - start) as usize..));
-        bytes.filter(|bytes| !bytes.is_empty()).map_or(0, |bytes| scalar.read(bytes))
+        let byte = |at: u32| {
+            let (start, bytes) = self.run_before(at + 1)?;
+            bytes.get((at - start) as usize).copied()
+        };
+        let bytes: [u8; 8] = std::array::from_fn(|index| byte(offset + index as u32).unwrap_or(0));
+        scalar.read(&bytes)
     }
 
     /// How many bytes at the start of `range` hold all of it that is not zero.

@@ -1,8 +1,9 @@
 //! The typed tree, which the checker hands to every back end.
 //!
 //! None of C's rules is left in it. Every conversion is explicit, arrays are flat, structs are
-//! reached through pointers, and control has a few structured forms. Operands run left to right.
+//! reached through pointers, and a pointer has no type but `Pointer`. Operands run left to right.
 
+mod calls;
 mod conversion;
 mod evaluate;
 mod expr;
@@ -11,11 +12,12 @@ mod print;
 mod stmt;
 mod walk;
 
-pub use cminus_runtime::{Access, FuncId, ImportId, Label, Scalar, Var};
+pub use cminus_runtime::{Access, FuncId, ImportId, Label, Scalar, Target, Var};
+pub use calls::CallGraph;
 pub(crate) use conversion::conversion;
 pub(crate) use evaluate::{Effect, State, evaluate};
-pub use expr::{Callee, Expr, ExprKind};
-pub use image::Image;
+pub use expr::{Callee, Expr, ExprKind, Volatility};
+pub use image::{Image, Link};
 pub use stmt::Stmt;
 pub use walk::walk;
 
@@ -43,7 +45,7 @@ pub struct Unit {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct StructId(pub u32);
 
-/// What a pointer points to, and an array holds.
+/// What an array holds, and what Rust sees a pointer as pointing to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Item {
     Scalar(Scalar),
@@ -55,7 +57,6 @@ pub enum Item {
 pub enum Type {
     Void,
     Scalar(Scalar),
-    Pointer(Item),
 }
 
 /// Items in memory. The dimensions, outermost first, matter only to the type that Rust sees.
@@ -68,15 +69,30 @@ pub struct Layout {
 pub struct Struct {
     /// Its tag, then the names that `typedef` gave it.
     pub names: Vec<Rc<str>>,
+    /// None, if it is only declared.
     pub fields: Vec<Field>,
+    pub is_union: bool,
     pub size: u32,
+    pub alignment: u32,
     pub span: Span,
 }
 
 pub struct Field {
+    /// Empty for an anonymous struct or union.
     pub name: Rc<str>,
     pub layout: Layout,
     pub offset: u32,
+    /// For a bit-field, its place from there. The checker has lowered every access to it.
+    pub bits: Option<Bits>,
+    /// For a pointer to data, or an array of them, what it points to.
+    pub pointee: Option<Item>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Bits {
+    /// How many bits lie below it.
+    pub shift: u32,
+    pub width: u32,
 }
 
 pub struct Variable {
@@ -92,14 +108,10 @@ pub struct Variable {
     pub image: Image,
     /// It is a global whose initialiser is no constant, and so runs among the statements.
     pub is_computed: bool,
-    /// Nothing may write to it, or for a parameter, through it.
+    /// It is a global that nothing may write to.
     pub read_only: bool,
-    /// Something writes to the object, or through the pointer, or assigns the number.
-    pub written: bool,
-    /// It is a pointer that is assigned after its declaration.
-    pub reassigned: bool,
-    /// It is a local object that a pointer variable may point to, even outside its block.
-    pub outlives_block: bool,
+    /// For a pointer to data, or an array of them, what it is declared to point to.
+    pub pointee: Option<Item>,
     pub span: Span,
 }
 
@@ -120,12 +132,6 @@ pub struct Function {
     pub signature: Signature,
     pub body: Vec<Stmt>,
     pub linkage: Linkage,
-    /// Functions that can call one another, or themselves, share a number here.
-    pub cycle: Option<u32>,
-    /// The parameters that a pointer result may be derived from.
-    pub returned_params: Vec<Var>,
-    /// Something writes through its result.
-    pub result_written: bool,
     /// Its name, and its closing brace.
     pub span: Span,
     pub end: Span,
@@ -148,7 +154,7 @@ pub struct Signature {
 #[derive(Clone)]
 pub enum Passing {
     Scalar(Scalar),
-    /// The layout is that of one element.
+    /// A pointer to data, with the layout of one element. One to a function is a scalar.
     Pointer(Layout, Access),
     Struct(StructId),
 }
@@ -185,22 +191,16 @@ impl Layout {
 impl Type {
     pub const BOOL: Self = Self::Scalar(Scalar::Bool);
     pub const INT: Self = Self::Scalar(Scalar::I32);
+    pub const POINTER: Self = Self::Scalar(Scalar::Pointer);
 
-    /// What it points to, or else what a pointer to it would.
-    pub fn item(self) -> Item {
-        match self {
-            Self::Pointer(item) => item,
-            Self::Scalar(scalar) => Item::Scalar(scalar),
-            Self::Void => Item::Scalar(Scalar::U8),
-        }
+    /// The type of its value, unless it has none.
+    pub fn value(self) -> Option<Scalar> {
+        if let Self::Scalar(scalar) = self { Some(scalar) } else { None }
     }
 
-    /// The number that it is, or that it points to.
+    /// The type of a value that is known to be there.
     pub fn scalar(self) -> Scalar {
-        match self.item() {
-            Item::Scalar(scalar) => scalar,
-            Item::Struct(_) => Scalar::U8,
-        }
+        self.value().unwrap_or(Scalar::U8)
     }
 }
 
@@ -215,9 +215,7 @@ impl Variable {
             image: Image::default(),
             is_computed: false,
             read_only: false,
-            written: false,
-            reassigned: false,
-            outlives_block: false,
+            pointee: None,
             span,
         }
     }

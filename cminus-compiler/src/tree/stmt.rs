@@ -5,7 +5,8 @@ use crate::Span;
 
 #[derive(Clone)]
 pub enum Stmt {
-    /// A local begins, with this value or with zeros. It ends with the list that this is in.
+    /// A local begins, with this value or with zeros. Its name ends with the list that this is
+    /// in, but an object lives until the function returns.
     Declare(Var, Option<Expr>),
     Expr(Expr),
     Block(Option<Label>, Vec<Stmt>),
@@ -19,6 +20,11 @@ pub enum Stmt {
     Break(Label, Span),
     /// Goes back to the loop's condition.
     Continue(Label, Span),
+    /// A place to go to. No list that holds one, at any depth, declares a variable, except at the
+    /// very start of the function.
+    Label(Label),
+    /// Goes to that place, wherever it is in the function.
+    Goto(Label, Span),
     Return(Option<Expr>, Span),
 }
 
@@ -32,7 +38,7 @@ macro_rules! parts {
                     expr.$iter().collect()
                 }
                 Self::If(arms, _) => arms.$iter().map(|(condition, _)| condition).collect(),
-                Self::Block(..) | Self::Break(..) | Self::Continue(..) => Vec::new(),
+                _ => Vec::new(),
             }
         }
 
@@ -67,10 +73,15 @@ impl Stmt {
         Self::each(list, &mut |stmt| stmt.exprs().into_iter().for_each(|expr| expr.each(visit)));
     }
 
+    /// Whether `list` has a label, at any depth.
+    pub fn holds_label(list: &[Self]) -> bool {
+        list.iter().any(|stmt| matches!(stmt, Self::Label(_)) || stmt.bodies().into_iter().any(|body| Self::holds_label(body)))
+    }
+
     /// Whether `list` plainly ends in a jump.
     pub fn jumps_away(list: &[Self]) -> bool {
         match list.last() {
-            Some(Self::Break(..) | Self::Continue(..) | Self::Return(..)) => true,
+            Some(Self::Break(..) | Self::Continue(..) | Self::Goto(..) | Self::Return(..)) => true,
             Some(last @ (Self::Block(None, _) | Self::If(..))) => {
                 last.bodies().into_iter().all(|body| Self::jumps_away(body))
             }
