@@ -1,8 +1,8 @@
 //! Reads the words, numbers and types on one line of a listing.
 
 use super::ListingError;
-use crate::{Access, Element, Scalar, Shape, float_text};
-use alloc::{format, string::String};
+use alloc::{format, string::String, vec::Vec};
+use cminus_runtime::{Access, Element, Scalar, Shape, float_text};
 
 pub type Parsed<T = ()> = Result<T, ListingError>;
 
@@ -34,6 +34,13 @@ impl<'a> Line<'a> {
         self.column += self.rest[..self.rest.len() - rest.len()].chars().count() as u32;
         self.rest = rest;
         taken
+    }
+
+    /// Takes all that is left, to be read later.
+    pub fn take_rest(&mut self) -> Self {
+        let rest = *self;
+        self.advance(self.rest.len());
+        rest
     }
 
     pub fn error(&self, message: impl Into<String>) -> ListingError {
@@ -154,6 +161,17 @@ impl<'a> Line<'a> {
             return Ok((Shape::Array(element, len), name));
         }
         Ok((self.value_shape()?, self.word("a name")?))
+    }
+
+    /// `params := "(" (value ","?)* ")"`
+    pub fn params(&mut self) -> Parsed<Vec<Shape>> {
+        let mut params = Vec::new();
+        self.expect("(")?;
+        while !self.eat(")") {
+            params.push(self.value_shape()?);
+            self.eat(",");
+        }
+        Ok(params)
     }
 
     /// `result := ("->" value)?`

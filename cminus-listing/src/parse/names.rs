@@ -20,7 +20,10 @@ impl<'a, T: Copy> Names<'a, T> {
         if self.exact.insert(name, meaning).is_some() {
             return Err(line.error(format!("`{name}` is declared twice")));
         }
-        self.folded.entry(name.to_lowercase()).and_modify(|it| *it = None).or_insert(Some(meaning));
+        self.folded
+            .entry(name.to_lowercase())
+            .and_modify(|shared| *shared = None)
+            .or_insert(Some(meaning));
         Ok(())
     }
 
