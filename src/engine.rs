@@ -7,7 +7,7 @@ use alloc::vec::Vec;
 use cminus_engine::{Compiled, Jit};
 #[cfg(feature = "engine")]
 use cminus_engine::{Threaded, Vm, optimised};
-use cminus_runtime::{Call, FuncId, Interpreter, Memory, TrapKind, Value, World};
+use cminus_runtime::{Call, FuncId, Interpreter, Memory, TrapKind, World};
 #[cfg(feature = "engine")]
 use std::sync::{Arc, OnceLock};
 
@@ -83,7 +83,7 @@ impl Runner {
     pub unsafe fn run(
         &mut self,
         program: &Loaded,
-        call: Option<(FuncId, &[Value])>,
+        call: Option<(FuncId, &[u64])>,
         world: &mut World,
     ) -> Result<u64, TrapKind> {
         match self {
@@ -91,7 +91,7 @@ impl Runner {
                 call.map_or(Ok(()), |(id, args)| {
                     interpreter.start(&program.verified, id, args, world)
                 })?;
-                interpreter.run(&program.verified, world).map(|result| result.word)
+                interpreter.run(&program.verified, world)
             }
             #[cfg(feature = "engine")]
             // SAFETY: the caller promises the same.

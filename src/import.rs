@@ -1,16 +1,16 @@
 //! Rust functions that a program calls.
 
+use crate::lend::{Bytes, lend};
 use crate::values::{self, Number, Output, Sealed, for_each_tuple, pointer};
 use crate::{Console, Error, Failure};
 use alloc::{boxed::Box, vec::Vec};
-use cminus_runtime::native::plain::{cast, cast_mut};
-use cminus_runtime::{Access, Code, Host, ImportId, Memory, Shape, TrapKind, Value};
-use core::ops::Range;
+use bytemuck::Pod;
+use cminus_runtime::{Access, Code, Host, ImportId, Memory, Shape, TrapKind};
 
 /// A Rust function or closure that C-- can call.
 ///
 /// It takes up to 12 numbers and slices of numbers. A slice runs from where C-- points to the end
-/// of that array, and is empty for null. It returns a number or `()`, or a `Result` of either,
+/// of that object, and is empty for null. It returns a number or `()`, or a `Result` of either,
 /// whose error stops the program and comes back as the trap's `cause`.
 #[diagnostic::on_unimplemented(
     message = "C-- cannot call this",
@@ -25,43 +25,52 @@ pub trait Import<Signature>: Sealed<Signature> {
     #[doc(hidden)]
     fn invoke(
         &mut self,
-        args: &[Value],
+        args: &[u64],
         memory: &mut Memory,
         cause: &mut Option<Failure>,
     ) -> Result<u64, TrapKind>;
-}
-
-/// The memory that one argument points to.
-#[derive(Default)]
-pub enum Bytes<'m> {
-    #[default]
-    None,
-    Shared(&'m [u8]),
-    Unique(&'m mut [u8]),
 }
 
 pub trait Parameter {
     const SHAPE: Shape;
     /// The same type, borrowed from the machine's memory.
     type Lent<'m>;
-    fn borrow(arg: Value, bytes: Bytes<'_>) -> Option<Self::Lent<'_>>;
+    fn borrow(arg: u64, bytes: Bytes<'_>) -> Option<Self::Lent<'_>>;
 }
 
-impl<T: Number> Parameter for &[T] {
+impl<T: Number + Pod> Parameter for &[T] {
     const SHAPE: Shape = pointer::<T>(Access::Const);
     type Lent<'m> = &'m [T];
-    fn borrow(_: Value, bytes: Bytes<'_>) -> Option<&[T]> {
-        const { assert!(T::RAW, "C-- cannot lend an array of this type") };
-        if let Bytes::Shared(bytes) = bytes { cast(bytes) } else { Some(&[]) }
+    fn borrow(_: u64, bytes: Bytes<'_>) -> Option<&[T]> {
+        const {
+            assert!(
+                size_of::<T>() == T::SCALAR.size() as usize,
+                "C-- cannot lend an array of this type"
+            )
+        };
+        if let Bytes::Shared(bytes) = bytes {
+            bytemuck::try_cast_slice(bytes).ok()
+        } else {
+            Some(&[])
+        }
     }
 }
 
-impl<T: Number> Parameter for &mut [T] {
+impl<T: Number + Pod> Parameter for &mut [T] {
     const SHAPE: Shape = pointer::<T>(Access::Mut);
     type Lent<'m> = &'m mut [T];
-    fn borrow(_: Value, bytes: Bytes<'_>) -> Option<&mut [T]> {
-        const { assert!(T::RAW, "C-- cannot lend an array of this type") };
-        if let Bytes::Unique(bytes) = bytes { cast_mut(bytes) } else { Some(&mut []) }
+    fn borrow(_: u64, bytes: Bytes<'_>) -> Option<&mut [T]> {
+        const {
+            assert!(
+                size_of::<T>() == T::SCALAR.size() as usize,
+                "C-- cannot lend an array of this type"
+            )
+        };
+        if let Bytes::Unique(bytes) = bytes {
+            bytemuck::try_cast_slice_mut(bytes).ok()
+        } else {
+            Some(&mut [])
+        }
     }
 }
 
@@ -99,7 +108,7 @@ macro_rules! import {
             #[allow(unused, non_snake_case, clippy::too_many_arguments)]
             fn invoke(
                 &mut self,
-                args: &[Value],
+                args: &[u64],
                 memory: &mut Memory,
                 cause: &mut Option<Failure>,
             ) -> Result<u64, TrapKind> {
@@ -109,9 +118,11 @@ macro_rules! import {
                 ) -> R {
                     function($($name),*)
                 }
-                let [$($name),*] = lend([$((args[$index], $name::SHAPE)),*], memory.bytes_mut())?;
-                // Only a listing can point to a number that is not aligned.
-                $(let $name = $name::borrow(args[$index], $name).ok_or(TrapKind::ImportFailed)?;)*
+                let [$($name),*] = lend(args, [$($name::SHAPE),*], memory)?;
+                $(let Some($name) = $name::borrow(args[$index], $name) else {
+                    *cause = Some("a pointer is not aligned for the numbers of its slice".into());
+                    return Err(TrapKind::ImportFailed);
+                };)*
                 call(self, $($name),*).outcome().map(Output::into_word).map_err(|failure| {
                     *cause = Some(failure);
                     TrapKind::ImportFailed
@@ -123,58 +134,8 @@ macro_rules! import {
 
 for_each_tuple!(import);
 
-/// Shares out `memory` among the arguments that point into it.
-#[inline]
-fn lend<'m, const N: usize>(
-    args: [(Value, Shape); N],
-    mut memory: &'m mut [u8],
-) -> Result<[Bytes<'m>; N], TrapKind> {
-    let mut lent = core::array::from_fn(|_| Bytes::None);
-    let mut wanted: [(Range<usize>, Access, usize); N] =
-        core::array::from_fn(|index| (0..0, Access::Const, index));
-    if !args.iter().any(|arg| matches!(arg.1, Shape::Pointer(..))) {
-        return Ok(lent);
-    }
-    for ((arg, shape), wanted) in args.into_iter().zip(&mut wanted) {
-        if let Shape::Pointer(element, access) = shape {
-            (wanted.0, wanted.1) = (arg.rest(element.size())?, access);
-        }
-    }
-    wanted.sort_unstable_by_key(|it| (it.0.start, it.0.end));
-    let mut rest = &wanted[wanted.partition_point(|it| it.0.is_empty())..];
-    let mut taken = 0;
-    while let Some((first, ..)) = rest.first() {
-        let mut end = first.end;
-        let overlapping = rest
-            .iter()
-            .take_while(|it| {
-                it.0.start < end && {
-                    end = end.max(it.0.end);
-                    true
-                }
-            })
-            .count();
-        let (group, bytes);
-        (group, rest) = rest.split_at(overlapping);
-        (bytes, memory) =
-            core::mem::take(&mut memory)[first.start - taken..].split_at_mut(end - first.start);
-        taken = end;
-        if let [(_, Access::Mut, index)] = group {
-            lent[*index] = Bytes::Unique(bytes);
-            continue;
-        }
-        let bytes: &'m [u8] = bytes;
-        for (range, access, index) in group {
-            (*access == Access::Const).then_some(()).ok_or(TrapKind::Overlap)?;
-            lent[*index] =
-                Bytes::Shared(&bytes[range.start - first.start..range.end - first.start]);
-        }
-    }
-    Ok(lent)
-}
-
 type Invoke<'a> =
-    dyn FnMut(&[Value], &mut Memory, &mut Option<Failure>) -> Result<u64, TrapKind> + 'a;
+    dyn FnMut(&[u64], &mut Memory, &mut Option<Failure>) -> Result<u64, TrapKind> + 'a;
 
 /// A machine's console and imports.
 pub(crate) struct Surroundings<'a, C> {
@@ -192,7 +153,8 @@ impl<'a, C> Surroundings<'a, C> {
         };
         let import = &code.imports[index];
         let suits = |(&declared, &given)| {
-            values::agrees(Some(declared), Some(given)) && !values::breaks_const(declared, given)
+            values::agrees(Some(declared), Some(given))
+                && (values::is_mutable(declared) || !values::is_mutable(given))
         };
         let agrees = import.params.len() == F::PARAMS.len()
             && import.params.iter().zip(F::PARAMS).all(suits)
@@ -221,7 +183,7 @@ impl<C: Console> Host for Surroundings<'_, C> {
     fn call(
         &mut self,
         import: ImportId,
-        args: &[Value],
+        args: &[u64],
         memory: &mut Memory,
     ) -> Result<u64, TrapKind> {
         self.console.flush()?;

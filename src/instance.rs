@@ -13,8 +13,8 @@ pub(crate) struct Instance {
     pub program: Result<Shared<Loaded>, Error>,
     /// Made when it is first needed, so that a limit can come before it.
     memory: Option<Memory>,
-    /// Made once every import is known to be there, with the top of memory between calls.
-    runner: Option<(Runner, u32)>,
+    /// Made once every import is known to be there.
+    runner: Option<Runner>,
     /// For each global, whether it is an `extern` that Rust has yet to set.
     pub unset: Vec<bool>,
     /// The globals that wait for the statements to compute their first values.
@@ -28,6 +28,8 @@ pub(crate) struct Instance {
     pub paused: Option<FuncId>,
     /// The arguments of the last call.
     passed: Passed,
+    /// Some of them were `&mut`, and are to be copied back.
+    pub owes_arrays: bool,
 }
 
 /// Writes back the fuel that a call leaves, even if an import or the console panics.
@@ -60,6 +62,7 @@ impl Instance {
             max_memory: MAX_MEMORY,
             paused: None,
             passed: Passed::default(),
+            owes_arrays: false,
         }
     }
 
@@ -87,7 +90,7 @@ impl Instance {
 
     pub fn memory(&mut self) -> Result<&mut Memory, Error> {
         let program = self.program.as_ref().map_err(Error::clone)?;
-        let load = || match program.verified.globals_end() <= self.max_memory {
+        let load = || match program.verified.globals_size() <= self.max_memory {
             true => program.verified.load(),
             false => Err(TrapKind::OutOfMemory),
         };
@@ -108,9 +111,8 @@ impl Instance {
             ));
         }
         let memory = self.memory()?;
-        (memory.top, memory.limit) = (program.verified.globals_end(), limit);
-        let runner = Runner::new(engine, &program, memory)?;
-        self.runner = Some((runner, memory.top));
+        memory.limit = limit.into();
+        self.runner = Some(Runner::new(engine, &program, memory)?);
         Ok(())
     }
 
@@ -122,14 +124,15 @@ impl Instance {
         args: Option<&A>,
         host: &mut Surroundings<impl Console>,
     ) -> Result<u64, Error> {
-        let (Ok(program), Some(memory), Some((runner, top))) =
+        let (Ok(program), Some(memory), Some(runner)) =
             (&self.program, &mut self.memory, &mut self.runner)
         else {
             return Err(Error::NotPaused);
         };
         self.paused = None;
         if let Some(args) = args {
-            memory.top = *top;
+            memory.unwind();
+            self.owes_arrays = A::SHAPES.iter().copied().any(values::is_mutable);
             if let Err(kind) = args.pass(memory, &mut self.passed) {
                 self.passed = Default::default();
                 return Err(program.before_start(kind));
@@ -157,7 +160,7 @@ impl Instance {
     #[cold]
     fn stopped(&mut self, id: FuncId, kind: TrapKind, cause: Option<crate::Failure>) -> Error {
         self.paused = (kind == TrapKind::OutOfFuel).then_some(id);
-        let (Ok(program), Some((runner, _))) = (&self.program, &self.runner) else {
+        let (Ok(program), Some(runner)) = (&self.program, &self.runner) else {
             return Error::NotPaused;
         };
         match runner.backtrace(program) {
@@ -179,8 +182,9 @@ impl Instance {
 
 /// For each global, whether it is an `extern`; or nothing, if the program needs nothing of Rust.
 fn externs(program: &Result<Shared<Loaded>, Error>) -> Vec<bool> {
-    let needy = program.iter().filter(|it| it.needs_rust);
-    needy.flat_map(|it| it.verified.code().globals()).map(|it| it.home == Home::Extern).collect()
+    let needy = program.iter().filter(|program| program.needs_rust);
+    let globals = needy.flat_map(|program| program.verified.code().globals());
+    globals.map(|global| global.home == Home::Extern).collect()
 }
 
 fn computed(program: &Result<Shared<Loaded>, Error>) -> Vec<Name> {

@@ -42,6 +42,8 @@ mod import;
 #[cfg(feature = "alloc")]
 mod instance;
 #[cfg(feature = "alloc")]
+mod lend;
+#[cfg(feature = "alloc")]
 mod machine;
 #[cfg(feature = "alloc")]
 mod program;
@@ -61,7 +63,7 @@ pub use {
 };
 #[cfg(feature = "alloc")]
 pub use {
-    cminus_runtime::listing::ListingError,
+    cminus_listing::ListingError,
     cminus_runtime::{Buffer, Call, Instr, Op, Primitive},
     engine::Engine,
     error::Error,

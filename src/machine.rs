@@ -6,7 +6,7 @@ use crate::program::Identity;
 use crate::values::{self, Arguments, Output};
 use crate::{Console, Engine, Error, Import, Program, Trap, TrapKind};
 use alloc::vec;
-use cminus_runtime::{Access, FuncId, MAX_MEMORY, Shape};
+use cminus_runtime::{FuncId, MAX_MEMORY};
 
 #[cfg(feature = "std")]
 type DefaultConsole = crate::Stdio;
@@ -66,7 +66,7 @@ impl Machine<'_> {
     /// [`Buffer`]: crate::Buffer
     pub fn new(program: &Program) -> Self {
         let instance = Instance::new(program.load());
-        let code = instance.program.as_ref().ok().map(|it| it.verified.code());
+        let code = instance.program.as_ref().ok().map(|program| program.verified.code());
         let imports = code.map_or(vec![], |code| code.imports.iter().map(|_| None).collect());
         Self {
             instance,
@@ -104,8 +104,9 @@ impl<'a, C: Console> Machine<'a, C> {
         self
     }
 
-    /// Limits the bytes of globals, arrays and arguments, and apart from those, the bytes that
-    /// calls in progress hold. The default is 2 GiB, which is also the most.
+    /// Limits the bytes of globals, arrays, arguments and heap, and apart from those, the bytes
+    /// that calls in progress hold. Past it, `malloc` gives null. The default is 2 GiB, which is
+    /// also the most.
     #[must_use]
     pub fn with_max_memory(mut self, bytes: usize) -> Self {
         self.instance.max_memory = bytes.min(MAX_MEMORY as usize) as u32;
@@ -180,6 +181,7 @@ impl<'a, C: Console> Machine<'a, C> {
     }
 
     /// Calls a function with a tuple of arguments. Arrays are copied in, and `&mut` ones back out.
+    /// A write to any other traps, and so does the use of a pointer to either in a later call.
     ///
     /// ```
     /// static SUMS: cminus::Program = cminus::cminus! {
@@ -215,14 +217,9 @@ impl<'a, C: Console> Machine<'a, C> {
     pub fn resume(&mut self) -> Result<i32, Error> {
         let id = self.instance.paused.ok_or(Error::NotPaused)?;
         let code = self.instance.program()?.verified.code();
-        let function = &code.functions[id.index()];
-        let writes = code
-            .params(function)
-            .iter()
-            .any(|it| matches!(it.shape, Shape::Pointer(_, Access::Mut)));
-        if writes
-            || function.result.is_some() && !values::agrees(function.result, <i32 as Output>::SHAPE)
-        {
+        let result = code.functions[id.index()].result;
+        let suits = result.is_none() || values::agrees(result, <i32 as Output>::SHAPE);
+        if self.instance.owes_arrays || !suits {
             return Err(self.instance.mismatch(id, (&[], <i32 as Output>::SHAPE)));
         }
         let is_entry = code.entry() == Some(id);
@@ -245,16 +242,9 @@ impl<'a, C: Console> Machine<'a, C> {
     ) -> Result<R, Error> {
         let code = self.instance.program()?.verified.code();
         let function = &code.functions[id.index()];
-        let suits = |(param, &given): (&cminus_runtime::Variable, &Shape)| {
-            values::agrees(Some(param.shape), Some(given))
-                && !values::breaks_const(given, param.shape)
-        };
+        let mut params = A::SHAPES.iter().zip(code.params(function));
         let agrees = function.params as usize == A::SHAPES.len()
-            && A::SHAPES
-                .iter()
-                .zip(code.params(function))
-                .map(|(given, param)| (param, given))
-                .all(suits)
+            && params.all(|(&given, param)| values::agrees(Some(param.shape), Some(given)))
             && values::agrees(function.result, R::SHAPE);
         if !agrees {
             return Err(self.instance.mismatch(id, (A::SHAPES, R::SHAPE)));

@@ -3,7 +3,7 @@
 use crate::engine::Translations;
 use crate::{Error, Instr, ListingError};
 use alloc::{string::ToString, vec::Vec};
-use cminus_runtime::listing::{self, Listing};
+use cminus_listing::Listing;
 use cminus_runtime::{Code, FuncId, Home, Verified};
 use core::sync::atomic::Ordering;
 use core::{fmt, str::FromStr};
@@ -66,8 +66,8 @@ impl Loaded {
         let code = verified.code();
         let mut by_name: Vec<_> = (0..code.functions.len() as u32).map(FuncId).collect();
         by_name.sort_unstable_by_key(|id| &code.functions[id.index()].name);
-        let needs_rust =
-            !code.imports.is_empty() || code.globals().iter().any(|it| it.home == Home::Extern);
+        let needs_rust = !code.imports.is_empty()
+            || code.globals().iter().any(|global| global.home == Home::Extern);
         Shared::new(Self {
             identity: Identity::fresh(),
             verified,
@@ -106,7 +106,7 @@ impl Program {
 
     /// Reads a listing, as `str::parse` does. Its traps will name `file`.
     pub fn from_listing(text: &str, file: &str) -> Result<Self, ListingError> {
-        listing::parse(text, file).map(|verified| Self::new(verified.code().clone()))
+        cminus_listing::parse(text, file).map(|verified| Self::new(verified.code().clone()))
     }
 
     pub(crate) fn load(&self) -> Result<Shared<Loaded>, Error> {

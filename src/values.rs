@@ -2,16 +2,15 @@
 
 use crate::Error;
 use alloc::{format, string::String, string::ToString, vec::Vec};
-use cminus_runtime::native::Plain;
-use cminus_runtime::{Access, Element, Memory, Scalar, Shape, TrapKind, Value, Word};
+use cminus_runtime::memory::{Extent, Origin};
+use cminus_runtime::{Access, Element, Memory, Scalar, Shape, TrapKind, Word};
 use core::slice;
 
-/// Keeps other crates from implementing a trait that writes to a machine's memory, which the fast
-/// engines trust.
+/// Keeps other crates from implementing a trait whose hidden items may change.
 pub trait Sealed<Signature = ()> {}
 
 /// `bool`, an integer of 8 to 64 bits, `usize`, `f32` or `f64`.
-pub trait Number: Word + Plain + Sealed {}
+pub trait Number: Word + Sealed {}
 
 /// What a call can give back: a [`Number`], or `()` from a `void` function.
 pub trait Output: Sized {
@@ -34,8 +33,8 @@ impl Output for () {
 /// One argument of a call. An array is copied into the machine, and if it is `&mut`, back out.
 pub trait Argument {
     const SHAPE: Shape;
-    fn pass(&self, memory: &mut Memory) -> Result<Value, TrapKind>;
-    fn take_back(&mut self, _passed: Value, _memory: &Memory) {}
+    fn pass(&self, memory: &mut Memory) -> Result<u64, TrapKind>;
+    fn take_back(&mut self, _passed: u64, _memory: &Memory) {}
 }
 
 macro_rules! numbers {
@@ -59,8 +58,8 @@ macro_rules! numbers {
         impl Argument for $number {
             const SHAPE: Shape = Shape::Scalar(Self::SCALAR);
             #[inline]
-            fn pass(&self, _: &mut Memory) -> Result<Value, TrapKind> {
-                Ok(Value::number(self.to_word()))
+            fn pass(&self, _: &mut Memory) -> Result<u64, TrapKind> {
+                Ok(self.to_word())
             }
         }
 
@@ -68,8 +67,8 @@ macro_rules! numbers {
             const SHAPE: Shape = Shape::Scalar(Self::SCALAR);
             type Lent<'m> = Self;
             #[inline]
-            fn borrow(arg: Value, _: crate::import::Bytes) -> Option<Self> {
-                Some(Self::from_word(arg.word))
+            fn borrow(arg: u64, _: crate::lend::Bytes) -> Option<Self> {
+                Some(Self::from_word(arg))
             }
         }
 
@@ -79,24 +78,25 @@ macro_rules! numbers {
 
 macro_rules! arrays {
     ($(
-        $element:ty, |$it:ident| $shared:expr, $unique:expr,
+        $element:ty, |$items:ident| $shared:expr, $unique:expr,
         $array:ty $(where [$($generics:tt)*])?;
     )*) => {$(
         impl<$($($generics)*)?> Argument for &$array {
             const SHAPE: Shape = pointer::<$element>(Access::Const);
-            fn pass(&self, memory: &mut Memory) -> Result<Value, TrapKind> {
-                let $it = &**self;
-                copy_in::<$element>($shared, memory)
+            fn pass(&self, memory: &mut Memory) -> Result<u64, TrapKind> {
+                let $items = &**self;
+                copy_in::<$element>($shared, memory).inspect(|&copy| memory.seal(copy))
             }
         }
 
         impl<$($($generics)*)?> Argument for &mut $array {
             const SHAPE: Shape = pointer::<$element>(Access::Mut);
-            fn pass(&self, memory: &mut Memory) -> Result<Value, TrapKind> {
-                Argument::pass(&&**self, memory)
+            fn pass(&self, memory: &mut Memory) -> Result<u64, TrapKind> {
+                let $items = &**self;
+                copy_in::<$element>($shared, memory)
             }
-            fn take_back(&mut self, passed: Value, memory: &Memory) {
-                let $it = &mut **self;
+            fn take_back(&mut self, passed: u64, memory: &Memory) {
+                let $items = &mut **self;
                 copy_out::<$element>($unique, passed, memory);
             }
         }
@@ -115,35 +115,32 @@ pub const fn pointer<T: Number>(access: Access) -> Shape {
     Shape::Pointer(Element::Scalar(T::SCALAR), access)
 }
 
-fn copy_in<T: Number>(items: &[T], memory: &mut Memory) -> Result<Value, TrapKind> {
-    // Even an empty array takes a word, so that it differs from the next.
-    let base = memory.allocate((items.len() as u64 * T::SIZE as u64).max(1))?;
-    let slots = memory.bytes_mut()[base as usize..].chunks_exact_mut(T::SIZE);
-    slots.zip(items).for_each(|(bytes, item)| T::SCALAR.write(bytes, item.to_word()));
-    Ok(Value::pointer(base, items.len() as u32))
+fn copy_in<T: Number>(items: &[T], memory: &mut Memory) -> Result<u64, TrapKind> {
+    let element = T::SCALAR.size();
+    let size = u32::try_from(items.len()).ok().and_then(|len| len.checked_mul(element));
+    let size = size.ok_or(TrapKind::OutOfMemory)?;
+    let copy = memory.push(Origin::Lent, Extent { size, element, is_writable: true })?;
+    write_all(memory.bytes_mut(copy, size.into())?, items);
+    Ok(copy)
 }
 
-fn copy_out<T: Number>(items: &mut [T], passed: Value, memory: &Memory) {
-    let slots =
-        memory.bytes()[passed.base as usize..].chunks_exact(T::SIZE).take(passed.len as usize);
-    slots.zip(items).for_each(|(bytes, item)| *item = T::from_word(T::SCALAR.read(bytes)));
+fn copy_out<T: Number>(items: &mut [T], copy: u64, memory: &Memory) {
+    let bytes = memory.rest(copy).and_then(|size| memory.bytes(copy, size)).unwrap_or_default();
+    items.iter_mut().zip(read_all(bytes)).for_each(|(item, value)| *item = value);
+}
+
+/// Writes as many of `items` as fit.
+pub fn write_all<T: Number>(bytes: &mut [u8], items: &[T]) {
+    let places = bytes.chunks_exact_mut(T::SCALAR.size() as usize);
+    places.zip(items).for_each(|(place, item)| T::SCALAR.write(place, item.to_word()));
+}
+
+pub fn read_all<T: Number>(bytes: &[u8]) -> impl Iterator<Item = T> {
+    bytes.chunks_exact(T::SCALAR.size() as usize).map(|place| T::from_word(T::SCALAR.read(place)))
 }
 
 /// The arguments of a call: a tuple of up to 12 numbers, and references to slices, arrays, `Vec`s
 /// or single numbers.
-///
-/// No other type can implement it, so a pointer cannot be made up:
-///
-/// ```compile_fail,E0277
-/// use cminus_runtime::{Memory, Shape, TrapKind, Value};
-///
-/// struct Forged;
-/// impl cminus::Arguments for Forged {
-///     const SHAPES: &[Shape] = &[];
-///     fn pass(&self, _: &mut Memory, _: &mut [Value; 12]) -> Result<(), TrapKind> { Ok(()) }
-///     fn take_back(&mut self, _: &[Value; 12], _: &Memory) {}
-/// }
-/// ```
 pub trait Arguments: Sealed {
     #[doc(hidden)]
     const SHAPES: &[Shape];
@@ -154,7 +151,7 @@ pub trait Arguments: Sealed {
 }
 
 /// The arguments of a call, as the machine has them.
-pub type Passed = [Value; 12];
+pub type Passed = [u64; 12];
 
 /// Calls `$define` with `A 0 B 1 …` for each length of tuple.
 macro_rules! for_each_tuple {
@@ -218,10 +215,10 @@ pub fn agrees(declared: Option<Shape>, given: Option<Shape>) -> bool {
     }
 }
 
-/// Whether a `callee`'s parameter would write to what its `caller` only lends for reading.
+/// Whether it is a pointer through which one may write.
 #[inline]
-pub fn breaks_const(caller: Shape, callee: Shape) -> bool {
-    matches!((caller, callee), (Shape::Pointer(_, Access::Const), Shape::Pointer(_, Access::Mut)))
+pub fn is_mutable(shape: Shape) -> bool {
+    matches!(shape, Shape::Pointer(_, Access::Mut))
 }
 
 /// The parameters and result of a function.
@@ -231,7 +228,11 @@ pub type Signature<'a> = (&'a [Shape], Option<Shape>);
 pub fn mismatch(name: &str, declared: Signature, given: Signature) -> Error {
     let spell = |(params, result): Signature| -> String {
         let params: Vec<_> = params.iter().map(Shape::to_string).collect();
-        format!("{} ({})", result.map_or("void".into(), |it| it.to_string()), params.join(", "))
+        format!(
+            "{} ({})",
+            result.map_or("void".into(), |shape| shape.to_string()),
+            params.join(", ")
+        )
     };
     Error::Mismatch { name: name.into(), declared: spell(declared), given: spell(given) }
 }

@@ -1,17 +1,16 @@
 //! A machine's global variables, by name.
 
-use crate::values::{Number, is_twin};
+use crate::values::{Number, is_twin, read_all, write_all};
 use crate::{Console, Error, Machine};
 use alloc::{format, string::ToString, vec::Vec};
-use cminus_runtime::{Element, Scalar, Shape, Var};
+use cminus_runtime::{Element, Home, Scalar, Shape, Var};
 
 /// A global, found and checked.
 struct Found<'m> {
-    /// Its memory, from its start.
     bytes: &'m mut [u8],
     scalar: Scalar,
-    /// The length of an array, or `None` for a number, which is a whole word.
-    len: Option<usize>,
+    /// Otherwise it is a number, which takes a whole word.
+    is_array: bool,
 }
 
 impl<C: Console> Machine<'_, C> {
@@ -23,25 +22,20 @@ impl<C: Console> Machine<'_, C> {
 
     /// Sets a global number. An `extern` one must be set before anything runs.
     pub fn set<T: Number>(&mut self, name: &str, value: T) -> Result<(), Error> {
-        let Found { bytes, scalar, len } = self.find::<T>(name, None, true)?;
-        len.map_or(Scalar::U64, |_| scalar).write(bytes, scalar.extend(value.to_word()));
+        let Found { bytes, scalar, is_array } = self.find::<T>(name, None, true)?;
+        let stored = if is_array { scalar } else { Scalar::U64 };
+        stored.write(bytes, scalar.extend(value.to_word()));
         Ok(())
     }
 
     /// The elements of a global array, one row after another.
     pub fn get_array<T: Number>(&mut self, name: &str) -> Result<Vec<T>, Error> {
-        let Found { bytes, scalar, len } = self.find::<T>(name, Some(0), false)?;
-        let elements = bytes.chunks_exact(T::SIZE).take(len.unwrap_or(0));
-        Ok(elements.map(|bytes| T::from_word(scalar.read(bytes))).collect())
+        Ok(read_all(self.find::<T>(name, Some(0), false)?.bytes).collect())
     }
 
     /// Sets the first elements of a global array.
     pub fn set_array<T: Number>(&mut self, name: &str, values: &[T]) -> Result<(), Error> {
-        let Found { bytes, scalar, .. } = self.find::<T>(name, Some(values.len()), true)?;
-        bytes
-            .chunks_exact_mut(T::SIZE)
-            .zip(values)
-            .for_each(|(bytes, it)| scalar.write(bytes, it.to_word()));
+        write_all(self.find::<T>(name, Some(values.len()), true)?.bytes, values);
         Ok(())
     }
 
@@ -55,25 +49,27 @@ impl<C: Console> Machine<'_, C> {
         let program = &self.instance.program()?.verified;
         let index = program.code().globals().iter().position(|global| global.name == name);
         let index = index.ok_or_else(|| Error::NotFound(name.into()))?;
-        let (shape, address) =
-            (program.code().variables[index].shape, program.address(Var(index as u32)));
-        // A number whose address is taken is an array of one.
-        let found = match (shape, wanted) {
-            (Shape::Scalar(scalar), None) => Some((scalar, None)),
-            (Shape::Array(Element::Scalar(scalar), 1), None) => Some((scalar, Some(1))),
-            (Shape::Array(Element::Scalar(scalar), len), Some(wanted))
-                if wanted <= len as usize =>
-            {
-                Some((scalar, Some(len as usize)))
+        let variable = &program.code().variables[index];
+        let shape = variable.shape;
+        let scalar = match (shape, wanted) {
+            // A number whose address is taken is an array of one.
+            (Shape::Scalar(scalar) | Shape::Array(Element::Scalar(scalar), 1), None) => {
+                Some(scalar)
+            }
+            (Shape::Array(Element::Scalar(scalar), len), Some(wanted)) => {
+                (wanted <= len as usize).then_some(scalar)
             }
             _ => None,
         };
-        let Some((scalar, len)) =
-            found.filter(|found| is_twin(found.0, T::SCALAR, wanted.is_some()))
-        else {
+        let breaks_const = sets && variable.home == Home::Constant;
+        let suits =
+            |&scalar: &Scalar| is_twin(scalar, T::SCALAR, wanted.is_some()) && !breaks_const;
+        let Some(scalar) = scalar.filter(suits) else {
+            let declared = format!("{}{shape}", if breaks_const { "const " } else { "" });
             let given = wanted.map_or(T::SCALAR.to_string(), |len| format!("{}[{len}]", T::SCALAR));
-            return Err(Error::Mismatch { name: name.into(), declared: shape.to_string(), given });
+            return Err(Error::Mismatch { name: name.into(), declared, given });
         };
+        let start = program.global(Var(index as u32)).offset as usize;
         if sets {
             self.instance.uninitialised.retain(|waiting| waiting != name);
         } else if self.instance.uninitialised.iter().any(|waiting| waiting == name) {
@@ -82,10 +78,7 @@ impl<C: Console> Machine<'_, C> {
         if let Some(unset) = self.instance.unset.get_mut(index).filter(|_| sets) {
             *unset = false;
         }
-        Ok(Found {
-            bytes: &mut self.instance.memory()?.bytes_mut()[address as usize..],
-            scalar,
-            len,
-        })
+        let bytes = &mut self.instance.memory()?.globals_mut()[start..][..shape.size() as usize];
+        Ok(Found { bytes, scalar, is_array: matches!(shape, Shape::Array(..)) })
     }
 }

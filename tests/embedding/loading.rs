@@ -11,7 +11,7 @@ fn numbered(count: usize, piece: &str) -> String {
 }
 
 fn verified(program: &Program) -> Verified {
-    cminus_runtime::listing::parse(&program.to_string(), "").unwrap()
+    cminus_listing::parse(&program.to_string(), "").unwrap()
 }
 
 /// The instructions, and the places that they may jump to.
