@@ -80,6 +80,8 @@ pub enum TrapKind {
     ImportFailed,
     /// An import was to be given two arrays that overlap, and may write to one.
     Overlap,
+    /// A module returned a pointer to what Rust cannot see as a slice of that type.
+    NotASlice,
     /// The console took no more output.
     OutputFailed,
 }
@@ -117,6 +119,7 @@ impl fmt::Display for TrapKind {
             Self::AssertionFailed => "assertion failed",
             Self::ImportFailed => "an import failed",
             Self::Overlap => "the arrays given to an import overlap",
+            Self::NotASlice => "the result is misaligned, or points into data of another type",
             Self::OutputFailed => "the output could not be written",
         })
     }

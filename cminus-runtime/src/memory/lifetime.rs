@@ -83,6 +83,27 @@ impl Memory {
         Ok(self.table[number as usize].start)
     }
 
+    /// As [`Self::push`], for bytes that Rust lends without a copy.
+    ///
+    /// # Safety
+    ///
+    /// Until they are released, the bytes may be used as if they were this memory's own, as far as
+    /// `extent` allows, and the memory is not cloned.
+    #[inline]
+    pub unsafe fn push_borrowed(
+        &mut self,
+        bytes: *mut u8,
+        extent: Extent,
+    ) -> Result<u64, TrapKind> {
+        let is_possible = extent.size <= MAX_MEMORY && self.stack.try_reserve(1).is_ok();
+        let number = is_possible.then(|| self.blockless(Origin::Lent)).flatten();
+        let number = number.ok_or(TrapKind::OutOfMemory)?;
+        self.stack.push(number);
+        let entry = &mut self.table[number as usize];
+        *entry = Entry { bytes, ..entry.holding(extent) };
+        Ok(entry.start)
+    }
+
     /// Lets nothing more be written to the object at `address`.
     pub fn seal(&mut self, address: u64) {
         if let Some(entry) = self.table.get_mut(address::entry_of(address) as usize) {
@@ -155,7 +176,7 @@ impl Memory {
         if self.used + u64::from(size) > self.limit {
             return None;
         }
-        let number = self.take_free(origin, 0).or_else(|| self.new_entry(origin))?;
+        let number = self.blockless(origin)?;
         let Some(bytes) = block::zeroed(size) else {
             self.add_free(number);
             return None;
@@ -164,6 +185,12 @@ impl Memory {
         let entry = &mut self.table[number as usize];
         (entry.bytes, entry.class) = (bytes.as_ptr(), class);
         Some(number)
+    }
+
+    /// An entry with no object and no block.
+    #[inline]
+    fn blockless(&mut self, origin: Origin) -> Option<u32> {
+        self.take_free(origin, 0).or_else(|| self.new_entry(origin))
     }
 
     fn new_entry(&mut self, origin: Origin) -> Option<u32> {

@@ -180,6 +180,29 @@ impl Memory {
     }
 }
 
+impl Clone for Memory {
+    fn clone(&self) -> Self {
+        let copy = |bytes: *const u8, size: u32, capacity: u32| {
+            let block = block::zeroed(capacity).expect("there is memory for a copy");
+            // SAFETY: both have that many bytes.
+            unsafe { block.as_ptr().copy_from_nonoverlapping(bytes, size as usize) };
+            block
+        };
+        let globals = copy(self.globals.as_ptr(), self.globals_size, self.globals_size);
+        let mut table = self.table.clone();
+        for entry in &mut table {
+            if entry.class > 0 {
+                entry.bytes =
+                    copy(entry.bytes, entry.readable, block::capacity(entry.class)).as_ptr();
+            } else if entry.is_live {
+                let offset = entry.bytes.addr() - self.globals.addr().get();
+                entry.bytes = globals.as_ptr().wrapping_add(offset);
+            }
+        }
+        Self { table, stack: self.stack.clone(), globals, ..*self }
+    }
+}
+
 impl Drop for Memory {
     fn drop(&mut self) {
         for entry in self.table.iter().filter(|entry| entry.class > 0) {

@@ -1,53 +1,78 @@
 //! What Rust may pass for a pointer, and what an import may return.
 
-use super::plain::Plain;
-use super::{ConstPtr, Ptr};
-use crate::Failure;
+use crate::{Failure, Plain, Ptr, plain};
 #[cfg(feature = "alloc")]
 use alloc::{boxed::Box, string::String, vec::Vec};
 use core::slice;
 
+/// What Rust passed for a pointer.
+pub enum Source<'a, T> {
+    /// Values to read.
+    Shared(&'a [T]),
+    /// Values to read and write.
+    Unique(&'a mut [T]),
+    /// A [`Ptr`], or null.
+    Address(u64),
+}
+
+impl<'a, T: Plain> Source<'a, T> {
+    /// What a pointer result leads to, which is `offset` bytes from the first value.
+    #[inline]
+    pub fn rest<U: Plain>(self, offset: u64) -> Option<&'a [U]> {
+        match self {
+            Self::Shared(items) => plain::rest(items, offset.try_into().ok()?),
+            Self::Unique(items) => plain::rest(items, offset.try_into().ok()?),
+            Self::Address(_) => None,
+        }
+    }
+
+    /// The same, to write to.
+    #[inline]
+    pub fn rest_mut<U: Plain>(self, offset: u64) -> Option<&'a mut [U]> {
+        let Self::Unique(items) = self else { return None };
+        plain::rest_mut(items, offset.try_into().ok()?)
+    }
+}
+
 /// What a module's function takes for `const T *`: a reference to a slice, an array, a `Vec` or
-/// one `T`, or `None` for null. Text will do for bytes, but has no `'\0'` unless it is a `CStr`.
+/// one `T`, a [`Ptr`], or `None` for null. Text will do for bytes, but has no `'\0'` unless it is
+/// a `CStr`.
 #[diagnostic::on_unimplemented(
     message = "C-- needs `&[{T}]` here, not `{Self}`",
     note = "a reference to an array or to one `{T}` will do too, and so will `None` for null"
 )]
 pub trait Array<'a, T: Plain> {
     #[doc(hidden)]
-    fn pointer(self) -> ConstPtr<'a, T::Item>;
+    fn source(self) -> Source<'a, T>;
 }
 
 /// What a module's function takes for `T *`: a mutable reference to a slice, an array, a `Vec` or
-/// one `T`, or `None` for null.
+/// one `T`, a [`Ptr`], or `None` for null.
 #[diagnostic::on_unimplemented(
     message = "C-- needs `&mut [{T}]` here, not `{Self}`",
     note = "a `&mut` to an array or to one `{T}` will do too, and so will `None` for null"
 )]
 pub trait ArrayMut<'a, T: Plain> {
     #[doc(hidden)]
-    fn pointer(self) -> Ptr<'a, T::Item>;
+    fn source(self) -> Source<'a, T>;
 }
 
 macro_rules! arrays {
     ($(
-        $(#[$cfg:meta])* $array:ty $(where $n:ident)?, |$it:ident| $shared:expr $(, $unique:expr)?;
+        $(#[$cfg:meta])* $array:ty $(where $n:ident)?, |$all:ident| $shared:expr $(, $unique:expr)?;
     )*) => {$(
-        arrays!(@impl $(#[$cfg])* Array ConstPtr to_const [$($n)?] &'a $array, $it, $shared);
-        arrays!(@impl $(#[$cfg])* Array ConstPtr to_const [$($n)?] &'a mut $array, $it, $shared);
-        arrays!(@impl $(#[$cfg])* ArrayMut Ptr to_slice [$($n)?] &'a mut $array, $it, $($unique)?);
+        arrays!(@impl $(#[$cfg])* Array Shared [$($n)?] &'a $array, $all, $shared);
+        arrays!(@impl $(#[$cfg])* Array Shared [$($n)?] &'a mut $array, $all, $shared);
+        arrays!(@impl $(#[$cfg])* ArrayMut Unique [$($n)?] &'a mut $array, $all, $($unique)?);
     )*};
-    (@impl $(#[$cfg:meta])* $trait:ident $ptr:ident $to:ident $n:tt $ty:ty, $it:ident,) => {};
-    (
-        @impl $(#[$cfg:meta])* $trait:ident $ptr:ident $to:ident [$($n:ident)?] $ty:ty,
-        $it:ident, $slice:expr
-    ) => {
+    (@impl $(#[$cfg:meta])* $trait:ident $kind:ident $n:tt $ty:ty, $all:ident,) => {};
+    (@impl $(#[$cfg:meta])* $trait:ident $kind:ident [$($n:ident)?] $ty:ty, $all:ident, $slice:expr) => {
         $(#[$cfg])*
         impl<'a, T: Plain $(, const $n: usize)?> $trait<'a, T> for $ty {
             #[inline]
-            fn pointer(self) -> $ptr<'a, T::Item> {
-                let $it = self;
-                $ptr::$to::<T>($slice)
+            fn source(self) -> Source<'a, T> {
+                let $all = self;
+                Source::$kind($slice)
             }
         }
     };
@@ -68,8 +93,9 @@ macro_rules! texts {
     ($($(#[$cfg:meta])* $text:ty, $bytes:ident;)*) => {$(
         $(#[$cfg])*
         impl<'a> Array<'a, u8> for &'a $text {
-            fn pointer(self) -> ConstPtr<'a, u8> {
-                ConstPtr::to_const(self.$bytes())
+            #[inline]
+            fn source(self) -> Source<'a, u8> {
+                Source::Shared(self.$bytes())
             }
         }
     )*};
@@ -82,14 +108,26 @@ texts! {
 }
 
 impl<'a, T: Plain> Array<'a, T> for Option<&'a [T]> {
-    fn pointer(self) -> ConstPtr<'a, T::Item> {
-        self.map_or(ConstPtr::NULL, ConstPtr::to_const)
+    fn source(self) -> Source<'a, T> {
+        self.map_or(Source::Address(0), Source::Shared)
     }
 }
 
 impl<'a, T: Plain> ArrayMut<'a, T> for Option<&'a mut [T]> {
-    fn pointer(self) -> Ptr<'a, T::Item> {
-        self.map_or(Ptr::NULL, Ptr::to_slice)
+    fn source(self) -> Source<'a, T> {
+        self.map_or(Source::Address(0), Source::Unique)
+    }
+}
+
+impl<'a, T: Plain> Array<'a, T> for Ptr<T> {
+    fn source(self) -> Source<'a, T> {
+        Source::Address(self.address)
+    }
+}
+
+impl<'a, T: Plain> ArrayMut<'a, T> for Ptr<T> {
+    fn source(self) -> Source<'a, T> {
+        Source::Address(self.address)
     }
 }
 

@@ -1,0 +1,59 @@
+//! The primitives that read and print.
+
+use crate::{At, Console, Pointer, Step, TrapKind};
+use cminus_runtime::{ConsoleError, print_bool, print_int};
+
+#[inline]
+fn written(outcome: Result<(), ConsoleError>, at: At) -> Step<()> {
+    outcome.map_err(|_| at.trap(TrapKind::OutputFailed))
+}
+
+/// Prints `n` on a line.
+pub fn printi(n: i32, console: &mut dyn Console, at: At) -> Step<()> {
+    written(print_int(console, n, true), at)
+}
+
+/// Prints `true` or `false` on a line.
+pub fn printb(b: bool, console: &mut dyn Console, at: At) -> Step<()> {
+    written(print_bool(console, b), at)
+}
+
+/// Prints `n` with no newline.
+pub fn putint(n: i32, console: &mut dyn Console, at: At) -> Step<()> {
+    written(print_int(console, n, false), at)
+}
+
+/// Prints one byte.
+#[inline]
+pub fn putchar(c: i32, console: &mut dyn Console, at: At) -> Step<()> {
+    written(console.write(&[c as u8]), at)
+}
+
+/// Prints `size` bytes.
+pub fn print<'r>(
+    text: Pointer<'_, 'r>,
+    size: u64,
+    console: &mut dyn Console,
+    mut at: At<'_, 'r>,
+) -> Step<()> {
+    written(console.write(text.bytes(size, &mut at)?), at)
+}
+
+/// The next byte of input, or -1 at its end.
+#[inline]
+pub fn getchar(console: &mut dyn Console) -> i32 {
+    console.read().map_or(-1, i32::from)
+}
+
+/// The same, but leaves it to be read again.
+#[inline]
+pub fn peekchar(console: &mut dyn Console) -> i32 {
+    console.peek().map_or(-1, i32::from)
+}
+
+/// Shows the output so far. An earlier trap in `result` outranks a failure to.
+#[inline]
+pub fn flush<T>(result: Step<T>, console: &mut dyn Console, at: At) -> Step<T> {
+    let flushed = console.flush();
+    result.and_then(|result| written(flushed, at).map(|()| result))
+}

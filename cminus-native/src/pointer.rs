@@ -1,0 +1,275 @@
+//! Resolved pointers, and the check at each access.
+//!
+//! C's pointers alias, so the bytes are reached through raw pointers. Each pointer is branded with
+//! the lifetime `'r` of one [`Run`](crate::Run), and each access borrows that run. So while the run
+//! is borrowed, as it is for as long as Rust sees any of the bytes as a slice, nothing touches them.
+
+#![allow(unsafe_code)]
+
+use crate::number::Number;
+use crate::run::{At, Brand, Step, Stop};
+use cminus_runtime::memory::{Attempt, Bounds, address};
+use core::marker::PhantomData;
+use core::ptr::NonNull;
+
+/// An address, with what it remembers of its object.
+///
+/// The `length` bytes at `bytes` are initialised, and can be read for `'a`. If `is_writable` they
+/// can be written too. Only pointers of the same brand reach bytes that can be written.
+#[derive(Clone, Copy)]
+pub struct Pointer<'a, 'r> {
+    bytes: *mut u8,
+    length: u64,
+    /// The address, counted from `start`. It may be anything.
+    offset: u64,
+    start: u64,
+    /// The size of the object's elements, or 0 if a trap must ask the table about the address.
+    element: u32,
+    is_writable: bool,
+    borrow: PhantomData<(&'a [u8], Brand<'r>)>,
+}
+
+#[repr(C, packed)]
+struct Unaligned<T>(T);
+
+/// Where the number at `index` is, or else a return with the trap.
+///
+/// It counts in elements, so that LLVM sees a loop's index run up to a limit. This and `at_byte`
+/// are macros because a debug build would pay for a call.
+macro_rules! at_index {
+    ($pointer:ident, $number:ident, $index:ident, $writes:literal, $at:ident) => {{
+        let Pointer { bytes, length, offset, start, element, is_writable, .. } = $pointer;
+        let skew = offset & ($number::SIZE - 1);
+        let place = (offset as i64 >> $number::SHIFT).wrapping_add($index) as u64;
+        let count = if length > skew { length.wrapping_sub(skew) >> $number::SHIFT } else { 0 };
+        if place >= count || $writes && !is_writable {
+            let address =
+                address::indexed(start.wrapping_add(offset), $index, $number::SIZE as u32);
+            return Err(refuse::<$number, $writes>($at, address, start, length, element));
+        }
+        // SAFETY: `skew + (place + 1) * SIZE` is at most `length`.
+        unsafe { (bytes.add(skew as usize) as *mut Unaligned<$number::Bits>).add(place as usize) }
+    }};
+}
+
+/// The same for the number that is `distance` bytes on.
+macro_rules! at_byte {
+    ($pointer:ident, $number:ident, $distance:ident, $writes:literal, $at:ident) => {{
+        let Pointer { bytes, length, offset, start, element, is_writable, .. } = $pointer;
+        let offset = offset.wrapping_add($distance);
+        if offset >= length.saturating_sub($number::SIZE - 1) || $writes && !is_writable {
+            let address = start.wrapping_add(offset);
+            return Err(refuse::<$number, $writes>($at, address, start, length, element));
+        }
+        // SAFETY: `offset + SIZE` is at most `length`.
+        unsafe { bytes.add(offset as usize) as *mut Unaligned<$number::Bits> }
+    }};
+}
+
+/// It takes the pointer's numbers and not its bytes, so that a local can stay in registers.
+#[cold]
+#[inline(never)]
+fn refuse<T: Number, const WRITES: bool>(
+    at: At,
+    address: u64,
+    start: u64,
+    length: u64,
+    element: u32,
+) -> Stop {
+    let attempt = Attempt { address, size: T::SIZE, writes: WRITES, is_bulk: false };
+    at.refuse(attempt, Bounds { start, length, element })
+}
+
+impl<'a, 'r> Pointer<'a, 'r> {
+    /// The null pointer.
+    pub const NULL: Self = Self::wild(0);
+
+    /// An address that leads to no object.
+    #[inline(always)]
+    pub const fn wild(address: u64) -> Self {
+        Self { offset: address, ..Self::to_constant(&[], 0, 0) }
+    }
+
+    /// A pointer to bytes that can only be read, which has the address `start`.
+    #[inline(always)]
+    pub const fn to_constant(bytes: &'a [u8], start: u64, element: u32) -> Self {
+        let bounds = Bounds { start, length: bytes.len() as u64, element };
+        // SAFETY: they are borrowed for `'a`, and not written.
+        unsafe { Self::from_parts(bytes.as_ptr() as *mut u8, bounds, false) }
+    }
+
+    /// The same for bytes that can be written.
+    #[inline(always)]
+    pub const fn to(bytes: &'a mut [u8], start: u64, element: u32) -> Self {
+        let bounds = Bounds { start, length: bytes.len() as u64, element };
+        // SAFETY: nothing else reaches them for `'a`.
+        unsafe { Self::from_parts(bytes.as_mut_ptr(), bounds, true) }
+    }
+
+    /// # Safety
+    ///
+    /// The invariant of the type holds.
+    #[inline(always)]
+    pub(crate) const unsafe fn from_parts(
+        bytes: *mut u8,
+        bounds: Bounds,
+        is_writable: bool,
+    ) -> Self {
+        let Bounds { start, length, element } = bounds;
+        Self { bytes, length, offset: 0, start, element, is_writable, borrow: PhantomData }
+    }
+
+    /// The object's first byte, its bounds, and whether it can be written.
+    #[inline(always)]
+    pub(crate) fn parts(self) -> (*mut u8, Bounds, bool) {
+        let Self { bytes, start, length, element, is_writable, .. } = self;
+        (bytes, Bounds { start, length, element }, is_writable)
+    }
+
+    /// Its thin spelling.
+    #[inline(always)]
+    pub fn address(self) -> u64 {
+        self.start.wrapping_add(self.offset)
+    }
+
+    /// Another address, to be checked against the same object.
+    #[inline(always)]
+    pub(crate) fn with_address(self, address: u64) -> Self {
+        Self { offset: address.wrapping_sub(self.start), ..self }
+    }
+
+    /// The same pointer, to read only.
+    #[inline(always)]
+    #[must_use]
+    pub fn read_only(self) -> Self {
+        Self { is_writable: false, ..self }
+    }
+
+    /// `p + index`, where one step is `stride` bytes.
+    #[inline(always)]
+    #[must_use]
+    pub fn plus(mut self, index: i64, stride: u32) -> Self {
+        self.offset = address::indexed(self.offset, index, stride);
+        self
+    }
+
+    /// The pointer that is `distance` bytes on.
+    #[inline(always)]
+    #[must_use]
+    pub fn skip(mut self, distance: i64) -> Self {
+        self.offset = self.offset.wrapping_add(distance as u64);
+        self
+    }
+
+    /// Whether arithmetic has taken it so far that it may be in another object.
+    #[inline(always)]
+    pub(crate) fn has_strayed(self) -> bool {
+        self.offset.wrapping_add(address::MARGIN / 2) >= address::MARGIN
+    }
+
+    /// `p[index]`
+    #[inline]
+    pub fn get<T: Number>(self, index: i64, at: At<'_, 'r>) -> Step<T> {
+        let place = at_index!(self, T, index, false, at);
+        // SAFETY: it is in the object, any bytes are `Bits`, and `at` borrows the run.
+        Ok(T::from_memory(unsafe { (*place).0 }))
+    }
+
+    /// `p[index] = value`
+    #[inline]
+    pub fn set<T: Number>(self, index: i64, value: T, at: At<'_, 'r>) -> Step<()> {
+        let place = at_index!(self, T, index, true, at);
+        // SAFETY: it is in an object that can be written, and `at` borrows the run.
+        unsafe { (*place).0 = value.to_memory() };
+        Ok(())
+    }
+
+    /// The number that is `distance` bytes on.
+    #[inline]
+    pub fn read<T: Number>(self, distance: u64, at: At<'_, 'r>) -> Step<T> {
+        let place = at_byte!(self, T, distance, false, at);
+        // SAFETY: as in `get`.
+        Ok(T::from_memory(unsafe { (*place).0 }))
+    }
+
+    /// Sets the number that is `distance` bytes on.
+    #[inline]
+    pub fn write<T: Number>(self, distance: u64, value: T, at: At<'_, 'r>) -> Step<()> {
+        let place = at_byte!(self, T, distance, true, at);
+        // SAFETY: as in `set`.
+        unsafe { (*place).0 = value.to_memory() };
+        Ok(())
+    }
+
+    /// As [`Self::read`], and never optimised away.
+    #[inline]
+    pub fn read_volatile<T: Number>(self, distance: u64, at: At<'_, 'r>) -> Step<T> {
+        let place = at_byte!(self, T, distance, false, at);
+        // SAFETY: as in `get`.
+        Ok(T::from_memory(unsafe { place.read_volatile() }.0))
+    }
+
+    /// As [`Self::write`], and never optimised away.
+    #[inline]
+    pub fn write_volatile<T: Number>(self, distance: u64, value: T, at: At<'_, 'r>) -> Step<()> {
+        let place = at_byte!(self, T, distance, true, at);
+        // SAFETY: as in `set`.
+        unsafe { place.write_volatile(Unaligned(value.to_memory())) };
+        Ok(())
+    }
+
+    /// The first of the next `size` bytes, if they are all in the object. None can be had anywhere.
+    #[inline]
+    pub(crate) fn locate(self, size: u64, writes: bool, at: &mut At<'_, 'r>) -> Step<*mut u8> {
+        let fits = self.offset <= self.length && size <= self.length - self.offset;
+        if fits && (self.is_writable || !writes) {
+            Ok(self.bytes.wrapping_add(self.offset as usize))
+        } else if size == 0 {
+            Ok(NonNull::dangling().as_ptr())
+        } else {
+            let attempt = Attempt { address: self.address(), size, writes, is_bulk: true };
+            Err(at.again().refuse(attempt, self.parts().1))
+        }
+    }
+
+    /// How many bytes there are from here to the object's end. Null has none.
+    #[inline]
+    pub fn rest(self, at: At<'_, 'r>) -> Step<u64> {
+        match self.length.checked_sub(self.offset) {
+            Some(rest) => Ok(rest),
+            None if self.address() == 0 => Ok(0),
+            None => self.read::<u8>(0, at).map(u64::from),
+        }
+    }
+}
+
+/// A global of `SIZE` bytes that can be written. It is one word, and LLVM knows its length.
+#[derive(Clone, Copy)]
+pub struct Object<'a, 'r, const SIZE: usize> {
+    bytes: *mut u8,
+    borrow: PhantomData<Pointer<'a, 'r>>,
+}
+
+impl<'a, 'r, const SIZE: usize> Object<'a, 'r, SIZE> {
+    /// # Panics
+    ///
+    /// If there are fewer than `SIZE` bytes.
+    #[inline]
+    pub fn new(bytes: &'a mut [u8]) -> Self {
+        Self::behind(Pointer::to(bytes, 0, 0))
+    }
+
+    #[inline]
+    pub(crate) fn behind(pointer: Pointer<'a, 'r>) -> Self {
+        assert!(SIZE == 0 || pointer.is_writable && pointer.length >= SIZE as u64);
+        Self { bytes: pointer.bytes, borrow: PhantomData }
+    }
+
+    /// A pointer to its first byte, which has the address `start`.
+    #[inline(always)]
+    pub fn pointer(self, start: u64, element: u32) -> Pointer<'a, 'r> {
+        let bounds = Bounds { start, length: SIZE as u64, element };
+        // SAFETY: `behind` took the bytes from such a pointer, with at least this length.
+        unsafe { Pointer::from_parts(self.bytes, bounds, true) }
+    }
+}

@@ -1,0 +1,100 @@
+//! From a thin pointer to a resolved one.
+
+use crate::{Plain, Pointer, plain};
+use cminus_runtime::memory::address;
+
+/// The objects that an address can lead to: a [`Heap`](crate::Heap), or just [`Constants`].
+pub trait Table<'r> {
+    /// The pointer with this address. If it is in no object, every access through it traps.
+    fn find(&self, address: u64) -> Pointer<'_, 'r>;
+}
+
+/// What [`Pointer`] can do too, for a thin pointer.
+pub trait Thin {
+    /// `p + index`, where one step is `stride` bytes.
+    fn plus(self, index: i64, stride: u32) -> u64;
+    /// The pointer that is `distance` bytes on.
+    fn skip(self, distance: i64) -> u64;
+    /// Its resolved spelling.
+    fn find<'a, 'r>(self, table: &'a impl Table<'r>) -> Pointer<'a, 'r>;
+}
+
+impl Thin for u64 {
+    #[inline(always)]
+    fn plus(self, index: i64, stride: u32) -> u64 {
+        address::indexed(self, index, stride)
+    }
+
+    #[inline(always)]
+    fn skip(self, distance: i64) -> u64 {
+        self.wrapping_add(distance as u64)
+    }
+
+    #[inline(always)]
+    fn find<'a, 'r>(self, table: &'a impl Table<'r>) -> Pointer<'a, 'r> {
+        table.find(self)
+    }
+}
+
+impl<'a, 'r> Pointer<'a, 'r> {
+    /// Looks its object up afresh if it may have reached another, as `p + (q - p)` does.
+    #[inline]
+    #[must_use]
+    pub fn refresh(self, table: &'a impl Table<'r>) -> Self {
+        if self.has_strayed() {
+            core::hint::cold_path();
+            table.find(self.address())
+        } else {
+            self
+        }
+    }
+}
+
+/// A literal, or a global that never changes.
+#[derive(Clone, Copy)]
+pub struct Constant {
+    bytes: &'static [u8],
+    start: u64,
+    element: u32,
+}
+
+impl Constant {
+    /// One with the address `start`, and elements of `element` bytes.
+    pub const fn new(start: u64, element: u32, bytes: &'static [u8]) -> Self {
+        Self { bytes, start, element }
+    }
+
+    /// Its bytes.
+    pub const fn bytes(self) -> &'static [u8] {
+        self.bytes
+    }
+
+    /// A pointer to its first byte.
+    #[inline(always)]
+    pub const fn pointer<'r>(self) -> Pointer<'static, 'r> {
+        Pointer::to_constant(self.bytes, self.start, self.element)
+    }
+}
+
+/// The table of a program that stores the addresses of nothing but these, in their order.
+pub struct Constants(pub &'static [Constant]);
+
+impl Constants {
+    #[inline]
+    fn holder(&self, address: u64) -> Option<&Constant> {
+        self.0.get(address::entry_of(address).wrapping_sub(address::FIRST_GLOBAL) as usize)
+    }
+
+    /// What a pointer result leads to, if its type can be seen in bytes.
+    pub fn rest<T: Plain>(&self, address: u64) -> Option<&'static [T]> {
+        let constant = self.holder(address)?;
+        plain::rest(constant.bytes, address.checked_sub(constant.start)?.try_into().ok()?)
+    }
+}
+
+impl<'r> Table<'r> for Constants {
+    #[inline]
+    fn find(&self, address: u64) -> Pointer<'_, 'r> {
+        self.holder(address).map_or(Pointer::NULL, |holder| holder.pointer()).with_address(address)
+    }
+}
