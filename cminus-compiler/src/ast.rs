@@ -15,6 +15,8 @@ pub struct Program {
     pub items: Vec<Stmt>,
     /// Names in text that could not be parsed, which may have declared them.
     pub unparsed: HashSet<Rc<str>>,
+    /// Names that the expressions in functions use.
+    pub used_by_functions: HashSet<Rc<str>>,
 }
 
 /// `|int a, console| -> int`
@@ -74,28 +76,79 @@ pub enum Storage {
 
 pub struct Specifiers {
     pub storage: Option<Storage>,
-    pub is_const: bool,
+    pub qualifiers: Qualifiers,
     pub base: Base,
+    pub attributes: Attributes,
     pub span: Span,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Qualifiers {
+    pub is_const: bool,
+    pub is_volatile: bool,
+}
+
+impl Qualifiers {
+    pub const NONE: Self = Self { is_const: false, is_volatile: false };
+    pub const CONST: Self = Self { is_const: true, ..Self::NONE };
+}
+
+impl std::ops::BitOr for Qualifiers {
+    type Output = Self;
+
+    fn bitor(self, other: Self) -> Self {
+        Self { is_const: self.is_const || other.is_const, is_volatile: self.is_volatile || other.is_volatile }
+    }
+}
+
+/// The attributes that change a layout.
+#[derive(Default)]
+pub struct Attributes {
+    pub is_packed: bool,
+    pub alignments: Vec<Alignment>,
+}
+
+pub enum Alignment {
+    Bytes(Expr),
+    Of(Box<TypeName>),
+    /// `aligned` alone.
+    Largest,
 }
 
 pub enum Base {
     Void,
     Scalar(Scalar),
     Named(Name),
-    Struct(Option<Name>, Option<StructBody>),
+    Struct(Box<Struct>),
     Enum(Box<Enum>),
     TypeOf(Box<Subject>),
 }
 
+/// A struct or a union.
+pub struct Struct {
+    pub is_union: bool,
+    pub tag: Option<Name>,
+    pub body: Option<StructBody>,
+    /// It is `struct tag;`, which hides a tag of an outer scope.
+    pub stands_alone: bool,
+}
+
+pub struct Member {
+    pub declarator: Declarator,
+    /// That of a bit-field.
+    pub width: Option<Expr>,
+}
+
 pub struct StructBody {
-    pub members: Vec<(Specifiers, Vec<Declarator>)>,
+    pub members: Vec<(Specifiers, Vec<Member>)>,
+    pub attributes: Attributes,
     /// The most that a member is aligned to, under `#pragma pack`.
     pub pack: Option<u8>,
 }
 
 pub struct Enum {
     pub tag: Option<Name>,
+    pub is_packed: bool,
     pub underlying: Option<Specifiers>,
     pub constants: Option<Vec<(Name, Option<Expr>)>>,
 }
@@ -110,16 +163,22 @@ pub struct Declarator {
     pub name: Option<Name>,
     /// From the name outwards: `*a[3]` is an array, of pointers.
     pub layers: Vec<Layer>,
+    pub attributes: Attributes,
     pub span: Span,
 }
 
 pub enum Layer {
-    Pointer {
-        is_const: bool,
-    },
+    Pointer(Qualifiers),
     Array(Option<Expr>),
-    /// The parameters, and the span of `...` if there is one.
-    Function(Vec<Param>, Option<Span>),
+    Function(Params),
+}
+
+pub struct Params {
+    pub list: Vec<Param>,
+    /// The span of `...`.
+    pub dots: Option<Span>,
+    /// They are written `()`, in a declaration that is no definition.
+    pub is_open: bool,
 }
 
 pub struct Param {
@@ -185,17 +244,6 @@ impl Initializer {
         match self {
             Self::Expr(expr) => expr.span,
             Self::List(_, span) => *span,
-        }
-    }
-}
-
-impl Expr {
-    /// The bytes of a string literal, which may be under casts.
-    pub fn text(&self) -> Option<&[u8]> {
-        match &self.kind {
-            ExprKind::Str(bytes) => Some(bytes),
-            ExprKind::Cast(_, operand) => operand.text(),
-            _ => None,
         }
     }
 }

@@ -1,15 +1,16 @@
 //! Assignment. `op=`, `++` and `--` are lowered here.
 
+use super::bit_field;
 use super::convert::How;
 use super::expr::Operand;
 use super::initializer::balanced;
-use super::strings::STORED_POINTER;
+use super::place::{Place, Target};
 use super::types::Kind;
-use super::{Checker, Place, Target, Temporaries, Ty, Value, Want};
+use super::{Checker, Temporaries, Ty, Value, Want};
 use crate::Span;
 use crate::ast::{self, Operator};
 use crate::diagnostic::Outcome;
-use crate::tree::{Callee, Expr, ExprKind, Home, Item, Layout, Scalar, Type};
+use crate::tree::{Callee, Expr, ExprKind, Item, Layout, Scalar, Type};
 use cminus_runtime::Primitive;
 
 const MAX_MEMBER_COPIES: usize = 8;
@@ -21,12 +22,11 @@ impl Checker<'_> {
                 self.error(target.span, "only a variable, an element or a member can be assigned")
             );
         };
-        let is_local =
-            matches!(place.target, Target::Var(var) if self.unit[var].home == Home::Local);
         let problem = match place.ty.kind {
             Kind::Array(..) => "an array cannot be assigned; use a loop, or `memcpy`",
-            _ if place.ty.is_const => "this is `const`, so it cannot be changed",
-            Kind::Pointer(_) if !is_local => STORED_POINTER,
+            Kind::Function(_) => "a function cannot be assigned; use a pointer to one",
+            Kind::Void => "a `void *` cannot be written through; cast it first",
+            _ if place.ty.is_const() => "this is `const`, so it cannot be changed",
             _ => return Ok(place),
         };
         Err(self.error(target.span, problem))
@@ -65,7 +65,16 @@ impl Checker<'_> {
             value = self.combine((&symbol[..symbol.len() - 1], at), old, value, span)?;
         }
         let mut new = self.convert(value, &ty, How::Implicitly)?;
+        let volatility = place.volatility();
+        let store = |to: Expr, value: Expr| Expr::new(ExprKind::Store(to.into(), value.into(), volatility), Type::Void, place.span);
         let expr = match (place.target, want) {
+            (Target::Bits(to, bits), _) => {
+                let to = self.bind(to, &mut first);
+                new = self.bind(new, &mut first);
+                let write = self.write_bits(to, new.clone(), bits, place.span);
+                let expr = if want == Want::Effect { write } else { write.then(bit_field::truncated(new, &ty, bits)) };
+                return Ok(Value::new(first.around(expr), bit_field::promoted(&ty, bits), span));
+            }
             (Target::Var(var), _) => new.assign_to(var, place.span),
             (Target::Memory(to), Want::Effect) if ty.is_aggregate() => {
                 self.copy(to, new, &ty, span)?
@@ -73,18 +82,18 @@ impl Checker<'_> {
             (Target::Memory(to), _) if ty.is_aggregate() => {
                 self.copy(to.clone(), new, &ty, span)?.then(to)
             }
-            (Target::Memory(to), Want::Effect) => to.store(new, place.span),
+            (Target::Memory(to), Want::Effect) => store(to, new),
             (Target::Memory(to), Want::Value) => {
                 new = self.bind(new, &mut first);
-                to.store(new.clone(), place.span).then(new)
+                store(to, new.clone()).then(new)
             }
         };
-        Ok(Value::new(first.around(expr), ty, span))
+        Ok(Value::new(first.around(expr), ty.unqualified(), span))
     }
 
     /// Works out where `place` is now, unless doing so again later is sure to give the same.
     fn pin(&mut self, place: &mut Place, effects_follow: bool, first: &mut Temporaries) {
-        if let Target::Memory(pointer) = &mut place.target
+        if let Target::Memory(pointer) | Target::Bits(pointer, _) = &mut place.target
             && (effects_follow || !pointer.is_pure())
         {
             let original = std::mem::replace(pointer, Expr::zero(Type::Void, place.span));
@@ -126,26 +135,27 @@ impl Checker<'_> {
             self.bind(Expr { span, ..to }, &mut first),
             self.bind(Expr { span, ..from }, &mut first),
         );
-        let copy = |(offset, item)| {
-            self.part(to.clone(), offset, item)
-                .store(self.part(from.clone(), offset, item).load(span), span)
+        let copy = |(offset, scalar)| {
+            let value = self.part(from.clone(), item, offset, None).load(scalar, span);
+            self.part(to.clone(), item, offset, None).store(value, span)
         };
         Ok(first.around(balanced(numbers.into_iter().map(copy).collect(), Expr::then)))
     }
 
-    /// Lists the numbers in the `layout` at `offset`, unless there are many.
+    /// Lists the numbers in the `layout` at `offset`, unless there are many, or they share bytes.
     fn numbers_in(
         &self,
         layout: &Layout,
         offset: u32,
-        numbers: &mut Vec<(u32, Item)>,
+        numbers: &mut Vec<(u32, Scalar)>,
     ) -> Option<()> {
         let size = self.unit.element(layout.item).size();
         (0..layout.len()).map(|index| offset + index * size).try_for_each(|offset| {
             match layout.item {
-                Item::Scalar(_) => {
-                    (numbers.len() < MAX_MEMBER_COPIES).then(|| numbers.push((offset, layout.item)))
+                Item::Scalar(scalar) => {
+                    (numbers.len() < MAX_MEMBER_COPIES).then(|| numbers.push((offset, scalar)))
                 }
+                Item::Struct(id) if self.unit[id].is_union || size == 0 || self.unit[id].fields.iter().any(|field| field.bits.is_some()) => None,
                 Item::Struct(id) => self.unit[id]
                     .fields
                     .iter()

@@ -1,102 +1,176 @@
-//! Calls.
+//! Calls, and the addresses of functions.
 
-use super::declarator::FUNCTION_POINTER;
+use super::convert::{How, to_scalar};
 use super::function::{Origin, Prototype};
 use super::scope::Symbol;
-use super::{Checker, Value, Want};
+use super::types::{Arity, FunctionType};
+use super::{Checker, Ty, Value, Want};
 use crate::diagnostic::Outcome;
-use crate::tree::{Callee, Expr, ExprKind, Type};
+use crate::tree::{Callee, Expr, ExprKind, FuncId, Linkage, Scalar, Stmt, Type};
 use crate::{Span, ast};
+use std::rc::Rc;
 
 impl Checker<'_> {
-    pub(super) fn call(
-        &mut self,
-        callee: &ast::Expr,
-        args: &[ast::Expr],
-        want: Want,
-        span: Span,
-    ) -> Outcome<Value> {
-        let function = match &callee.kind {
-            ast::ExprKind::Name(name) => {
-                self.resolve(name, callee.span).and_then(|symbol| match symbol {
-                    Symbol::Function(function) if self.may_have_lost(&function) => {
-                        Err(self.report.earlier())
-                    }
-                    Symbol::Function(function) => Ok(function),
-                    _ => Err(self.error(callee.span, format!("`{name}` is not a function"))),
-                })
-            }
-            _ => Err(self.error(
-                callee.span,
-                format!("this is not the name of a function. {FUNCTION_POINTER}"),
-            )),
+    pub(super) fn call(&mut self, callee: &ast::Expr, args: &[ast::Expr], want: Want, span: Span) -> Outcome<Value> {
+        let named = self.named_function(callee);
+        let Some(function) = named.inspect_err(|_| args.iter().for_each(|arg| _ = self.value(arg)))? else {
+            return self.call_pointer(callee, args, span);
         };
-        let function = function.inspect_err(|_| args.iter().for_each(|arg| _ = self.value(arg)))?;
-        let (name, count) = (&function.name, function.params.len());
-        if args.len() < count || args.len() > count && !function.is_variadic {
-            let (least, s) = (
-                if function.is_variadic { "at least " } else { "" },
-                if count == 1 { "" } else { "s" },
-            );
-            return Err(self.error(
-                span,
-                format!("`{name}` takes {least}{count} argument{s}, not {}", args.len()),
-            ));
+        self.check_count(&format!("`{}`", function.name), &function.ty, args.len(), span)?;
+        if let Origin::Builtin = function.origin
+            && let Some(value) = self.typed_by_arguments(&function, args, want, span)
+        {
+            return value;
         }
+        let args = self.arguments(&function.ty, args)?;
+        self.call_function(&function, args, want, span)
+    }
+
+    /// The function that `callee` is the name of.
+    fn named_function(&mut self, callee: &ast::Expr) -> Outcome<Option<Rc<Prototype>>> {
+        let ast::ExprKind::Name(name) = &callee.kind else { return Ok(None) };
+        match self.resolve(name, callee.span)? {
+            Symbol::Function(function) => Ok(Some(function)),
+            _ => Ok(None),
+        }
+    }
+
+    fn check_count(&mut self, callee: &str, ty: &FunctionType, given: usize, span: Span) -> Outcome {
+        let count = ty.params.len();
+        if given > crate::limits::PARAMS {
+            return Err(self.error(span, "this passes the limit of 4,096 arguments"));
+        }
+        if given == count || given > count && ty.arity != Arity::Fixed {
+            return Ok(());
+        }
+        let least = if ty.arity == Arity::Variadic { "at least " } else { "" };
+        let plural = if count == 1 { "" } else { "s" };
+        Err(self.error(span, format!("{callee} takes {least}{count} argument{plural}, not {given}")))
+    }
+
+    fn call_function(&mut self, function: &Prototype, args: Vec<Expr>, want: Want, span: Span) -> Outcome<Value> {
         let callee = match &function.origin {
-            Origin::Defined(id) => Callee::Function(*id),
-            Origin::Builtin => return self.builtin(&function, args, want, span),
+            Origin::Builtin => return self.builtin(function, args, want, span),
+            Origin::Defined(id) => {
+                self.has_unchecked_calls |= function.ty.arity == Arity::Unknown;
+                Callee::Function(*id)
+            }
+            // Its body may be in the text that could not be parsed.
+            _ if self.excused.contains(&function.name) => return Err(self.report.earlier()),
+            Origin::Import(_) if function.ty.arity == Arity::Unknown && !args.is_empty() => {
+                let message = format!("`{}` has no body, so its declaration must list its parameters", function.name);
+                return Err(self.error(span, message));
+            }
             Origin::Import(known) => {
-                let id = known.get().map_or_else(|| self.import(&function, span), Ok)?;
+                let id = known.get().map_or_else(|| self.import(function, span), Ok)?;
                 known.set(Some(id));
                 Callee::Import(id)
             }
             Origin::Missing => {
-                return Err(
-                    self.error(function.span, format!("`{name}` is `static`, but has no body"))
-                );
+                let message = format!("`{}` is `static`, but has no body", function.name);
+                return Err(self.error(function.span, message));
             }
         };
-        let mut args = self.arguments(&function, args)?;
-        let result = function.result.clone();
+        self.finish_call(callee, args, &function.ty, span)
+    }
+
+    fn call_pointer(&mut self, callee: &ast::Expr, args: &[ast::Expr], span: Span) -> Outcome<Value> {
+        let pointer = self.value(callee)?;
+        let Some(ty) = pointer.ty.pointee().and_then(Ty::function).cloned() else {
+            let subject = if let ast::ExprKind::Name(name) = &callee.kind { format!("`{name}`") } else { "this".into() };
+            return Err(self.error(callee.span, format!("{subject} is not a function")));
+        };
+        self.check_count("this function", &ty, args.len(), span)?;
+        let mut args = self.arguments(&ty, args)?;
+        args.insert(0, pointer.expr);
+        self.finish_call(Callee::Pointer, args, &ty, span)
+    }
+
+    /// Makes the call, and room for a struct that it returns.
+    fn finish_call(&mut self, callee: Callee, mut args: Vec<Expr>, ty: &FunctionType, span: Span) -> Outcome<Value> {
+        let result = ty.result.clone();
         if !result.is_aggregate() {
-            return Ok(Value::new(
-                Expr::new(ExprKind::Call(callee, args), result.tree(), span),
-                result,
-                span,
-            ));
+            return Ok(Value::new(Expr::new(ExprKind::Call(callee, args), result.tree(), span), result, span));
         }
         self.size_of(&result, span)?;
         let var = self.scratch(result.clone(), span);
-        args.insert(0, self.read_var(var, span));
+        args.insert(usize::from(callee == Callee::Pointer), self.read_var(var, span));
         let clear = Expr::new(ExprKind::Clear(var), Type::Void, span);
         let call = Expr::new(ExprKind::Call(callee, args), Type::Void, span);
         Ok(Value::new(clear.then(call).then(self.read_var(var, span)), result, span))
     }
 
-    /// Whether the function's body may be in the text that could not be parsed.
-    fn may_have_lost(&self, function: &Prototype) -> bool {
-        matches!(function.origin, Origin::Import(_) | Origin::Missing)
-            && self.excused.contains(&function.name)
+    /// The arguments of a call, converted to the types of its parameters.
+    fn arguments(&mut self, ty: &FunctionType, args: &[ast::Expr]) -> Outcome<Vec<Expr>> {
+        let argument = |(index, arg)| self.value(arg).and_then(|value| self.argument(value, ty.params.get(index)));
+        let checked: Vec<_> = args.iter().enumerate().map(argument).collect();
+        checked.into_iter().collect()
     }
 
-    /// The arguments that `function` has parameters for, converted to their types.
-    pub(super) fn arguments(
-        &mut self,
-        function: &Prototype,
-        args: &[ast::Expr],
-    ) -> Outcome<Vec<Expr>> {
-        let mut argument = |(arg, ty): (&ast::Expr, &super::Ty)| {
-            let (value, span) = (self.value_as(arg, ty)?, arg.span);
-            if !ty.is_aggregate() {
-                return Ok(value);
+    /// An argument for `param`, or without one, after C's promotions. A struct is copied.
+    fn argument(&mut self, value: Value, param: Option<&Ty>) -> Outcome<Expr> {
+        let (ty, span) = (param.unwrap_or(&value.ty).clone().unqualified(), value.span);
+        match (param, ty.scalar()) {
+            (None, Some(Scalar::F32)) => Ok(to_scalar(value.expr, Scalar::F64)),
+            (None, Some(_)) => self.number(value),
+            _ if ty.is_aggregate() => {
+                let value = self.convert(value, &ty, How::Implicitly)?;
+                let copy = self.scratch(ty.clone(), span);
+                Ok(self.copy(self.read_var(copy, span), value, &ty, span)?.then(self.read_var(copy, span)))
             }
-            let copy = self.scratch(ty.clone(), span);
-            Ok(self
-                .copy(self.read_var(copy, span), value, ty, span)?
-                .then(self.read_var(copy, span)))
-        };
-        let checked: Vec<_> = args.iter().zip(&function.params).map(&mut argument).collect();
-        checked.into_iter().collect()
+            (None, None) if ty.is_pointer() => Ok(value.expr),
+            (None, None) => Err(self.mismatch(&value, "a value")),
+            (Some(_), _) => self.convert(value, &ty, How::Implicitly),
+        }
+    }
+
+    /// The function that a pointer to `function` points to.
+    pub(super) fn addressable(&mut self, function: &Prototype, span: Span) -> Outcome<FuncId> {
+        if let Origin::Defined(id) = function.origin {
+            return Ok(id);
+        }
+        if let Some(&id) = self.forwarders.get(&function.name) {
+            return Ok(id);
+        }
+        if function.ty.arity == Arity::Variadic || &*function.name == "assert" {
+            let message = format!("C-- cannot point to `{}`; call it by name", function.name);
+            return Err(self.error(span, message));
+        }
+        // An import or an instruction has no address, so a function is made that stands for it.
+        let id = self.new_function(function, Linkage::Library);
+        self.unit[id].name = format!("call_{}", function.name).into();
+        self.forwarders.insert(function.name.clone(), id);
+        let inside = Span { file: Span::LIBRARY, ..Span::default() };
+        self.body(id, function, &[], |checker| {
+            let own = checker.unit[id].params.iter().filter(|&&var| Some(var) != checker.body.result_var);
+            let args = own.map(|&var| checker.read_var(var, inside)).collect();
+            let value = checker.call_function(function, args, Want::Value, inside);
+            value.and_then(|value| checker.return_value(value, inside)).unwrap_or_default()
+        })?;
+        Ok(id)
+    }
+
+    /// Holds the calls that were made through a declaration with `()` to the definitions.
+    pub(super) fn check_old_style_calls(&mut self) {
+        let signatures: Vec<_> = self.unit.functions.iter().map(|function| {
+            Vec::from_iter(function.params.iter().map(|&var| self.unit[var].ty.scalar()))
+        }).collect();
+        let mut wrong = Vec::new();
+        for function in &mut self.unit.functions {
+            Stmt::each_expr_mut(&mut function.body, &mut |expr| {
+                let ExprKind::Call(Callee::Function(id), args) = &mut expr.kind else { return };
+                let params = &signatures[id.index()];
+                let suits = |(arg, param): (&Expr, &Scalar)| arg.ty.scalar().on_stack() == param.on_stack();
+                if args.len() == params.len() && args.iter().zip(params).all(suits) {
+                    *args = args.drain(..).zip(params).map(|(arg, &param)| to_scalar(arg, param)).collect();
+                } else {
+                    wrong.push((*id, expr.span));
+                }
+            });
+        }
+        for (id, span) in wrong {
+            let name = &self.unit[id].name;
+            self.error(span, format!("these arguments do not match the definition of `{name}`; give its declaration the same parameters"));
+        }
     }
 }

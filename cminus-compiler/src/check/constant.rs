@@ -1,10 +1,15 @@
-//! Constant expressions.
+//! Constant expressions, and addresses that are known before the program runs.
+//!
+//! An expression that uses an address is evaluated twice, with everything in other places. If its
+//! value stays, it is a number. If it moves as one object does, it points into that object.
 
-use super::{Checker, VarInfo};
+use super::Checker;
 use crate::diagnostic::Outcome;
-use crate::tree::{Effect, Expr, Home, Scalar, State, Unit, Var, evaluate};
+use crate::tree::{Effect, Expr, FuncId, Home, Scalar, State, Target, Unit, Var, evaluate};
 use crate::{Span, ast};
-use cminus_runtime::{TrapKind, Value};
+use cminus_runtime::TrapKind;
+use cminus_runtime::memory::Bounds;
+use cminus_runtime::memory::{Attempt, address::WINDOW_BITS};
 
 /// Why an expression has no value at compile time.
 pub enum NotConstant {
@@ -13,13 +18,37 @@ pub enum NotConstant {
     Traps(TrapKind, Span),
 }
 
+/// A value that is known before the program runs.
+pub enum Known {
+    Number(u64),
+    Address { target: Target, addend: i64 },
+}
+
 /// The constants, as all the state there is.
 struct Constants<'a> {
     unit: &'a Unit,
-    vars: &'a [VarInfo],
-    /// The arrays and structs that were read, each with the address that it was given.
-    placed: Vec<(u32, Var)>,
-    end: u32,
+    /// All whose addresses have been used.
+    placed: Vec<Target>,
+    is_second_try: bool,
+}
+
+/// Where the target that was used in this order lies. The second try reverses and misaligns them.
+fn place(order: usize, is_second_try: bool) -> u64 {
+    let order = order as u64 + 1;
+    match is_second_try {
+        false => order << WINDOW_BITS,
+        true => (((1 << 22) - order) << WINDOW_BITS) + (2 * order + 1) * 0x5555_5555 % (1 << 32),
+    }
+}
+
+impl Constants<'_> {
+    fn address(&mut self, target: Target) -> u64 {
+        let order = self.placed.iter().position(|&known| known == target).unwrap_or_else(|| {
+            self.placed.push(target);
+            self.placed.len() - 1
+        });
+        place(order, self.is_second_try)
+    }
 }
 
 impl State for Constants<'_> {
@@ -29,41 +58,79 @@ impl State for Constants<'_> {
         NotConstant::Traps(kind, span)
     }
 
-    fn read(&mut self, var: Var, span: Span) -> Result<Value, NotConstant> {
-        let variable = &self.unit[var];
-        let is_known = variable.read_only && self.vars[var.index()].ty.is_aggregate();
-        match (&variable.object, variable.home) {
-            (_, Home::Extern) => Err(NotConstant::Extern(span)),
-            (Some(layout), Home::Global) if is_known => {
-                let known =
-                    self.placed.iter().find(|placed| placed.1 == var).map(|placed| placed.0);
-                let base = known.unwrap_or_else(|| {
-                    self.placed.push((self.end, var));
-                    let end = self.end + self.unit.size_of(layout);
-                    std::mem::replace(&mut self.end, end)
-                });
-                Ok(Value::pointer(base, layout.len()))
-            }
+    fn read(&mut self, var: Var, span: Span) -> Result<u64, NotConstant> {
+        match (self.unit[var].home, &self.unit[var].object) {
+            (Home::Global | Home::Extern, Some(_)) => Ok(self.address(Target::Global(var))),
+            (Home::Extern, None) => Err(NotConstant::Extern(span)),
             _ => Err(NotConstant::Runs(span)),
         }
     }
 
-    fn load(&mut self, address: usize, scalar: Scalar) -> u64 {
-        let holder = self.placed.iter().rfind(|placed| placed.0 as usize <= address);
-        holder.map_or(0, |&(base, var)| self.unit[var].image.read(address as u32 - base, scalar))
+    fn function(&mut self, id: FuncId) -> u64 {
+        self.address(Target::Function(id))
     }
 
-    fn perform(&mut self, _: Effect, expr: &Expr) -> Result<Value, NotConstant> {
+    fn load(&mut self, address: u64, scalar: Scalar, span: Span) -> Result<u64, NotConstant> {
+        let start = |order| place(order, self.is_second_try);
+        let order = (0..self.placed.len()).min_by_key(|&order| start(order).abs_diff(address));
+        let Some((start, Target::Global(var))) = order.map(|order| (start(order), self.placed[order])) else {
+            return Err(NotConstant::Runs(span));
+        };
+        let variable = &self.unit[var];
+        let layout = match &variable.object {
+            _ if variable.home == Home::Extern => return Err(NotConstant::Extern(span)),
+            Some(layout) if variable.read_only => layout,
+            _ => return Err(NotConstant::Runs(span)),
+        };
+        let (offset, size) = (address.wrapping_sub(start), u64::from(scalar.size()));
+        let length = self.unit.size_of(layout).into();
+        if offset.saturating_add(size) > length {
+            let bounds = Bounds { start, length, element: self.unit.element(layout.item).size() };
+            let attempt = Attempt { address, size, writes: false, is_bulk: false };
+            return Err(NotConstant::Traps(bounds.fault(attempt), span));
+        }
+        let links = &variable.image.links;
+        match links[..links.partition_point(|link| u64::from(link.offset) < offset + size)].last() {
+            Some(link) if u64::from(link.offset) == offset && scalar == Scalar::Pointer => {
+                Ok(self.address(link.target).wrapping_add_signed(link.addend))
+            }
+            Some(link) if u64::from(link.offset) + 8 > offset => Err(NotConstant::Runs(span)),
+            _ => Ok(variable.image.read(offset as u32, scalar)),
+        }
+    }
+
+    fn perform(&mut self, _: Effect, expr: &Expr) -> Result<u64, NotConstant> {
         Err(NotConstant::Runs(expr.span))
     }
 }
 
 impl Checker<'_> {
+    /// The value of `expr`, if it is known before the program runs.
+    pub(super) fn known(&self, expr: &Expr) -> Result<Known, NotConstant> {
+        let mut constants = Constants { unit: &self.unit, placed: Vec::new(), is_second_try: false };
+        let first = evaluate(expr, &self.unit, &mut constants)?;
+        if constants.placed.is_empty() {
+            return Ok(Known::Number(first));
+        }
+        constants.is_second_try = true;
+        let movement = evaluate(expr, &self.unit, &mut constants)?.wrapping_sub(first);
+        let follows = |&order: &usize| place(order, true).wrapping_sub(place(order, false)) == movement;
+        match (0..constants.placed.len()).find(follows) {
+            _ if movement == 0 => Ok(Known::Number(first)),
+            Some(order) => {
+                let addend = first.wrapping_sub(place(order, false)) as i64;
+                Ok(Known::Address { target: constants.placed[order], addend })
+            }
+            None => Err(NotConstant::Runs(expr.span)),
+        }
+    }
+
     /// The word of a number, if it is known now.
     pub(super) fn fold(&self, expr: &Expr) -> Result<u64, NotConstant> {
-        let mut constants =
-            Constants { unit: &self.unit, vars: &self.vars, placed: vec![], end: 8 };
-        evaluate(expr, &self.unit, &mut constants).map(|value| value.word)
+        match self.known(expr)? {
+            Known::Number(word) => Ok(word),
+            Known::Address { .. } => Err(NotConstant::Runs(expr.span)),
+        }
     }
 
     /// The word of a number that must be known now, with `message` for when it is not.

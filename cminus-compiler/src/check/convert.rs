@@ -1,16 +1,11 @@
 //! C's promotions and conversions, and C--'s strict `bool`.
 
-use super::declarator::POINTER_TO_POINTER;
 use super::types::Kind;
 use super::{Checker, Ty, Value};
 use crate::diagnostic::{Outcome, Reported};
 use crate::tree::{Expr, ExprKind, Scalar, Type, conversion};
 use cminus_runtime::Op;
 
-const POINTER_TO_NUMBER: &str =
-    "C-- cannot cast a pointer to a number, since addresses cannot be seen; use an index";
-const NUMBER_TO_POINTER: &str =
-    "C-- cannot cast a number to a pointer; import a Rust function to reach that memory";
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum How {
@@ -43,12 +38,8 @@ pub fn to_scalar(expr: Expr, to: Scalar) -> Expr {
 
 /// `expr` with its value thrown away.
 pub fn discard(expr: Expr) -> Expr {
-    retype(expr, Type::Void)
-}
-
-pub fn retype(expr: Expr, to: Type) -> Expr {
     let span = expr.span;
-    if expr.ty == to { expr } else { Expr::new(ExprKind::Convert(expr.into()), to, span) }
+    if expr.ty == Type::Void { expr } else { Expr::new(ExprKind::Convert(expr.into()), Type::Void, span) }
 }
 
 /// The type in which two promoted numbers meet.
@@ -99,14 +90,9 @@ impl Checker<'_> {
 
     /// Whether a number is not zero, or a pointer not null.
     pub(super) fn truth(&mut self, value: Value) -> Outcome<Expr> {
-        if value.ty.is_pointer() {
-            let null = Expr::zero(value.expr.ty, value.span);
-            let is_null = ExprKind::Same(value.expr.into(), null.into());
-            return Ok(Expr::new(is_null, Type::BOOL, value.span).unary(Op::Not));
-        }
-        match value.ty.scalar() {
-            Some(_) => Ok(to_scalar(value.expr, Scalar::Bool)),
-            None => Err(self.mismatch(&value, "a number or a pointer to test")),
+        match value.ty.scalar().is_some() || value.ty.is_pointer() {
+            true => Ok(to_scalar(value.expr, Scalar::Bool)),
+            false => Err(self.mismatch(&value, "a number or a pointer to test")),
         }
     }
 
@@ -132,51 +118,39 @@ impl Checker<'_> {
                 Ok(to_scalar(self.number(value)?, to))
             }
             (Some(to), Some(_), ..) => Ok(to_scalar(value.expr, to)),
-            (Some(_), _, _, Kind::Pointer(_)) if !implicitly => {
-                Err(self.error(value.span, POINTER_TO_NUMBER))
-            }
+            (Some(to), _, _, Kind::Pointer(_) | Kind::Null) if !implicitly && !to.is_float() => Ok(to_scalar(value.expr, to)),
             (_, _, Kind::Void, _) if !implicitly => Ok(discard(value.expr)),
             (_, _, Kind::Struct(a), Kind::Struct(b)) if a == b => Ok(value.expr),
-            (_, _, Kind::Pointer(_), Kind::Null) => {
-                Ok(value.expr.then(Expr::zero(to.tree(), value.span)))
-            }
+            (_, _, Kind::Pointer(_), Kind::Null) => Ok(value.expr),
             (_, _, Kind::Pointer(_), _) if self.is_null(&value) => {
                 Ok(Expr::zero(to.tree(), value.span))
             }
-            (_, _, Kind::Pointer(wanted), Kind::Pointer(found)) => {
-                self.check_pointees(found, wanted, how, &value)?;
-                Ok(retype(value.expr, to.tree()))
+            (_, _, Kind::Pointer(wanted), Kind::Pointer(found)) if !implicitly || is_alike(found, wanted) => Ok(value.expr),
+            (_, _, Kind::Pointer(_), Kind::Pointer(_)) => {
+                let (wanted, found) = (self.spell(to), self.spell(&value.ty));
+                Err(self.error(value.span, format!("expected `{wanted}`, found `{found}`; cast it if that is meant")))
             }
-            (_, Some(_), Kind::Pointer(_), _) if !implicitly => {
-                Err(self.error(value.span, NUMBER_TO_POINTER))
+            (_, _, Kind::Pointer(_), Kind::Enum) if !implicitly => Ok(to_scalar(self.number(value)?, Scalar::Pointer)),
+            (_, _, Kind::Pointer(_), _) if !implicitly && value.ty.is_integer() => {
+                Ok(to_scalar(to_scalar(value.expr, Scalar::U64), Scalar::Pointer))
             }
             _ => {
                 Err(self.mismatch(&value, &format!("`{}`", self.spell(&to.clone().unqualified()))))
             }
         }
     }
+}
 
-    fn check_pointees(&mut self, found: &Ty, wanted: &Ty, how: How, value: &Value) -> Outcome {
-        let (from, to) = (found.innermost(), wanted.innermost());
-        let is_row = |ty: &Ty| matches!(ty.kind, Kind::Array(..));
-        let rows_differ =
-            is_row(found) && is_row(wanted) && found.layout().dims != wanted.layout().dims;
-        let alike = from.is_byte() && to.is_byte() || from.matches(to);
-        if alike && !from.is_pointer() && !(rows_differ && how == How::Implicitly) {
-            return Ok(());
+/// Whether a pointer to one converts to a pointer to the other without a cast.
+fn is_alike(found: &Ty, wanted: &Ty) -> bool {
+    match (&found.kind, &wanted.kind) {
+        (Kind::Void, _) | (_, Kind::Void) => true,
+        (Kind::Array(..), Kind::Array(..)) => found.matches(wanted),
+        // A row converts to a pointer to its elements, and back.
+        (Kind::Array(..), _) | (_, Kind::Array(..)) => is_alike(found.innermost(), wanted.innermost()),
+        _ if found.is_integer() && wanted.is_integer() => {
+            found.stored().size() == wanted.stored().size() && found.is_bool() == wanted.is_bool()
         }
-        let (found, wanted) =
-            (self.spell(&found.clone().pointer()), self.spell(&wanted.clone().pointer()));
-        let message = if from.is_pointer() {
-            POINTER_TO_POINTER.into()
-        } else if !alike {
-            format!(
-                "C-- cannot turn `{found}` into `{wanted}`; \
-                 use `memcpy` to copy between arrays of different types"
-            )
-        } else {
-            format!("expected `{wanted}`, found `{found}`: the rows differ in length")
-        };
-        Err(self.error(value.span, message))
+        _ => found.matches(wanted),
     }
 }

@@ -1,20 +1,17 @@
 //! From specifiers and declarators to types.
 
 use super::scope::Symbol;
-use super::strings::STORED_POINTER;
-use super::types::Kind;
+use super::types::{Arity, FunctionType, Kind};
 use super::{Checker, Ty};
-use crate::ast::{Base, Declarator, Expr, Layer, Param, Specifiers, Subject, TypeName};
+use crate::ast::{Alignment, Attributes, Base, Declarator, Expr, Layer, Param, Params};
+use crate::ast::{Specifiers, Subject, TypeName};
 use crate::diagnostic::{Outcome, Reported};
 use crate::{Span, limits};
 use cminus_runtime::MAX_MEMORY;
+use cminus_runtime::memory::address::{BLOCK_ALIGNMENT, VARIABLE_ALIGNMENT};
 
 pub const VARIABLE_LENGTH: &str =
-    "C-- has no arrays of variable length; give it the largest length that it needs, as a constant";
-pub const FUNCTION_POINTER: &str =
-    "C-- has no pointers to functions; call by name, or pass a number and `switch` on it";
-pub const POINTER_TO_POINTER: &str =
-    "C-- has no pointers to pointers; pass an index into the array, or return the new pointer";
+    "C-- has no arrays of variable length; use `malloc`, or give it a constant length";
 
 impl Checker<'_> {
     pub(super) fn base(&mut self, specifiers: &Specifiers) -> Outcome<Ty> {
@@ -25,13 +22,11 @@ impl Checker<'_> {
                 Symbol::Typedef(ty) => ty,
                 _ => return Err(self.error(name.span, format!("`{}` is not a type", name.text))),
             },
-            Base::Struct(tag, body) => {
-                self.struct_type(tag.as_ref(), body.as_ref(), specifiers.span)?
-            }
+            Base::Struct(definition) => self.struct_type(definition, specifiers.span)?,
             Base::Enum(definition) => self.enum_type(definition, specifiers.span)?,
             Base::TypeOf(subject) => self.subject(subject)?,
         };
-        Ok(ty.qualified(specifiers.is_const))
+        Ok(ty.qualified(specifiers.qualifiers))
     }
 
     pub(super) fn subject(&mut self, subject: &Subject) -> Outcome<Ty> {
@@ -43,47 +38,78 @@ impl Checker<'_> {
 
     pub(super) fn type_name(&mut self, name: &TypeName) -> Outcome<Ty> {
         let base = self.base(&name.specifiers)?;
-        self.derive(base, &name.declarator.layers, name.specifiers.span.to(name.declarator.span))
+        self.declared(&name.specifiers, &base, &name.declarator)
     }
 
-    /// The type of what `declarator` declares, which is no function.
-    pub(super) fn declared(&mut self, base: &Ty, declarator: &Declarator) -> Outcome<Ty> {
-        self.derive(base.clone(), &declarator.layers, declarator.span)
+    /// The type of what `declarator` declares, with the alignment that it asks for.
+    pub(super) fn declared(&mut self, specifiers: &Specifiers, base: &Ty, declarator: &Declarator) -> Outcome<Ty> {
+        let span = if declarator.name.is_some() { declarator.span } else { specifiers.span.to(declarator.span) };
+        let ty = self.derive(base.clone(), &declarator.layers, span)?;
+        let asked = self.alignment(&[&specifiers.attributes, &declarator.attributes])?;
+        Ok(Ty { alignment: asked.or(ty.alignment), ..ty })
+    }
+
+    /// The largest alignment that any of these attributes asks for.
+    pub(super) fn alignment(&mut self, all: &[&Attributes]) -> Outcome<Option<u32>> {
+        let mut largest = None;
+        for alignment in all.iter().flat_map(|attributes| &attributes.alignments) {
+            largest = largest.max(match alignment {
+                Alignment::Largest => Some(BLOCK_ALIGNMENT as u32),
+                Alignment::Of(name) => self.type_name(name).map(|ty| Some(self.align_of(&ty)))?,
+                Alignment::Bytes(expr) => match self.integer_constant(expr)? {
+                    0 => None,
+                    bytes if bytes.count_ones() == 1 && bytes <= VARIABLE_ALIGNMENT.into() => Some(bytes as u32),
+                    _ => return Err(self.error(expr.span, "an alignment must be a power of two, up to the limit of 4,096")),
+                },
+            });
+        }
+        Ok(largest)
     }
 
     pub(super) fn derive(&mut self, base: Ty, layers: &[Layer], span: Span) -> Outcome<Ty> {
-        layers.iter().try_rfold(base, |inner, layer| match layer {
-            Layer::Pointer { is_const } => Ok(self.pointer_to(inner, span)?.qualified(*is_const)),
-            Layer::Array(len) => {
-                let len = len.as_ref().map(|len| self.array_len(len)).transpose()?;
-                self.array_of(inner, len, span)
+        layers.iter().try_rfold(base, |inner, layer| {
+            if derivations(&inner) >= limits::NESTING {
+                return Err(self.error(span, "this type nests past the limit of 400 levels"));
             }
-            Layer::Function(..) => Err(self.error(span, FUNCTION_POINTER)),
+            match layer {
+                Layer::Pointer(qualifiers) => Ok(inner.pointer().qualified(*qualifiers)),
+                Layer::Array(len) => {
+                    let len = len.as_ref().map(|len| self.array_len(len)).transpose()?;
+                    self.array_of(inner, len, span)
+                }
+                Layer::Function(params) => self.function_returning(inner, params, span),
+            }
         })
     }
 
-    fn pointer_to(&mut self, pointee: Ty, span: Span) -> Outcome<Ty> {
-        if pointee.innermost().is_pointer() {
-            return Err(self.error(span, POINTER_TO_POINTER));
-        }
-        if let Kind::Array(..) = pointee.kind {
-            self.size_of(&pointee, span)?;
-        }
-        Ok(pointee.pointer())
+    fn function_returning(&mut self, result: Ty, params: &Params, span: Span) -> Outcome<Ty> {
+        let problem = match result.kind {
+            Kind::Array(..) => "a function cannot return an array; wrap it in a struct",
+            Kind::Function(_) => "a function cannot return a function; return a pointer to it",
+            _ => {
+                let arity = match params.dots {
+                    Some(_) => Arity::Variadic,
+                    None if params.is_open => Arity::Unknown,
+                    None => Arity::Fixed,
+                };
+                let (params, result) = (self.params(&params.list)?, result.unqualified());
+                return Ok(Kind::Function(FunctionType { params, result, arity }.into()).into());
+            }
+        };
+        Err(self.error(span, problem))
     }
 
     fn array_len(&mut self, len: &Expr) -> Outcome<u64> {
         let value = self.integer_constant_or(len, VARIABLE_LENGTH)?;
-        let positive = u64::try_from(value).ok().filter(|&len| len > 0);
-        positive.ok_or_else(|| {
-            self.error(len.span, format!("an array's length must be above 0, not {value}"))
-        })
+        let message = || format!("an array's length cannot be negative, and this is {value}");
+        u64::try_from(value).map_err(|_| self.error(len.span, message()))
     }
 
     pub(super) fn array_of(&mut self, element: Ty, len: Option<u64>, span: Span) -> Outcome<Ty> {
-        self.check_storable(&element, span)?;
-        let size = u64::from(self.size_of(&element, span)?).saturating_mul(len.unwrap_or(1));
-        self.check_extent(size, self.depth_of(&element) + 1, span)?;
+        let size = u64::from(self.size_of(&element, span)?);
+        // Empty elements count, so that their number stays in range too.
+        let size = size.max(element.layout().len().into()).max(1);
+        self.check_extent(size.saturating_mul(len.unwrap_or(1)), self.depth_of(&element) + 1, span)?;
         Ok(element.array(len.map(|len| len as u32)))
     }
 
@@ -102,11 +128,7 @@ impl Checker<'_> {
         Ok(())
     }
 
-    pub(super) fn check_storable(&mut self, ty: &Ty, span: Span) -> Outcome {
-        if ty.is_storable() { Ok(()) } else { Err(self.error(span, STORED_POINTER)) }
-    }
-
-    /// The types of a function's parameters. An array there is a pointer.
+    /// The types of a function's parameters. An array or a function there is a pointer.
     pub(super) fn params(&mut self, params: &[Param]) -> Outcome<Vec<Ty>> {
         self.scoped(|checker| {
             let types: Vec<_> = params.iter().map(|param| checker.param(param)).collect();
@@ -116,7 +138,7 @@ impl Checker<'_> {
 
     fn param(&mut self, Param { specifiers, declarator }: &Param) -> Outcome<Ty> {
         let (base, span) = (self.base(specifiers)?, specifiers.span.to(declarator.span));
-        // The first length of a parameter means nothing, so it may be any expression.
+        // The first length of a parameter is no part of its type, so it may be any expression.
         let ty = match &declarator.layers[..] {
             [Layer::Array(_), rest @ ..] => self.derive(base, rest, span)?.array(None),
             layers => self.derive(base, layers, span)?,
@@ -128,11 +150,18 @@ impl Checker<'_> {
             Kind::Void => {
                 Err(self.error(span, "a parameter cannot be `void`; `(void)` alone means none"))
             }
-            Kind::Array(element, _) => {
-                self.size_of(element, span)?;
-                self.pointer_to(Ty::clone(element), span)
-            }
+            Kind::Array(element, _) => self.size_of(element, span).map(|_| Ty::clone(element).pointer()),
+            Kind::Function(_) => Ok(ty.pointer()),
             _ => Ok(ty),
         }
+    }
+}
+
+/// How many pointers, arrays and functions stand between a type and its base.
+fn derivations(ty: &Ty) -> u32 {
+    match &ty.kind {
+        Kind::Pointer(inner) | Kind::Array(inner, _) => 1 + derivations(inner),
+        Kind::Function(function) => 1 + derivations(&function.result),
+        _ => 0,
     }
 }

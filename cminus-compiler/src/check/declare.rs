@@ -3,7 +3,7 @@
 use super::scope::{Linked, Symbol};
 use super::types::Kind;
 use super::{Checker, Ty};
-use crate::ast::{Declarator, Initializer, Layer, Name, Specifiers, Storage};
+use crate::ast::{Declarator, Initializer, Name, Specifiers, Storage};
 use crate::diagnostic::{Outcome, Reported};
 use crate::tree::{Expr, ExprKind, Home, Image, Stmt, Var};
 use crate::{Form, Span};
@@ -27,7 +27,7 @@ impl Checker<'_> {
         let base = self.base(specifiers);
         for (declarator, initializer) in declarators {
             let declare = |base| {
-                self.declare(specifiers.storage, &base, declarator, initializer.as_ref(), out)
+                self.declare(specifiers, &base, declarator, initializer.as_ref(), out)
             };
             if base.clone().and_then(declare).is_err() {
                 self.excuse(declarator.name.as_ref());
@@ -37,23 +37,21 @@ impl Checker<'_> {
 
     fn declare(
         &mut self,
-        storage: Option<Storage>,
+        specifiers: &Specifiers,
         base: &Ty,
         declarator: &Declarator,
         initializer: Option<&Initializer>,
         out: &mut Vec<Stmt>,
     ) -> Outcome {
         let Some(name) = &declarator.name else { return Ok(()) };
+        let (storage, ty) = (specifiers.storage, self.declared(specifiers, base, declarator)?);
         let is_typedef = storage == Some(Storage::Typedef);
-        let is_function =
-            matches!(declarator.layers.first(), Some(Layer::Function(..))) && !is_typedef;
-        if let Some(initializer) = initializer.filter(|_| is_typedef || is_function) {
+        if let Some(initializer) = initializer.filter(|_| is_typedef || ty.function().is_some()) {
             return Err(self.error(initializer.span(), "only a variable can have an initialiser"));
         }
-        if is_function {
-            return self.prototype(storage, base, declarator, name, false).map(drop);
+        if let Some(function) = ty.function().filter(|_| !is_typedef) {
+            return self.prototype(storage, function, name, false).map(drop);
         }
-        let ty = self.declared(base, declarator)?;
         if is_typedef {
             if let Kind::Struct(id) = ty.kind {
                 self.unit[id].names.push(name.text.clone());
@@ -61,7 +59,8 @@ impl Checker<'_> {
             return self.bind_name(name, Symbol::Typedef(ty), false);
         }
         let is_open = matches!(ty.kind, Kind::Array(_, None));
-        if !(is_open && (initializer.is_some() || storage == Some(Storage::Extern))) {
+        let is_elsewhere = storage == Some(Storage::Extern) && initializer.is_none() && ty.is_aggregate();
+        if !(is_open && initializer.is_some() || is_elsewhere) {
             self.size_of(&ty, name.span)?;
         }
         let variable = Declared { name, ty, storage, initializer };
@@ -72,16 +71,12 @@ impl Checker<'_> {
         }
     }
 
-    /// Among a program's own statements, a pointer is local, since it cannot be global. So is
-    /// everything in a closure that has no functions to share it with.
-    fn is_local(&self, Declared { ty, initializer, .. }: &Declared) -> bool {
-        let is_text = ty.is_storable()
-            && matches!(initializer, Some(Initializer::Expr(expr)) if expr.text().is_some());
-        let is_private = self.defined.is_empty();
-        !self.is_top_level()
-            || self.has_statements
-                && (ty.is_pointer() && (is_private || !is_text)
-                    || self.form == Form::Closure && is_private)
+    /// Among a program's own statements, a pointer that no function uses is local, so that it is not
+    /// stored. So is everything in a closure that has no functions to share it with.
+    fn is_local(&self, Declared { name, ty, .. }: &Declared) -> bool {
+        let is_private_pointer = ty.is_pointer() && !self.used_by_functions.contains(&name.text);
+        let is_private = self.form == Form::Closure && self.defined.is_empty();
+        !self.is_top_level() || self.has_statements && (is_private_pointer || is_private)
     }
 
     fn local(
@@ -98,7 +93,7 @@ impl Checker<'_> {
                 let (ty, entries) = self.initializer(&ty, initializer)?;
                 self.set_type(var, ty.clone());
                 // A constant table is built once, not on every call.
-                if let Some(image) = ty.is_const.then(|| self.image(&entries).ok()).flatten() {
+                if let Some(image) = ty.never_changes().then(|| self.image(&entries).ok()).flatten() {
                     self.reserve_global(self.unit.size_of(&ty.layout()), name.span)?;
                     self.vars[var.index()].owner = None;
                     let table = &mut self.unit[var];
@@ -113,10 +108,10 @@ impl Checker<'_> {
                     Ok(value) => value,
                     Err(mistake) => return spoils(&ty, mistake),
                 };
-                if ty.is_const && !ty.is_pointer() {
+                if ty.never_changes() && !ty.is_pointer() {
                     self.vars[var.index()].constant = self.fold(&value).ok();
                 }
-                if !mentions(&value, var) {
+                if !mentions(&value, var) && !self.moved.contains_key(&var) {
                     Some(value)
                 } else {
                     effects.push(value.assign_to(var, name.span));
@@ -144,7 +139,6 @@ impl Checker<'_> {
     }
 
     fn static_local(&mut self, Declared { name, ty, initializer, .. }: Declared) -> Outcome {
-        self.check_storable(&ty, name.span)?;
         let var = self.new_variable(name.text.clone(), ty, Home::Global, name.span);
         self.bind_name(name, Symbol::Variable(var), false)?;
         initializer.map_or(Ok(()), |initializer| self.initialise(var, initializer, None))?;
@@ -156,7 +150,6 @@ impl Checker<'_> {
         Declared { name, ty, storage, initializer }: Declared,
         out: &mut Vec<Stmt>,
     ) -> Outcome {
-        self.check_storable(&ty, name.span)?;
         if let Some(initializer) = initializer.filter(|_| !self.is_top_level()) {
             return Err(self
                 .error(initializer.span(), "an `extern` inside a function cannot be initialised"));
@@ -172,7 +165,7 @@ impl Checker<'_> {
         let Symbol::Variable(var) = self.link(name, new, is_extern)?.symbol else { return Ok(()) };
         match self.vars.get(var.index()).map(|info| info.ty.clone()) {
             None => _ = self.new_variable(name.text.clone(), ty.clone(), Home::Extern, name.span),
-            Some(old) if !old.matches(&ty) || old.is_const != ty.is_const => {
+            Some(old) if !old.matches(&ty) || old.is_const() != ty.is_const() => {
                 let message =
                     format!("`{}` was declared before as `{}`", name.text, self.spell(&old));
                 return Err(self.error(name.span, message));
@@ -195,7 +188,9 @@ impl Checker<'_> {
                 let outcome = self.initialise(var, initializer, in_place.then_some(out));
                 outcome.or_else(|mistake| spoils(&ty, mistake))?;
             }
-            None if self.unit[var].home == Home::Extern => self.unit[var].read_only = ty.is_const,
+            None if self.unit[var].home == Home::Extern => self.unit[var].read_only = ty.is_const(),
+            // A later declaration may yet give it a value, so its zeros are no constant.
+            None if is_new => self.unit[var].read_only = false,
             None => {}
         }
         if is_new { self.reserve_variable(var) } else { Ok(()) }
@@ -213,7 +208,7 @@ impl Checker<'_> {
         self.set_type(var, ty.clone());
         let is_number = ty.scalar().is_some();
         let image = self.image(&entries);
-        let place = place.filter(|_| is_number && !ty.is_const || image.is_err());
+        let place = place.filter(|_| is_number && !ty.is_const() || image.is_err());
         self.unit[var].read_only = false;
         // Rust may call a program's functions before its statements have run.
         if place.is_some() && self.form == Form::Program && !self.defined.is_empty() {
@@ -231,11 +226,11 @@ impl Checker<'_> {
             }
             (Ok(image), None) => {
                 self.vars[var.index()].constant =
-                    (is_number && ty.is_const).then(|| image.read(0, ty.stored()));
-                (self.unit[var].image, self.unit[var].read_only) = (image, ty.is_const);
+                    (is_number && ty.never_changes() && image.links.is_empty()).then(|| image.read(0, ty.stored()));
+                (self.unit[var].image, self.unit[var].read_only) = (image, ty.is_const());
             }
             (Err(entry), None) => {
-                let message = "a global or a `static` must be initialised with constant numbers";
+                let message = "a global or a `static` must be initialised with constants";
                 return self
                     .constant(entry, message)
                     .and_then(|_| Err(self.error(entry.span, message)));
@@ -272,7 +267,7 @@ impl Checker<'_> {
 
 /// A wrong initialiser leaves a variable's uses to be checked, unless they may depend on it.
 fn spoils(ty: &Ty, mistake: Reported) -> Outcome {
-    if ty.is_const || matches!(ty.kind, Kind::Array(_, None)) { Err(mistake) } else { Ok(()) }
+    if ty.is_const() || matches!(ty.kind, Kind::Array(_, None)) { Err(mistake) } else { Ok(()) }
 }
 
 fn mentions(expr: &Expr, var: Var) -> bool {

@@ -2,6 +2,7 @@
 
 use super::function::{Origin, Prototype};
 use super::scope::Symbol;
+use super::types::{Arity, FunctionType};
 use super::{Checker, Ty, Value};
 use crate::diagnostic::Outcome;
 use crate::tree::{self, Callee, Expr, ExprKind, FuncId, Linkage, Stmt};
@@ -25,14 +26,14 @@ impl Checker<'_> {
             .unwrap_or_default();
         let (types, result) =
             (self.params(params), declared.map_or(Ok(Ty::INT), |ty| self.type_name(ty)));
-        let (name, origin, result) = ("".into(), Origin::Missing, result?.unqualified());
+        let result = result?.unqualified();
         if result.is_pointer() || result.is_aggregate() {
             return Err(
                 self.error(span, "a closure returns a number or nothing; a module can return more")
             );
         }
-        let prototype =
-            Prototype { name, params: types?, result, is_variadic: false, origin, span };
+        let ty = FunctionType { params: types?, result, arity: Arity::Fixed }.into();
+        let prototype = Prototype { name: "".into(), ty, origin: Origin::Missing, span };
         let id = self.new_function(&prototype, Linkage::Public);
         self.unit[id].end = program.items.last().map_or(span, |last| last.span);
         self.unit.entry = Some(id);
@@ -59,8 +60,8 @@ impl Checker<'_> {
             });
         };
         let call =
-            Expr::new(ExprKind::Call(Callee::Function(id), Vec::new()), main.call_type(), span);
-        if main.result.is_void() {
+            Expr::new(ExprKind::Call(Callee::Function(id), Vec::new()), main.ty.call_type(), span);
+        if main.ty.result.is_void() {
             return Ok(Stmt::Expr(call));
         }
         self.return_value(Value::number(call, span), span).map(|mut stmts| stmts.remove(0))

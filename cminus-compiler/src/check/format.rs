@@ -52,9 +52,6 @@ impl Checker<'_> {
                 "the format must be a string literal, so that it can be checked",
             ));
         };
-        if args.len() > crate::limits::PARAMS {
-            return Err(self.error(span, "this passes the limit of 4,096 arguments"));
-        }
         let values: Vec<_> = args[1..].iter().map(|arg| self.value(arg)).collect();
         let mut values = values.into_iter().collect::<Outcome<Vec<_>>>()?;
         if let Some(nothing) = values.iter().find(|value| value.ty.is_void()) {
@@ -89,7 +86,6 @@ impl Checker<'_> {
                 None => {
                     "this format ends in the middle of a `%`; write `%%` for a per cent sign".into()
                 }
-                Some("p") => "C-- has no `%p`, since addresses cannot be seen; use an index".into(),
                 Some("n") => "C-- has no `%n`; use the function's result".into(),
                 Some("L") => "C-- has no `long double`; drop the `L`".into(),
                 Some(letter) => format!("`%{letter}` is not a conversion"),

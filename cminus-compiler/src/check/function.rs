@@ -2,20 +2,17 @@
 
 use super::jumps::Jumps;
 use super::scope::{Linked, Symbol};
-use super::types::Kind;
+use super::types::{Arity, FunctionType};
 use super::{Checker, Ty, VarInfo};
 use crate::Span;
-use crate::ast::{self, Declarator, Layer, Name, Param, Storage};
+use crate::ast::{self, Layer, Name, Param, Storage};
 use crate::diagnostic::Outcome;
-use crate::tree::{self, Access, FuncId, Home, ImportId, Linkage, Passing};
-use crate::tree::{Signature, Stmt, Type, Var};
+use crate::tree::{self, FuncId, Home, ImportId, Linkage, Stmt, Var};
 use std::{cell::Cell, rc::Rc};
 
 pub struct Prototype {
     pub name: Rc<str>,
-    pub params: Vec<Ty>,
-    pub result: Ty,
-    pub is_variadic: bool,
+    pub ty: Rc<FunctionType>,
     pub origin: Origin,
     pub span: Span,
 }
@@ -43,65 +40,12 @@ pub struct Body {
     pub jumps: Jumps,
 }
 
-impl Prototype {
-    pub fn matches(&self, other: &Self) -> bool {
-        self.result.matches(&other.result)
-            && self.is_variadic == other.is_variadic
-            && self.params.len() == other.params.len()
-            && self.params.iter().zip(&other.params).all(|(a, b)| a.matches(b))
-    }
-
-    pub fn signature(&self) -> Signature {
-        let passing = |ty: &Ty| match &ty.kind {
-            Kind::Struct(id) => Passing::Struct(*id),
-            Kind::Pointer(to) => {
-                Passing::Pointer(to.layout(), if to.is_const { Access::Const } else { Access::Mut })
-            }
-            _ => Passing::Scalar(ty.stored()),
-        };
-        let result = (!self.result.is_void()).then(|| passing(&self.result));
-        Signature { params: self.params.iter().map(passing).collect(), result }
-    }
-
-    /// The type of a call. A struct comes back through a pointer instead.
-    pub fn call_type(&self) -> Type {
-        if self.result.is_aggregate() { Type::Void } else { self.result.tree() }
-    }
-}
-
 impl Checker<'_> {
-    /// The type of a function, with no origin yet.
-    pub(super) fn function_type(
-        &mut self,
-        base: &Ty,
-        declarator: &Declarator,
-        name: &Name,
-    ) -> Outcome<Prototype> {
-        let [Layer::Function(params, dots), rest @ ..] = &declarator.layers[..] else {
-            return Err(self.report.earlier());
-        };
-        if let [Layer::Function(..) | Layer::Array(_), ..] = rest {
-            return Err(
-                self.error(declarator.span, "a function cannot return a function or an array")
-            );
-        }
-        let (result, params) =
-            (self.derive(base.clone(), rest, declarator.span), self.params(params));
-        let (name, span, is_variadic) = (name.text.clone(), name.span, dots.is_some());
-        let result = result?.unqualified();
-        if let Kind::Array(..) = result.kind {
-            return Err(self
-                .error(declarator.span, "a function cannot return an array; wrap it in a struct"));
-        }
-        Ok(Prototype { name, params: params?, result, is_variadic, origin: Origin::Missing, span })
-    }
-
     /// Declares a function. Gives this declaration's own types, with the function's origin.
     pub(super) fn prototype(
         &mut self,
         storage: Option<Storage>,
-        base: &Ty,
-        declarator: &Declarator,
+        ty: &FunctionType,
         name: &Name,
         has_body: bool,
     ) -> Outcome<Rc<Prototype>> {
@@ -111,26 +55,23 @@ impl Checker<'_> {
                 self.error(name.span, "a function declared inside another cannot be `static`")
             );
         }
-        let mut new = self.function_type(base, declarator, name)?;
         let known = match self.linked.get(&name.text).map(|linked| &linked.symbol) {
-            Some(Symbol::Function(old)) if !old.matches(&new) => {
-                let is_old_style = old.params.is_empty() != new.params.is_empty();
-                let hint = if is_old_style { "; in C23, `()` means no parameters" } else { "" };
-                let message = format!("`{}` was declared before with other types{hint}", name.text);
+            Some(Symbol::Function(old)) if !old.ty.matches(ty) => {
+                let message = format!("`{}` was declared before with other types", name.text);
                 return Err(self.error(name.span, message));
             }
             Some(Symbol::Function(old)) => Some(old.clone()),
             _ if self.defined.contains(&name.text) || is_static => None,
-            _ => self.public_library_function(&name.text).filter(|function| function.matches(&new)),
+            _ => self.public_library_function(&name.text).filter(|function| function.ty.matches(ty)),
         };
+        let mut ty = ty.clone();
         if let Some(old) = &known {
             // `size_t` is `unsigned long` to C but not to Rust, so the first spelling holds.
-            let types =
-                new.params.iter_mut().zip(&old.params).chain([(&mut new.result, &old.result)]);
-            types
-                .filter(|(new, old)| new.tree() != old.tree())
-                .for_each(|(new, old)| *new = old.clone());
+            let types = ty.params.iter_mut().zip(&old.ty.params).chain([(&mut ty.result, &old.ty.result)]);
+            let differs = |new: &Ty, old: &Ty| new.tree() != old.tree() || new.pointed_item() != old.pointed_item();
+            types.filter(|(new, old)| differs(new, old)).for_each(|(new, old)| *new = old.clone());
         }
+        let mut new = Prototype { name: name.text.clone(), ty: ty.into(), origin: Origin::Missing, span: name.span };
         new.origin = match known.as_ref().map(|known| &known.origin) {
             Some(Origin::Defined(id)) => Origin::Defined(*id),
             _ if self.defined.contains(&name.text) => Origin::Defined(
@@ -140,8 +81,12 @@ impl Checker<'_> {
             _ => Origin::Import(Cell::new(None)),
         };
         let new = Rc::new(new);
-        let (symbol, definition) =
-            (Symbol::Function(known.unwrap_or(new.clone())), has_body.then_some(name.span));
+        let says_more = |old: &Rc<Prototype>| old.ty.arity == Arity::Unknown && new.ty.arity != Arity::Unknown;
+        let symbol = Symbol::Function(known.filter(|old| !says_more(old)).unwrap_or(new.clone()));
+        if let Some(linked @ Linked { symbol: Symbol::Function(_), .. }) = self.linked.get_mut(&name.text) {
+            linked.symbol = symbol.clone();
+        }
+        let definition = has_body.then_some(name.span);
         self.link(name, Linked { symbol, is_static, definition, is_final: has_body }, !is_static)?;
         Ok(new)
     }
@@ -150,22 +95,26 @@ impl Checker<'_> {
         self.unit.functions.push(tree::Function {
             name: prototype.name.clone(),
             params: Vec::new(),
-            result: prototype.call_type(),
-            signature: prototype.signature(),
+            result: prototype.ty.call_type(),
+            signature: prototype.ty.signature(),
             body: Vec::new(),
             linkage,
-            cycle: None,
-            returned_params: Vec::new(),
-            result_written: false,
             span: prototype.span,
             end: prototype.span,
         });
         FuncId(self.unit.functions.len() as u32 - 1)
     }
 
+    /// The type of a declarator that has a list of parameters.
+    pub(super) fn function_type(&mut self, specifiers: &ast::Specifiers, declarator: &ast::Declarator) -> Outcome<Rc<FunctionType>> {
+        let base = self.base(specifiers)?;
+        let ty = self.declared(specifiers, &base, declarator)?;
+        ty.function().cloned().ok_or_else(|| self.report.earlier())
+    }
+
     pub(super) fn function(&mut self, function: &ast::Function) -> Outcome {
         let ast::Function { specifiers, declarator, .. } = function;
-        let (Some(name), Some(Layer::Function(_, dots))) =
+        let (Some(name), Some(Layer::Function(ast::Params { dots, .. }))) =
             (&declarator.name, declarator.layers.first())
         else {
             return Ok(());
@@ -182,15 +131,13 @@ impl Checker<'_> {
         };
         let prototype = match problem {
             Some((span, message)) => Err(self.error(span, message)),
-            None => self
-                .base(specifiers)
-                .and_then(|base| self.prototype(specifiers.storage, &base, declarator, name, true)),
+            None => self.function_type(specifiers, declarator).and_then(|ty| self.prototype(specifiers.storage, &ty, name, true)),
         };
         let prototype = prototype.inspect_err(|_| self.excuse(Some(name)))?;
-        let returns_int = prototype.result.is_void() || prototype.result.matches(&Ty::INT);
+        let returns_int = prototype.ty.result.is_void() || prototype.ty.result.matches(&Ty::INT);
         if &*name.text == "main"
             && self.form != crate::Form::Module
-            && !(prototype.params.is_empty() && returns_int)
+            && !(prototype.ty.params.is_empty() && returns_int)
         {
             self.error(name.span, "`main` must be `int main(void)` or `void main(void)`");
         }
@@ -202,14 +149,14 @@ impl Checker<'_> {
         prototype: &Prototype,
         function: &ast::Function,
     ) -> Outcome {
-        let (Origin::Defined(id), Some(Layer::Function(params, _))) =
+        let (Origin::Defined(id), Some(Layer::Function(params))) =
             (&prototype.origin, function.declarator.layers.first())
         else {
             return Ok(());
         };
         (self.unit[*id].span, self.unit[*id].end) = (prototype.span, function.end);
         self.scoped(|checker| {
-            checker.body(*id, prototype, params, |checker| checker.stmts(&function.body))
+            checker.body(*id, prototype, &params.list, |checker| checker.stmts(&function.body))
         })
     }
 
@@ -221,32 +168,36 @@ impl Checker<'_> {
         params: &[Param],
         check: impl FnOnce(&mut Self) -> Vec<Stmt>,
     ) -> Outcome {
-        for ty in prototype.params.iter().chain([&prototype.result]).filter(|ty| ty.is_aggregate())
+        for ty in prototype.ty.params.iter().chain([&prototype.ty.result]).filter(|ty| ty.is_aggregate())
         {
             self.size_of(ty, prototype.span)?;
         }
-        let (result, span) = (prototype.result.clone(), prototype.span);
+        let (result, span) = (prototype.ty.result.clone(), prototype.span);
         let outer =
             std::mem::replace(&mut self.body, Body { id: Some(id), result, ..Body::default() });
-        self.unit[id].signature = prototype.signature();
-        if prototype.result.is_aggregate() {
+        self.unit[id].signature = prototype.ty.signature();
+        if prototype.ty.result.is_aggregate() {
             let var = self.new_variable(
                 "result".into(),
-                prototype.result.clone().pointer(),
+                prototype.ty.result.clone().pointer(),
                 Home::Local,
                 span,
             );
             self.body.result_var = Some(var);
             self.unit[id].params.push(var);
         }
-        for (param, ty) in params.iter().zip(&prototype.params) {
-            let var = self.parameter(param.declarator.name.as_ref(), ty, span);
-            let is_const = ty.pointee().is_some_and(|pointee| pointee.is_const);
-            self.unit[var].read_only = is_const && self.unit[id].linkage == Linkage::Public;
+        let mut stmts = Vec::new();
+        for (index, ty) in prototype.ty.params.iter().enumerate() {
+            let declarator = params.get(index).map(|param| &param.declarator);
+            // The length of an array says nothing here, but its effects happen.
+            if let Some([Layer::Array(Some(len)), ..]) = declarator.map(|declarator| &declarator.layers[..]) {
+                stmts.extend(self.effect(len).ok().filter(|len| len.has_effect).map(Stmt::Expr));
+            }
+            let var = self.parameter(declarator.and_then(|declarator| declarator.name.as_ref()), ty, span);
             self.unit[id].params.push(var);
         }
-        let mut stmts = check(self);
-        self.finish_jumps(&mut stmts, self.unit[id].end);
+        stmts.extend(check(self));
+        self.finish_jumps(&mut stmts);
         let hoisted = std::mem::replace(&mut self.body, outer).hoisted;
         stmts.splice(0..0, hoisted.into_iter().map(|var| Stmt::Declare(var, None)));
         self.unit[id].body = stmts;

@@ -2,16 +2,17 @@
 
 use super::Checker;
 use super::function::Prototype;
-use super::types::Kind;
+use super::types::{Arity, Kind};
 use crate::diagnostic::Outcome;
-use crate::tree::{ExprKind, Home, Import, ImportId, Item, Passing, Stmt};
+use crate::tree::{ExprKind, Home, Import, ImportId, Item, Passing, Stmt, Target};
 use crate::{Form, Span, library};
 
 impl Checker<'_> {
     pub(super) fn import(&mut self, function: &Prototype, call: Span) -> Outcome<ImportId> {
-        let (name, signature) = (function.name.clone(), function.signature());
+        let (name, signature) = (function.name.clone(), function.ty.signature());
+        let is_variadic = function.ty.arity == Arity::Variadic;
         let is_standard =
-            function.result.is_pointer() || function.is_variadic || name.contains("jmp");
+            function.ty.result.is_pointer() || is_variadic || name.contains("jmp");
         if let Some(refusal) = library::refusal(&name).filter(|_| is_standard) {
             return Err(self.error(call, refusal));
         }
@@ -20,10 +21,12 @@ impl Checker<'_> {
                 Passing::Pointer(layout, _) => matches!(layout.item, Item::Struct(_)),
                 passing => matches!(passing, Passing::Struct(_)),
             });
-        let problem = if function.is_variadic {
+        let problem = if is_variadic {
             "cannot be variadic"
-        } else if function.result.is_pointer() {
+        } else if function.ty.result.is_pointer() {
             "cannot return a pointer; let it fill an array instead"
+        } else if function.ty.params.iter().any(|param| param.pointee().is_some_and(|to| to.innermost().is_pointer() || to.function().is_some())) {
+            "cannot take a pointer to a function or to a pointer"
         } else if has_struct && self.form != Form::Module {
             "can take or return a struct only in a module, where Rust can name its type"
         } else {
@@ -39,9 +42,20 @@ impl Checker<'_> {
     /// Refuses the uses of an `extern` variable that the form of the program cannot serve.
     pub(super) fn check_externs(&mut self) {
         let mut problems = Vec::new();
+        for link in self.unit.variables.iter().flat_map(|variable| &variable.image.links) {
+            if let Target::Global(var) = link.target && self.unit[var].home == Home::Extern {
+                let message = format!("`{}` comes from Rust, too late for its address to be a constant", self.unit[var].name);
+                problems.push((self.unit[var].span, message));
+            }
+        }
         for function in &self.unit.functions {
             Stmt::each_expr(&function.body, &mut |expr| {
-                let (ExprKind::Read(var) | ExprKind::Assign(var, _)) = expr.kind else { return };
+                let (var, is_written) = match &expr.kind {
+                    ExprKind::Read(var) => (*var, false),
+                    ExprKind::Assign(var, _) => (*var, true),
+                    ExprKind::Store(pointer, ..) if let Some(var) = pointer.object_in(&self.unit) => (var, true),
+                    _ => return,
+                };
                 let Some(variable) = Some(&self.unit[var]).filter(|it| it.home == Home::Extern)
                 else {
                     return;
@@ -51,7 +65,7 @@ impl Checker<'_> {
                     _ if ty.innermost().is_pointer() => {
                         "is a pointer, which Rust cannot supply; declare an array"
                     }
-                    (Form::Closure | Form::Module, _) if variable.written => {
+                    (Form::Closure | Form::Module, _) if is_written => {
                         "comes from Rust as a copy, so C-- can only read it; \
                          pass a pointer to change it"
                     }

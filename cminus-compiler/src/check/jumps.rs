@@ -1,12 +1,12 @@
 //! `break`, `continue`, `goto` and `switch`: where each leads, and what it jumps over.
 
 use super::convert::to_scalar;
-use super::{Checker, Ty};
+use super::Checker;
 use crate::ast::{self, Name};
 use crate::diagnostic::Outcome;
-use crate::lower::goto::{self, Structurer};
+use crate::lower::labels;
 use crate::lower::switch::{self, Arm};
-use crate::tree::{Home, Label, Scalar, Stmt, Var};
+use crate::tree::{Label, Scalar, Stmt, Var};
 use crate::{Span, limits};
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
@@ -22,7 +22,7 @@ pub struct Jumps {
     loops: Vec<Loop>,
     switches: Vec<Switch>,
     labels: HashMap<Rc<str>, (Label, Visible)>,
-    /// Each `goto` breaks to a label of its own, until the function's labels are all known.
+    /// Each `goto` goes to a label of its own, until the function's labels are all known.
     gotos: HashMap<Label, (Name, Visible)>,
     /// Each local, with those that were in scope before it.
     declared: Vec<(Var, Visible)>,
@@ -93,7 +93,7 @@ impl Checker<'_> {
         let jumps = &mut self.body.jumps;
         let label = jumps.fresh();
         match jumps.labels.insert(name.text.clone(), (label, jumps.visible)) {
-            None => Ok(goto::mark(label)),
+            None => Ok(Stmt::Label(label)),
             Some(_) => {
                 Err(self
                     .error(name.span, format!("this function already has a label `{}`", name.text)))
@@ -105,7 +105,7 @@ impl Checker<'_> {
         let jumps = &mut self.body.jumps;
         let label = jumps.fresh();
         jumps.gotos.insert(label, (name.clone(), jumps.visible));
-        Stmt::Break(label, span)
+        Stmt::Goto(label, span)
     }
 
     pub(super) fn switch(&mut self, value: &ast::Expr, body: &ast::Stmt) -> Outcome<Stmt> {
@@ -123,7 +123,7 @@ impl Checker<'_> {
         let mut body = self.inner(body);
         self.body.jumps.breaks.pop();
         let arms = self.body.jumps.switches.pop().map(|switch| switch.arms).unwrap_or_default();
-        goto::hoist(&self.unit, &mut body, &mut self.body.hoisted);
+        labels::hoist(&self.unit, &mut body, &mut self.body.hoisted);
         Ok(switch::lower(value?, arms, body, end))
     }
 
@@ -150,9 +150,9 @@ impl Checker<'_> {
         if !seen.insert(word) {
             return Err(self.error(span, "this `switch` already has this case"));
         }
-        let previous = out.last().and_then(goto::label_of);
+        let previous = out.last().and_then(Stmt::label);
         let mut arm = arms.pop_if(|last| Some(last.label) == previous).unwrap_or_else(|| {
-            out.push(goto::mark(label));
+            out.push(Stmt::Label(label));
             Arm { label, values: Vec::new(), is_default: false, body }
         });
         arm.values.extend(word.map(|word| word as i64));
@@ -180,17 +180,17 @@ impl Checker<'_> {
             } else if from > to {
                 from = jumps.declared[from - 1].1;
             } else {
-                zeroing.push(goto::initialise(&self.unit, jumps.declared[to - 1].0, None));
+                zeroing.push(labels::initialise(&self.unit, jumps.declared[to - 1].0, None));
                 to = jumps.declared[to - 1].1;
             }
         }
         Ok(zeroing)
     }
 
-    /// Leads each `goto` to its label, and then removes both.
-    pub(super) fn finish_jumps(&mut self, body: &mut Vec<Stmt>, end: Span) {
+    /// Leads each `goto` to its label, which may come after it.
+    pub(super) fn finish_jumps(&mut self, body: &mut Vec<Stmt>) {
         let mut gotos = std::mem::take(&mut self.body.jumps.gotos);
-        goto::redirect(body, &mut |label, span| {
+        labels::redirect(body, &mut |label, span| {
             let (name, from) = gotos.remove(&label)?;
             let Some(&(label, to)) = self.body.jumps.labels.get(&name.text) else {
                 let hint = self
@@ -205,16 +205,8 @@ impl Checker<'_> {
                 return None;
             };
             let zeroing = self.zero_skipped(from, to, span).ok()?;
-            Some(zeroing.into_iter().chain([Stmt::Break(label, span)]).collect())
+            Some(zeroing.into_iter().chain([Stmt::Goto(label, span)]).collect())
         });
-        let mut has_labels = false;
-        Stmt::each(body, &mut |stmt| has_labels |= goto::label_of(stmt).is_some());
-        if has_labels && self.report.is_empty() {
-            let sought = self.new_variable("sought".into(), Ty::INT, Home::Local, end);
-            let (unit, hoisted, labels) =
-                (&self.unit, &mut self.body.hoisted, &mut self.body.jumps.count);
-            Structurer { unit, hoisted, labels, sought, span: end, jumps: HashMap::new() }
-                .run(body);
-        }
+        labels::settle(&self.unit, body, &mut self.body.hoisted);
     }
 }

@@ -3,7 +3,8 @@
 use super::convert::to_scalar;
 use super::function::{Origin, Prototype};
 use super::scope::Scope;
-use super::{Checker, Ty, Value, Want};
+use super::types::{Arity, FunctionType};
+use super::{Checker, Temporaries, Ty, Value, Want};
 use crate::ast::{self, StmtKind};
 use crate::diagnostic::Outcome;
 use crate::parse::{Dialect, Parser};
@@ -27,15 +28,8 @@ impl Checker<'_> {
         }
         if let Some((op, scalar)) = library::math(name) {
             let (params, result) = (vec![scalar.into(); op.operands().len()], scalar.into());
-            let (name, origin, span) = (name.into(), Origin::Builtin, Span::default());
-            return Some(Rc::new(Prototype {
-                name,
-                params,
-                result,
-                is_variadic: false,
-                origin,
-                span,
-            }));
+            let ty = FunctionType { params, result, arity: Arity::Fixed }.into();
+            return Some(Rc::new(Prototype { name: name.into(), ty, origin: Origin::Builtin, span: Span::default() }));
         }
         let tokens = lex(library::function(name)?, Span::LIBRARY).collect();
         let program =
@@ -56,11 +50,9 @@ impl Checker<'_> {
             StmtKind::Declaration(specifiers, declared) => (specifiers, &declared[0].0, None),
             _ => return Err(self.report.earlier()),
         };
-        let (base, name) = (
-            self.base(specifiers)?,
-            declarator.name.as_ref().ok_or_else(|| self.report.earlier())?,
-        );
-        let mut prototype = self.function_type(&base, declarator, name)?;
+        let name = declarator.name.as_ref().ok_or_else(|| self.report.earlier())?;
+        let ty = self.function_type(specifiers, declarator)?;
+        let mut prototype = Prototype { name: name.text.clone(), ty, origin: Origin::Missing, span: name.span };
         prototype.origin = match definition {
             Some(_) => Origin::Defined(self.new_function(&prototype, Linkage::Library)),
             None => Origin::Builtin,
@@ -75,51 +67,46 @@ impl Checker<'_> {
     pub(super) fn helper(&mut self, name: &str, args: Vec<Expr>, span: Span) -> Outcome<Expr> {
         let function = self.library_function(name).ok_or_else(|| self.report.earlier())?;
         let Origin::Defined(id) = function.origin else { return Err(self.report.earlier()) };
-        let convert = |(arg, ty): (Expr, &Ty)| match ty.scalar() {
-            Some(scalar) => to_scalar(arg, scalar),
-            None => super::convert::retype(arg, ty.tree()),
-        };
-        let args = args.into_iter().zip(&function.params).map(convert).collect();
-        Ok(Expr::new(ExprKind::Call(Callee::Function(id), args), function.call_type(), span))
+        let convert = |(arg, ty): (Expr, &Ty)| to_scalar(arg, ty.stored());
+        let args = args.into_iter().zip(&function.ty.params).map(convert).collect();
+        Ok(Expr::new(ExprKind::Call(Callee::Function(id), args), function.ty.call_type(), span))
     }
 
-    pub(super) fn builtin(
-        &mut self,
-        function: &Prototype,
-        args: &[ast::Expr],
-        want: Want,
-        span: Span,
-    ) -> Outcome<Value> {
-        let (name, result) = (&*function.name, function.result.clone());
-        let expr = match name {
-            "printf" => self.printf(args, want, span)?,
-            "putf" => self.printf(args, Want::Effect, span)?,
-            "scanf" => self.scanf(args, span)?,
-            "memcpy" | "memmove" | "memset" | "memcmp" => return self.mem(name, args, want, span),
-            "strchr" => return self.strchr(function, args, span),
+    /// Lowers a call to one of the functions that take arguments of any type.
+    pub(super) fn typed_by_arguments(&mut self, function: &Prototype, args: &[ast::Expr], want: Want, span: Span) -> Option<Outcome<Value>> {
+        let expr = match &*function.name {
+            "printf" => self.printf(args, want, span),
+            "putf" => self.printf(args, Want::Effect, span),
+            "scanf" => self.scanf(args, span),
             "assert" => {
                 let fail = primitive(Primitive::Fail, Vec::new(), Type::Void, span);
-                self.condition(&args[0])?.select(Expr::zero(Type::Void, span), fail)
+                self.condition(&args[0]).map(|holds| holds.select(Expr::zero(Type::Void, span), fail))
             }
-            _ => match (self.arguments(function, args)?, library::math(name)) {
-                (args, Some((op, scalar))) => {
-                    let args = args.into_iter().map(|arg| to_scalar(arg, Scalar::F64));
-                    let joined = args
-                        .reduce(|a, b| a.binary(op, b, span))
-                        .ok_or_else(|| self.report.earlier())?;
-                    to_scalar(
-                        if function.params.len() == 1 { joined.unary(op) } else { joined },
-                        scalar,
-                    )
-                }
-                (args, None) => primitive(
-                    library::primitive(name).ok_or_else(|| self.report.earlier())?,
-                    args,
-                    result.tree(),
-                    span,
-                ),
-            },
+            _ => return None,
         };
-        Ok(Value::new(expr, result, span))
+        Some(expr.map(|expr| Value::new(expr, function.ty.result.clone(), span)))
+    }
+
+    /// Lowers a call to a function that is one instruction.
+    pub(super) fn builtin(&mut self, function: &Prototype, mut args: Vec<Expr>, want: Want, span: Span) -> Outcome<Value> {
+        let result = function.ty.result.clone();
+        if let Some((op, scalar)) = library::math(&function.name) {
+            let args = args.into_iter().map(|arg| to_scalar(arg, Scalar::F64));
+            let joined = args.reduce(|a, b| a.binary(op, b, span)).ok_or_else(|| self.report.earlier())?;
+            let applied = if op.operands().len() == 1 { joined.unary(op) } else { joined };
+            return Ok(Value::new(to_scalar(applied, scalar), result, span));
+        }
+        let instruction = library::primitive(&function.name).ok_or_else(|| self.report.earlier())?;
+        if instruction.result().is_some() {
+            return Ok(Value::new(primitive(instruction, args, result.tree(), span), result, span));
+        }
+        if want == Want::Effect || result.is_void() {
+            return Ok(Value::new(primitive(instruction, args, Type::Void, span), Ty::default(), span));
+        }
+        // `memcpy` and its kin give their first argument.
+        let mut first = Temporaries::default();
+        let to = self.bind(args.remove(0), &mut first);
+        args.insert(0, to.clone());
+        Ok(Value::new(first.around(primitive(instruction, args, Type::Void, span).then(to)), result, span))
     }
 }

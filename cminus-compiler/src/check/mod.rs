@@ -1,12 +1,15 @@
 //! The checker: the only place that knows C's rules. It turns the syntax tree into the typed tree.
 
 mod assign;
+mod bit_field;
 mod call;
 mod constant;
 mod convert;
 mod declarator;
 mod declare;
+mod entries;
 mod entry;
+mod enums;
 mod exports;
 mod expr;
 mod format;
@@ -15,8 +18,8 @@ mod imports;
 mod initializer;
 mod jumps;
 mod library;
-mod mem;
 mod operator;
+mod place;
 mod printf;
 mod record;
 mod scanf;
@@ -27,7 +30,7 @@ mod types;
 
 use crate::ast::{self, StmtKind};
 use crate::diagnostic::{Report, Reported};
-use crate::tree::{Expr, ExprKind, FuncId, Home, Type, Unit, Var, Variable};
+use crate::tree::{Expr, ExprKind, FuncId, Home, Item, Unit, Var, Variable};
 use crate::{Form, Span, lower};
 use function::{Body, Prototype};
 use scope::{Linked, Scope};
@@ -58,7 +61,14 @@ pub struct Checker<'a> {
     vars: Vec<VarInfo>,
     records: Vec<record::Record>,
     library: HashMap<String, Rc<Prototype>>,
-    strings: strings::Strings,
+    literals: HashMap<Vec<u8>, Var>,
+    /// For each number whose address is taken, the object that it moves into.
+    moved: HashMap<Var, Var>,
+    /// The functions that stand for imports and instructions, where their addresses are taken.
+    forwarders: HashMap<Rc<str>, FuncId>,
+    /// A function was called through a declaration that does not list its parameters.
+    has_unchecked_calls: bool,
+    used_by_functions: HashSet<Rc<str>>,
     global_bytes: u64,
     body: Body,
 }
@@ -77,22 +87,6 @@ struct Value {
     expr: Expr,
     ty: Ty,
     span: Span,
-}
-
-/// An expression that names memory, or a variable.
-#[derive(Clone)]
-struct Place {
-    target: Target,
-    ty: Ty,
-    span: Span,
-}
-
-#[derive(Clone)]
-enum Target {
-    /// A variable that is a number or a pointer.
-    Var(Var),
-    /// What this pointer points to.
-    Memory(Expr),
 }
 
 /// Whether anything wants an expression's value. If not, simpler code will do.
@@ -130,7 +124,11 @@ impl<'a> Checker<'a> {
             vars: Vec::new(),
             records: Vec::new(),
             library: HashMap::new(),
-            strings: strings::Strings::default(),
+            literals: HashMap::new(),
+            moved: HashMap::new(),
+            forwarders: HashMap::new(),
+            has_unchecked_calls: false,
+            used_by_functions: HashSet::new(),
             global_bytes: 0,
             body: Body::default(),
         }
@@ -139,6 +137,7 @@ impl<'a> Checker<'a> {
     /// Checks a program. A module also exports those of `definitions`, its macros, that it can.
     pub fn program(mut self, program: &ast::Program, definitions: &[(Rc<str>, ast::Expr)]) -> Unit {
         self.excused.extend(program.unparsed.iter().cloned());
+        self.used_by_functions.clone_from(&program.used_by_functions);
         self.defined.extend(program.items.iter().filter_map(|item| match &item.kind {
             StmtKind::Function(function) => Some(function.declarator.name.as_ref()?.text.clone()),
             _ => None,
@@ -174,8 +173,11 @@ impl<'a> Checker<'a> {
         if self.form == Form::Module {
             self.export(definitions);
         }
+        if self.report.is_empty() && self.has_unchecked_calls {
+            self.check_old_style_calls();
+        }
         if self.report.is_empty() {
-            lower::finish(&mut self.unit, self.form, self.report);
+            lower::memory::move_to_memory(&mut self.unit, &self.moved);
             self.check_externs();
         }
         self.unit
@@ -197,11 +199,8 @@ impl<'a> Checker<'a> {
     /// Sets a variable's type, which an initialiser or a later declaration may complete.
     fn set_type(&mut self, var: Var, ty: Ty) {
         let variable = &mut self.unit[var];
-        if ty.is_aggregate() {
-            (variable.ty, variable.object) = (Type::Pointer(ty.layout().item), Some(ty.layout()));
-        } else if variable.home != Home::Local {
-            variable.ty = Type::Scalar(ty.stored());
-        }
+        variable.object = ty.is_aggregate().then(|| ty.layout());
+        variable.pointee = ty.pointed_item();
         self.vars[var.index()].ty = ty;
     }
 
@@ -216,9 +215,20 @@ impl<'a> Checker<'a> {
         }
         let var = self.new_variable(TEMPORARY.into(), Ty::INT, Home::Local, expr.span);
         self.unit[var].ty = expr.ty;
+        self.unit[var].pointee = self.items_of(&expr);
         let read = self.read_var(var, expr.span);
         temporaries.0.push((var, expr));
         read
+    }
+
+    /// What a pointer is to, as far as that is plain to see. A listing shows it.
+    fn items_of(&self, pointer: &Expr) -> Option<Item> {
+        match &pointer.kind {
+            ExprKind::Read(var) => self.unit[*var].object.as_ref().map(|layout| layout.item).or(self.unit[*var].pointee),
+            ExprKind::Offset(base, ..) => self.items_of(base),
+            ExprKind::Member(_, id, field) => Some(self.unit[*id].fields[*field].layout.item),
+            _ => None,
+        }
     }
 
     /// A nameless object that lives as long as the current call.

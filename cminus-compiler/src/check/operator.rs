@@ -128,13 +128,19 @@ impl Checker<'_> {
         })
     }
 
-    /// How many items one step of `pointer` covers.
+    /// How many bytes one step of `pointer` covers.
     fn stride(&mut self, pointer: &Value) -> Outcome<u32> {
         match pointer.ty.pointee() {
             Some(pointee) if pointee.is_void() => Ok(1),
-            Some(pointee) => self.size_of(pointee, pointer.span).map(|_| pointee.layout().len()),
+            Some(pointee) => self.size_of(pointee, pointer.span),
             None => Err(self.error(pointer.span, "there is no arithmetic on a null pointer")),
         }
+    }
+
+    /// An index, as an `int` or a `long`.
+    pub(super) fn subscript(&mut self, index: Value) -> Outcome<Expr> {
+        let index = self.integer(index)?;
+        Ok(if index.ty == Type::INT { index } else { to_scalar(index, Scalar::I64) })
     }
 
     pub(super) fn pointer_sum(
@@ -148,8 +154,7 @@ impl Checker<'_> {
             pointer.expr = self.bind(pointer.expr, &mut first);
             std::mem::swap(&mut pointer, &mut count);
         }
-        let (stride, count) = (self.stride(&pointer)?, self.integer(count)?);
-        let count = if count.ty == Type::INT { count } else { to_scalar(count, Scalar::I64) };
+        let (stride, count) = (self.stride(&pointer)?, self.subscript(count)?);
         Ok(Value::new(first.around(pointer.expr.offset(count, stride)), pointer.ty, span))
     }
 
@@ -166,15 +171,22 @@ impl Checker<'_> {
             return Ok(Value::new(left.expr.offset(back, stride), left.ty, span));
         }
         let right = self.convert(right, &left.ty, How::Implicitly)?;
-        let items = distance(left.expr, right, at);
-        let rows =
-            |items: Expr| items.binary(LDiv, Expr::number(Scalar::I64, stride.into(), at), at);
-        Ok(Value::number(if stride == 1 { items } else { rows(items) }, span))
+        let bytes = Expr::new(ExprKind::Binary(LSub, left.expr.into(), right.into()), Type::Scalar(Scalar::I64), at);
+        let count = match stride {
+            1 => bytes,
+            _ if stride.is_power_of_two() => bytes.binary(LShr, Expr::number(Scalar::U32, stride.ilog2().into(), at), at),
+            _ => bytes.binary(LDiv, Expr::number(Scalar::I64, stride.into(), at), at),
+        };
+        Ok(Value::number(count, span))
     }
 
     /// Two pointers, or a pointer and null, as one type.
     fn pointer_pair(&mut self, left: Value, right: Value) -> Outcome<(Value, Expr)> {
         let ty = match (left.ty.pointee(), right.ty.pointee()) {
+            (Some(a), Some(b)) => {
+                let pointee = if b.is_void() { b } else { a };
+                pointee.clone().qualified(a.qualifiers | b.qualifiers).pointer()
+            }
             (Some(pointee), _) | (_, Some(pointee)) => pointee.clone().pointer(),
             _ => super::Ty::default().pointer(),
         };
@@ -190,13 +202,11 @@ impl Checker<'_> {
         left: Value,
         right: Value,
     ) -> Outcome<Expr> {
-        let (Value { expr: left, .. }, right) = self.pointer_pair(left, right)?;
-        if !matches!(symbol, "==" | "!=") {
-            let zero = Expr::number(Scalar::I64, 0, at);
-            return Ok(distance(left, right, at).binary(select(symbol, Scalar::I64), zero, at));
-        }
-        let same = Expr::new(ExprKind::Same(left.into(), right.into()), Type::BOOL, at);
-        Ok(if symbol == "==" { same } else { same.unary(Not) })
+        let (left, right) = match left.ty.is_pointer() && right.ty.is_pointer() {
+            true => (left.expr, right.expr),
+            false => self.pointer_pair(left, right).map(|(left, right)| (left.expr, right))?,
+        };
+        Ok(left.binary(select(symbol, Scalar::U64), right, at))
     }
 
     pub(super) fn conditional(
@@ -228,8 +238,4 @@ impl Checker<'_> {
         };
         Ok(Value { expr: test.select(a, b), ty, span })
     }
-}
-
-fn distance(left: Expr, right: Expr, at: Span) -> Expr {
-    Expr::new(ExprKind::Distance(left.into(), right.into()), Type::Scalar(Scalar::I64), at)
 }

@@ -62,7 +62,7 @@ impl Checker<'_> {
         let width = self.amount(format, span)?;
         let precision =
             format.eat(b".").map_or(Ok(Expr::int(-1, span)), |_| self.amount(format, span))?;
-        let (length, letter) = (format.length(), self.conversion(format, b"diuoxXbcsfFeEgGaA")?);
+        let (length, letter) = (format.length(), self.conversion(format, b"diuoxXbcspfFeEgGaA")?);
         let written = String::from_utf8_lossy(&start[..start.len() - format.rest.len()]);
         let (arg, int) = (self.next_argument(format)?, |n| Expr::int(n, span));
         flags |= i32::from(letter.is_ascii_uppercase()) << FLAGS.len();
@@ -70,6 +70,7 @@ impl Checker<'_> {
         let size = length.unwrap_or(4);
         let suits = match (letter.to_ascii_lowercase(), arg.ty.scalar()) {
             (b's', _) => arg.ty.pointee().is_some_and(Ty::is_byte) && length.is_none(),
+            (b'p', _) => arg.ty.is_pointer(),
             (b'f' | b'e' | b'g' | b'a', scalar) => scalar.is_some_and(Scalar::is_float),
             (_, scalar) => {
                 scalar.is_some_and(|it| !it.is_float() && (it.size() == 8) == (size == 8))
@@ -88,7 +89,7 @@ impl Checker<'_> {
                 format!("`{written}` cannot print `{}`{hint}", self.spell(&arg.ty)),
             ));
         }
-        let value = if letter == b's' { arg.expr } else { self.number(arg)? };
+        let value = if arg.ty.is_pointer() { arg.expr } else { self.number(arg)? };
         let integer = |types: [Scalar; 4]| to_scalar(value.clone(), types[size.ilog2() as usize]);
         let signed = || integer([Scalar::I8, Scalar::I16, Scalar::I32, Scalar::I64]);
         let unsigned =
@@ -105,6 +106,7 @@ impl Checker<'_> {
             (_, b'x') => ("__put_unsigned", unsigned(16)),
             (_, b'o') => ("__put_unsigned", unsigned(8)),
             (_, b'b') => ("__put_unsigned", unsigned(2)),
+            (_, b'p') => ("__put_pointer", vec![value]),
             (_, b'c') => ("__put_char", vec![value]),
             (_, b's') => ("__put_string", vec![value]),
             (_, style) => ("__put_float", vec![value, int(style.into())]),

@@ -1,11 +1,10 @@
-//! Structs and enums.
+//! Structs and unions, laid out as gcc does on x86-64.
 
-use super::scope::Symbol;
 use super::types::Kind;
 use super::{Checker, Ty};
-use crate::ast::{Declarator, Enum, Name, StructBody};
+use crate::ast::{self, Member, Name, Specifiers, StructBody};
 use crate::diagnostic::Outcome;
-use crate::tree::{Field, Scalar, Struct, StructId};
+use crate::tree::{Bits, Field, Struct, StructId};
 use crate::{Span, limits};
 use std::{collections::HashMap, rc::Rc};
 
@@ -13,52 +12,56 @@ use std::{collections::HashMap, rc::Rc};
 #[derive(Default)]
 pub struct Record {
     pub is_complete: bool,
+    /// Its opening brace has been seen.
+    is_begun: bool,
     pub types: Vec<Ty>,
+    /// The field that has each name, or is the anonymous member in which that is.
     by_name: HashMap<Rc<str>, usize>,
-    pub align: u32,
     pub depth: u32,
     /// A member was refused, so a name that is missing may be its.
     is_faulty: bool,
 }
 
+/// One step from a struct to a member.
+#[derive(Clone, Copy)]
+pub struct Step {
+    pub owner: StructId,
+    pub field: usize,
+}
+
+/// A struct that is being laid out.
+struct Plan<'a> {
+    body: &'a StructBody,
+    is_union: bool,
+    record: Record,
+    fields: Vec<Field>,
+    /// In bits.
+    end: u64,
+    alignment: u32,
+}
+
 impl Checker<'_> {
-    fn find_tag(&self, tag: &Name) -> Option<Ty> {
+    pub(super) fn find_tag(&self, tag: &Name) -> Option<Ty> {
         self.scopes.iter().rev().find_map(|scope| scope.tags.get(&tag.text)).cloned()
     }
 
-    pub(super) fn struct_type(
-        &mut self,
-        tag: Option<&Name>,
-        body: Option<&StructBody>,
-        span: Span,
-    ) -> Outcome<Ty> {
-        let known = tag.and_then(|tag| match body {
-            Some(_) => self.innermost().tags.get(&tag.text).cloned(),
-            None => self.find_tag(tag),
+    pub(super) fn struct_type(&mut self, definition: &ast::Struct, span: Span) -> Outcome<Ty> {
+        let (tag, body) = (definition.tag.as_ref(), definition.body.as_ref());
+        let known = tag.and_then(|tag| match body.is_some() || definition.stands_alone {
+            true => self.innermost().tags.get(&tag.text).cloned(),
+            false => self.find_tag(tag),
         });
-        let is_open = |id: StructId| self.records[id.0 as usize].align == 0;
-        let id = match (known.map(|ty| ty.kind), tag) {
-            (Some(Kind::Struct(id)), _) if body.is_none() || is_open(id) => id,
-            (Some(_), Some(tag)) => {
-                return Err(
-                    self.error(tag.span, format!("the tag `{}` is already defined", tag.text))
-                );
+        let suits = |id: StructId| {
+            self.unit[id].is_union == definition.is_union
+                && (body.is_none() || !self.records[id.0 as usize].is_begun)
+        };
+        let id = match (known, tag) {
+            (Some(Ty { kind: Kind::Struct(id), .. }), _) if suits(id) => id,
+            (Some(other), Some(tag)) => {
+                let message = format!("the tag `{}` is already defined, as `{}`", tag.text, self.spell(&other));
+                return Err(self.error(tag.span, message));
             }
-            _ => {
-                let (id, names) =
-                    (StructId(self.records.len() as u32), tag.map(|tag| tag.text.clone()));
-                self.innermost()
-                    .tags
-                    .extend(names.clone().map(|name| (name, Kind::Struct(id).into())));
-                self.unit.structs.push(Struct {
-                    names: Vec::from_iter(names),
-                    fields: vec![],
-                    size: 1,
-                    span,
-                });
-                self.records.push(Record::default());
-                id
-            }
+            _ => self.new_struct(definition, span),
         };
         if let Some(body) = body {
             let outcome = self.lay_out(id, body, span);
@@ -68,130 +71,124 @@ impl Checker<'_> {
         Ok(Kind::Struct(id).into())
     }
 
+    fn new_struct(&mut self, definition: &ast::Struct, span: Span) -> StructId {
+        let id = StructId(self.records.len() as u32);
+        let tag = definition.tag.as_ref().map(|tag| tag.text.clone());
+        self.innermost().tags.extend(tag.clone().map(|tag| (tag, Kind::Struct(id).into())));
+        let (names, is_union) = (Vec::from_iter(tag), definition.is_union);
+        self.unit.structs.push(Struct { names, fields: vec![], is_union, size: 1, alignment: 1, span });
+        self.records.push(Record::default());
+        id
+    }
+
     fn lay_out(&mut self, id: StructId, body: &StructBody, span: Span) -> Outcome {
-        self.records[id.0 as usize].align = 1;
-        let (mut record, mut end) =
-            (Record { is_complete: true, align: 1, ..Record::default() }, 0_u64);
-        let mut fields = Vec::new();
-        for (specifiers, declarators) in &body.members {
+        self.records[id.0 as usize].is_begun = true;
+        let mut plan = Plan {
+            body,
+            is_union: self.unit[id].is_union,
+            record: Record { is_complete: true, is_begun: true, depth: 1, ..Record::default() },
+            fields: Vec::new(),
+            end: 0,
+            alignment: self.alignment(&[&body.attributes])?.unwrap_or(1),
+        };
+        for (specifiers, members) in &body.members {
             let base = self.base(specifiers);
-            for declarator in declarators {
-                let member = base.clone().and_then(|base| self.member_type(&base, declarator));
-                let (Ok((ty, size)), Some(name)) = (member, &declarator.name) else {
-                    record.is_faulty = true;
-                    continue;
-                };
-                if record.by_name.insert(name.text.clone(), fields.len()).is_some() {
-                    self.error(
-                        name.span,
-                        format!("this struct already has a member `{}`", name.text),
-                    );
-                }
-                let align = self.align_of(&ty).min(body.pack.map_or(u32::MAX, u32::from));
-                let offset = end.next_multiple_of(align.into());
-                end = offset + u64::from(size);
-                record.align = record.align.max(align);
-                record.depth = record.depth.max(self.depth_of(&ty) + 1);
-                fields.push(Field {
-                    name: name.text.clone(),
-                    layout: ty.layout(),
-                    offset: offset as u32,
-                });
-                record.types.push(ty);
+            for member in members {
+                let added = base.clone().and_then(|base| self.add_member(&mut plan, specifiers, base, member));
+                plan.record.is_faulty |= added.is_err();
             }
         }
+        let Plan { record, fields, end, alignment, .. } = plan;
         if fields.len() > limits::MEMBERS {
             return Err(self.error(span, "this struct passes the limit of 2,048 members"));
         }
-        if body.members.is_empty() {
-            self.error(span, "a struct needs at least one member");
-        }
-        let size = end.max(1).next_multiple_of(record.align.into());
+        let size = end.div_ceil(8).next_multiple_of(alignment.into());
         self.check_extent(size, record.depth, span)?;
-        (self.unit[id].fields, self.unit[id].size, self.unit[id].span) =
-            (fields, size as u32, span);
+        let laid_out = &mut self.unit[id];
+        *laid_out = Struct { names: std::mem::take(&mut laid_out.names), fields, size: size as u32, alignment, span, ..*laid_out };
         self.records[id.0 as usize] = record;
         Ok(())
     }
 
-    fn member_type(&mut self, base: &Ty, declarator: &Declarator) -> Outcome<(Ty, u32)> {
-        let ty = self.declared(base, declarator)?;
-        if let Kind::Array(_, None) = ty.kind {
-            return Err(
-                self.error(declarator.span, "C-- has no flexible array members; give it a length")
-            );
+    fn add_member(&mut self, plan: &mut Plan, specifiers: &Specifiers, base: Ty, member: &Member) -> Outcome {
+        let declarator = &member.declarator;
+        let span = if declarator.name.is_some() { declarator.span } else { specifiers.span };
+        if let Some(Ty { kind: Kind::Array(_, None), .. }) = plan.record.types.last().filter(|_| !plan.is_union) {
+            return Err(self.error(span, "nothing can follow an array that has no length"));
         }
-        self.check_storable(&ty, declarator.span)?;
-        self.size_of(&ty, declarator.span).map(|size| (ty, size))
+        let ty = self.derive(base, &declarator.layers, span)?;
+        let size = if let Kind::Array(_, None) = ty.kind { 0 } else { self.size_of(&ty, span)? };
+        let width = member.width.as_ref().map(|width| self.width(width, &ty, declarator.name.is_some())).transpose()?;
+
+        let attributes = [&specifiers.attributes, &declarator.attributes];
+        let is_packed = plan.body.attributes.is_packed || attributes.iter().any(|own| own.is_packed);
+        let (natural, asked) = (self.align_of(&ty), self.alignment(&attributes)?);
+        let most = plan.body.pack.map_or(u32::MAX, u32::from);
+        let alignment = asked.unwrap_or(1).max(if is_packed { 1 } else { natural }).min(most);
+
+        let next = if plan.is_union { 0 } else { plan.end };
+        let aligned = |bytes: u32| next.next_multiple_of(8 * u64::from(bytes));
+        let straddles = |width| next % (8 * u64::from(natural)) + u64::from(width) > 8 * u64::from(size);
+        let start = match width {
+            Some(0) => aligned(natural),
+            Some(width) if straddles(width) && !is_packed && plan.body.pack.is_none() => aligned(alignment),
+            Some(_) => asked.map_or(next, |asked| aligned(asked.min(most))),
+            None => aligned(alignment),
+        };
+        plan.end = plan.end.max(start + width.map_or(8 * u64::from(size), u64::from));
+        if width.is_some() && declarator.name.is_none() {
+            return Ok(());
+        }
+
+        let names = match (&declarator.name, &ty.kind) {
+            (None, Kind::Struct(inner)) => self.records[inner.0 as usize].by_name.keys().cloned().collect(),
+            (name, _) => Vec::from_iter(name.iter().map(|name| name.text.clone())),
+        };
+        for name in names {
+            if plan.record.by_name.insert(name.clone(), plan.fields.len()).is_some() {
+                self.error(declarator.name.as_ref().map_or(span, |name| name.span), format!("this struct already has a member `{name}`"));
+            }
+        }
+        plan.alignment = plan.alignment.max(alignment);
+        plan.record.depth = plan.record.depth.max(self.depth_of(&ty) + 1);
+        plan.fields.push(Field {
+            name: declarator.name.as_ref().map_or("".into(), |name| name.text.clone()),
+            layout: ty.layout(),
+            offset: (start / 8) as u32,
+            bits: width.map(|width| Bits { shift: (start % 8) as u32, width }),
+            pointee: ty.pointed_item(),
+        });
+        plan.record.types.push(Ty { alignment: Some(alignment), ..ty });
+        Ok(())
     }
 
-    /// The number of the member `name`.
-    pub(super) fn find_member(&mut self, id: StructId, name: &Name) -> Outcome<usize> {
+    /// The width of a bit-field.
+    fn width(&mut self, expr: &ast::Expr, ty: &Ty, is_named: bool) -> Outcome<u32> {
+        if !ty.is_integer() {
+            return Err(self.error(expr.span, "only an integer can be a bit-field"));
+        }
+        let least = u32::from(is_named);
+        let most = if ty.is_bool() { 1 } else { 8 * ty.stored().size() };
+        let width = u32::try_from(self.integer_constant(expr)?).ok().filter(|width| (least..=most).contains(width));
+        width.ok_or_else(|| self.error(expr.span, format!("this bit-field's width must be from {least} to {most}")))
+    }
+
+    /// The way to the member `name`, through any anonymous members.
+    pub(super) fn find_member(&mut self, id: StructId, name: &Name) -> Outcome<Vec<Step>> {
         self.size_of(&Kind::Struct(id).into(), name.span)?;
         let record = &self.records[id.0 as usize];
-        match record.by_name.get(&name.text) {
-            Some(&index) => Ok(index),
-            None if record.is_faulty => Err(self.report.earlier()),
-            None => {
-                let hint =
-                    self.report.suggestion(&name.text, record.by_name.keys().map(|name| &**name));
-                let owner = self.spell(&Kind::Struct(id).into());
-                Err(self.error(name.span, format!("`{owner}` has no member `{}`{hint}", name.text)))
-            }
-        }
-    }
-
-    pub(super) fn enum_type(&mut self, definition: &Enum, span: Span) -> Outcome<Ty> {
-        let underlying = definition.underlying.as_ref().map(|it| self.base(it)).transpose()?;
-        let Some(constants) = &definition.constants else {
-            let known = definition.tag.as_ref().and_then(|tag| self.find_tag(tag)).or(underlying);
-            let known = known.filter(|ty| ty.scalar().is_some());
-            if known.is_none()
-                && definition.tag.as_ref().is_some_and(|it| self.excused.contains(&it.text))
-            {
+        let Some(&field) = record.by_name.get(&name.text) else {
+            if record.is_faulty {
                 return Err(self.report.earlier());
             }
-            return known.ok_or_else(|| self.error(span, "this enum is not defined here"));
+            let hint = self.report.suggestion(&name.text, record.by_name.keys().map(|name| &**name));
+            let owner = self.spell(&Kind::Struct(id).into());
+            return Err(self.error(name.span, format!("`{owner}` has no member `{}`{hint}", name.text)));
         };
-        let fixed = underlying.as_ref().and_then(Ty::scalar).filter(|scalar| !scalar.is_float());
-        let (mut values, mut next) = (Vec::new(), Ok(0));
-        for (name, value) in constants {
-            let value = value.as_ref().map_or(next, |value| self.integer_constant(value));
-            next = value.map(|value| value + 1);
-            let symbol = value.map_or(Symbol::Faulty, |value| {
-                let ty = fixed.unwrap_or_else(|| narrowest(value, value));
-                values.push((name, value));
-                Symbol::Constant(ty, ty.extend(value as u64))
-            });
-            self.bind_name(name, symbol, false).ok();
+        let mut steps = vec![Step { owner: id, field }];
+        if let (Kind::Struct(inner), "") = (&record.types[field].kind, &*self.unit[id].fields[field].name) {
+            steps.extend(self.find_member(*inner, name)?);
         }
-
-        let (low, high) =
-            values.iter().fold((0, 0), |(low, high), it| (it.1.min(low), it.1.max(high)));
-        let stored = fixed.unwrap_or_else(|| narrowest(low, high));
-        for (name, value) in values {
-            // Unless all fit in an `int`, they all have the enum's type.
-            if let Some(binding) = self.innermost().names.get_mut(&name.text) {
-                binding.symbol = Symbol::Constant(stored, stored.extend(value as u64));
-            }
-        }
-        let computes_unsigned = fixed.is_none() && stored == Scalar::I32 && low == 0;
-        let ty: Ty = if computes_unsigned { Kind::Enum.into() } else { stored.into() };
-        if let Some(tag) = &definition.tag
-            && self.innermost().tags.insert(tag.text.clone(), ty.clone()).is_some()
-        {
-            return Err(self.error(tag.span, format!("the tag `{}` is already defined", tag.text)));
-        }
-        Ok(ty)
-    }
-}
-
-/// The type that gcc gives constants from `low` to `high`.
-fn narrowest(low: i128, high: i128) -> Scalar {
-    match (low < 0, u32::try_from(high).is_ok()) {
-        _ if i32::try_from(low).is_ok() && i32::try_from(high).is_ok() => Scalar::I32,
-        (true, _) => Scalar::I64,
-        (false, true) => Scalar::U32,
-        (false, false) => Scalar::U64,
+        Ok(steps)
     }
 }

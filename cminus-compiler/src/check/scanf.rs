@@ -82,6 +82,7 @@ impl Checker<'_> {
                 format!("`%{written}` cannot read into `{}`{hint}", self.spell(&wrong.ty)),
             ));
         }
+        let stored = target.as_ref().and_then(|target| target.ty.pointee()).map(|to| to.innermost().stored());
         let (target, width) = (
             target.map(|it| it.expr),
             int(width.unwrap_or(if letter == b'c' { 1 } else { i32::MAX })),
@@ -89,7 +90,7 @@ impl Checker<'_> {
 
         if is_text {
             let done = target.is_some().then(|| Expr::zero(Type::Void, span));
-            let to = target.unwrap_or(Expr::zero(Ty::from(Scalar::Char).pointer().tree(), span));
+            let to = target.unwrap_or(Expr::zero(Type::POINTER, span));
             if letter == b'c' {
                 return Ok((self.helper("__scan_chars", vec![to, width], span)?, done));
             }
@@ -111,11 +112,8 @@ impl Checker<'_> {
         let number = self.scratch(Ty::from(wide).array(Some(1)), span);
         let number = self.read_var(number, span);
         let scan = self.helper(helper, vec![number.clone(), width, int(option)], span)?;
-        let store = |to: Expr| {
-            let value = to_scalar(number.load(span), to.ty.scalar());
-            to.store(value, span)
-        };
-        Ok((scan, target.map(store)))
+        let store = |(to, scalar): (Expr, Scalar)| to.store(to_scalar(number.load(wide, span), scalar), span);
+        Ok((scan, target.zip(stored).map(store)))
     }
 
     /// `set := "^"? (character ("-" character)?)+`

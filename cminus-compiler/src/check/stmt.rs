@@ -5,7 +5,7 @@ use super::{Checker, Value};
 use crate::Span;
 use crate::ast::{self, StmtKind, Storage};
 use crate::diagnostic::Outcome;
-use crate::tree::{Expr, Label, Stmt};
+use crate::tree::{Expr, Home, Label, Stmt};
 
 impl Checker<'_> {
     pub(super) fn stmts(&mut self, stmts: &[ast::Stmt]) -> Vec<Stmt> {
@@ -132,10 +132,13 @@ impl Checker<'_> {
                 return Err(self.error(value.span, "a `void` function cannot return a value"));
             }
             (_, _, None) => {
-                return Ok(vec![Stmt::Return(
-                    Some(self.convert(value, &ty, How::Implicitly)?),
-                    span,
-                )]);
+                let at = value.span;
+                let value = self.convert(value, &ty, How::Implicitly)?;
+                if let Some(local) = value.object_in(&self.unit).map(|var| &self.unit[var]).filter(|object| object.home == Home::Local) {
+                    let message = format!("this points to `{}`, which ends when the function returns; let the caller pass the memory in, or use `malloc` or `static`", local.name);
+                    return Err(self.error(at, message));
+                }
+                return Ok(vec![Stmt::Return(Some(value), span)]);
             }
             (_, _, Some(result)) => {
                 let value = self.convert(value, &ty, How::Implicitly)?;

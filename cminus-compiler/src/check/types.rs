@@ -3,14 +3,18 @@
 use super::Checker;
 use crate::Span;
 use crate::diagnostic::Outcome;
-use crate::tree::{Item, Layout, Scalar, StructId, Type};
+use crate::tree::{Access, Item, Layout, Passing, Scalar, Signature, StructId, Type};
 use std::rc::Rc;
 
 #[derive(Clone, Debug)]
 pub struct Ty {
     pub kind: Kind,
-    pub is_const: bool,
+    pub qualifiers: Qualifiers,
+    /// What an attribute asks for, in place of its own.
+    pub alignment: Option<u32>,
 }
+
+pub use crate::ast::Qualifiers;
 
 #[derive(Clone, Debug)]
 pub enum Kind {
@@ -23,12 +27,30 @@ pub enum Kind {
     Pointer(Rc<Ty>),
     Null,
     Array(Rc<Ty>, Option<u32>),
+    /// A struct or a union.
     Struct(StructId),
+    Function(Rc<FunctionType>),
+}
+
+#[derive(Clone, Debug)]
+pub struct FunctionType {
+    pub params: Vec<Ty>,
+    pub result: Ty,
+    pub arity: Arity,
+}
+
+/// Which arguments a function takes, beside those that it has parameters for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Arity {
+    Fixed,
+    Variadic,
+    /// It was declared with `()`, which in older C says nothing.
+    Unknown,
 }
 
 impl From<Kind> for Ty {
     fn from(kind: Kind) -> Self {
-        Self { kind, is_const: false }
+        Self { kind, qualifiers: Qualifiers::NONE, alignment: None }
     }
 }
 
@@ -45,29 +67,42 @@ impl Default for Ty {
 }
 
 impl Ty {
-    pub const INT: Self = Self { kind: Kind::Scalar(Scalar::I32), is_const: false };
+    pub const INT: Self =
+        Self { kind: Kind::Scalar(Scalar::I32), qualifiers: Qualifiers::NONE, alignment: None };
 
     pub fn pointer(self) -> Self {
         Kind::Pointer(self.into()).into()
     }
 
     pub fn array(self, len: Option<u32>) -> Self {
-        Self { is_const: self.is_const, kind: Kind::Array(self.into(), len) }
+        Self { qualifiers: self.qualifiers, ..Kind::Array(self.into(), len).into() }
     }
 
-    /// The same type, `const` if it was or if `is_const`.
-    pub fn qualified(self, is_const: bool) -> Self {
-        match &self.kind {
-            _ if !is_const => self,
-            Kind::Array(element, len) => Self::clone(element).qualified(true).array(*len),
-            _ => Self { is_const, ..self },
-        }
+    /// The same type, with these qualifiers as well as its own.
+    pub fn qualified(self, more: Qualifiers) -> Self {
+        let kind = match self.kind {
+            Kind::Array(element, len) if more != Qualifiers::NONE => {
+                Kind::Array(Self::clone(&element).qualified(more).into(), len)
+            }
+            kind => kind,
+        };
+        Self { kind, qualifiers: self.qualifiers | more, ..self }
     }
 
     pub fn unqualified(self) -> Self {
         self.kind.into()
     }
 
+    pub fn is_const(&self) -> bool {
+        self.qualifiers.is_const
+    }
+
+    /// Whether its first value is its value for good.
+    pub fn never_changes(&self) -> bool {
+        self.qualifiers == Qualifiers::CONST
+    }
+
+    /// The number that it is.
     pub fn scalar(&self) -> Option<Scalar> {
         match self.kind {
             Kind::Scalar(scalar) => Some(scalar),
@@ -81,6 +116,10 @@ impl Ty {
         if let Kind::Pointer(pointee) = &self.kind { Some(pointee) } else { None }
     }
 
+    pub fn function(&self) -> Option<&Rc<FunctionType>> {
+        if let Kind::Function(function) = &self.kind { Some(function) } else { None }
+    }
+
     pub fn is_void(&self) -> bool {
         matches!(self.kind, Kind::Void)
     }
@@ -88,6 +127,10 @@ impl Ty {
     /// Whether it is declared `bool`, as a comparison is not.
     pub fn is_bool(&self) -> bool {
         matches!(self.kind, Kind::Scalar(Scalar::Bool))
+    }
+
+    pub fn is_integer(&self) -> bool {
+        self.scalar().is_some_and(|scalar| !scalar.is_float())
     }
 
     pub fn is_pointer(&self) -> bool {
@@ -98,14 +141,9 @@ impl Ty {
         matches!(self.kind, Kind::Array(..) | Kind::Struct(_))
     }
 
-    /// Whether it is `void` or a kind of `char`, pointers to which all convert to one another.
+    /// Whether it is `void` or a kind of `char`.
     pub fn is_byte(&self) -> bool {
         matches!(self.kind, Kind::Void | Kind::Scalar(Scalar::Char | Scalar::I8 | Scalar::U8))
-    }
-
-    /// Whether memory can hold it: it is no pointer, or one that can be to a string literal.
-    pub fn is_storable(&self) -> bool {
-        self.pointee().is_none_or(|pointee| pointee.is_byte() && !pointee.is_void())
     }
 
     /// An array's innermost element, or else the type itself.
@@ -113,9 +151,9 @@ impl Ty {
         if let Kind::Array(element, _) = &self.kind { element.innermost() } else { self }
     }
 
-    /// How memory holds a value that is no aggregate. A string's pointer is held as a number.
+    /// How memory holds a value that is no aggregate.
     pub fn stored(&self) -> Scalar {
-        self.scalar().unwrap_or(if self.is_void() { Scalar::U8 } else { Scalar::U64 })
+        self.scalar().unwrap_or(if self.is_pointer() { Scalar::Pointer } else { Scalar::U8 })
     }
 
     /// How memory holds it. An unknown length is 0.
@@ -131,18 +169,22 @@ impl Ty {
         }
     }
 
+    /// For a pointer to data, or an array of them, the items that it points to.
+    pub fn pointed_item(&self) -> Option<Item> {
+        let pointee = self.innermost().pointee()?;
+        pointee.function().is_none().then(|| pointee.layout().item)
+    }
+
     /// The type of its values in the tree.
     pub fn tree(&self) -> Type {
-        match &self.kind {
-            Kind::Void => Type::Void,
-            Kind::Pointer(pointee) => Type::Pointer(pointee.layout().item),
-            Kind::Null => Type::Pointer(Item::Scalar(Scalar::U8)),
-            Kind::Array(..) | Kind::Struct(_) => Type::Pointer(self.layout().item),
-            _ => Type::Scalar(self.stored()),
+        match self.scalar() {
+            Some(scalar) => Type::Scalar(scalar),
+            None if self.is_void() => Type::Void,
+            None => Type::POINTER,
         }
     }
 
-    /// Whether two declarations with these types can be of one thing, `const` aside.
+    /// Whether two declarations with these types can be of one thing, qualifiers aside.
     pub fn matches(&self, other: &Self) -> bool {
         let plain = |ty: &Self| match ty.kind {
             Kind::Scalar(Scalar::Size) => Some(Scalar::U64),
@@ -155,8 +197,36 @@ impl Ty {
                 a.matches(b) && m.zip(*n).is_none_or(|(m, n)| m == n)
             }
             (Kind::Struct(a), Kind::Struct(b)) => a == b,
+            (Kind::Function(a), Kind::Function(b)) => Rc::ptr_eq(a, b) || a.matches(b),
             _ => plain(self).is_some() && plain(self) == plain(other),
         }
+    }
+}
+
+impl FunctionType {
+    pub fn matches(&self, other: &Self) -> bool {
+        let has_same_params = self.arity == other.arity
+            && self.params.len() == other.params.len()
+            && self.params.iter().zip(&other.params).all(|(a, b)| a.matches(b));
+        let is_open = self.arity == Arity::Unknown || other.arity == Arity::Unknown;
+        self.result.matches(&other.result) && (has_same_params || is_open)
+    }
+
+    pub fn signature(&self) -> Signature {
+        let passing = |ty: &Ty| match &ty.kind {
+            Kind::Struct(id) => Passing::Struct(*id),
+            Kind::Pointer(to) if to.function().is_none() => {
+                Passing::Pointer(to.layout(), if to.is_const() { Access::Const } else { Access::Mut })
+            }
+            _ => Passing::Scalar(ty.stored()),
+        };
+        let result = (!self.result.is_void()).then(|| passing(&self.result));
+        Signature { params: self.params.iter().map(passing).collect(), result }
+    }
+
+    /// The type of a call. A struct comes back through a pointer instead.
+    pub fn call_type(&self) -> Type {
+        if self.result.is_aggregate() { Type::Void } else { self.result.tree() }
     }
 }
 
@@ -167,6 +237,7 @@ impl Checker<'_> {
             (Kind::Truth, _) => return Ok(4),
             (Kind::Array(_, None), _) => "the length of this array is not known here".into(),
             (_, Kind::Void) => "`void` has no size and no values".into(),
+            (_, Kind::Function(_)) => "a function has no size; use a pointer to it".into(),
             (_, Kind::Struct(id)) if !self.records[id.0 as usize].is_complete => {
                 if self.unit[*id].names.first().is_some_and(|tag| self.excused.contains(tag)) {
                     return Err(self.report.earlier());
@@ -179,33 +250,44 @@ impl Checker<'_> {
     }
 
     pub(super) fn align_of(&self, ty: &Ty) -> u32 {
-        match ty.layout().item {
-            Item::Scalar(scalar) => scalar.size(),
-            Item::Struct(id) => self.records[id.0 as usize].align,
-        }
+        ty.alignment.unwrap_or_else(|| match &ty.kind {
+            Kind::Array(element, _) => self.align_of(element),
+            Kind::Struct(id) => self.unit[*id].alignment,
+            Kind::Truth => 4,
+            _ => ty.stored().size(),
+        })
     }
 
     /// How many arrays and structs lie inside one another in it.
     pub(super) fn depth_of(&self, ty: &Ty) -> u32 {
-        let Layout { item, dims } = ty.layout();
-        dims.len() as u32
-            + if let Item::Struct(id) = item { self.records[id.0 as usize].depth } else { 0 }
+        match &ty.kind {
+            Kind::Array(element, _) => 1 + self.depth_of(element),
+            Kind::Struct(id) => self.records[id.0 as usize].depth,
+            _ => 0,
+        }
     }
 
     /// The type as a C programmer would write it.
     pub(super) fn spell(&self, ty: &Ty) -> String {
-        let dims = |ty: &Ty| -> String {
-            let dim = |len| if len == 0 { "[]".into() } else { format!("[{len}]") };
-            ty.layout().dims.into_iter().map(dim).collect()
-        };
+        self.spell_around(ty, String::new(), 0)
+    }
+
+    /// `ty` round a declarator, inside so many lists of parameters.
+    fn spell_around(&self, ty: &Ty, inner: String, nesting: u32) -> String {
+        let grouped = || if inner.starts_with('*') { format!("({inner})") } else { inner.clone() };
         let name = match &ty.kind {
-            Kind::Array(..) => return self.spell(ty.innermost()) + &dims(ty),
-            Kind::Pointer(to) if matches!(to.kind, Kind::Array(..)) => {
-                return format!("{} (*){}", self.spell(to.innermost()), dims(to));
+            Kind::Pointer(to) => return self.spell_around(to, format!("*{inner}"), nesting),
+            Kind::Array(element, len) => {
+                let len = len.map_or(String::new(), |len| len.to_string());
+                return self.spell_around(element, format!("{}[{len}]", grouped()), nesting);
             }
-            Kind::Pointer(to) => return format!("{} *", self.spell(to)),
+            Kind::Function(function) => {
+                let params = self.spell_params(function, nesting);
+                return self.spell_around(&function.result, format!("{}({params})", grouped()), nesting);
+            }
             Kind::Struct(id) => {
-                &format!("struct {}", self.unit[*id].names.first().map_or("{…}", |it| it))
+                let keyword = if self.unit[*id].is_union { "union" } else { "struct" };
+                &format!("{keyword} {}", self.unit[*id].names.first().map_or("{…}", |tag| tag))
             }
             Kind::Void => "void",
             Kind::Null => "void *",
@@ -219,6 +301,22 @@ impl Checker<'_> {
             Kind::Scalar(Scalar::Size) => "size_t",
             Kind::Scalar(scalar) => &scalar.to_string(),
         };
-        format!("{}{name}", if ty.is_const { "const " } else { "" })
+        let gap = if inner.is_empty() || inner.starts_with('[') { "" } else { " " };
+        format!("{}{name}{gap}{inner}", if ty.is_const() { "const " } else { "" })
+    }
+
+    fn spell_params(&self, function: &FunctionType, nesting: u32) -> String {
+        // Typedefs can double the text at each level.
+        if nesting > 1 {
+            return "…".into();
+        }
+        let spell = |param| self.spell_around(param, String::new(), nesting + 1);
+        let mut params = Vec::from_iter(function.params.iter().map(spell));
+        match function.arity {
+            Arity::Variadic => params.push("...".into()),
+            Arity::Fixed if params.is_empty() => params.push("void".into()),
+            _ => {}
+        }
+        params.join(", ")
     }
 }

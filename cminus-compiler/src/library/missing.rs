@@ -5,9 +5,7 @@ use super::HEADERS;
 /// Why a name that C's library has is not to be had, and what to write instead.
 pub fn refusal(name: &str) -> Option<String> {
     let reason = match name {
-        "malloc" | "calloc" | "realloc" | "free" | "alloca" | "aligned_alloc" | "strdup" => {
-            "it has no heap; use an array of fixed size, or let Rust pass one in"
-        }
+        "alloca" => "use `malloc` and `free`",
         "setjmp" | "longjmp" | "jmp_buf" => "return an error code, or use `goto` within a function",
         "va_list" | "va_start" | "va_arg" | "va_end" => "pass an array and its length",
         "FILE" | "fopen" | "fprintf" | "fputs" | "fgets" | "fflush" | "stdin" | "stdout"
@@ -16,8 +14,6 @@ pub fn refusal(name: &str) -> Option<String> {
             "print with `printf`, or store the characters one by one"
         }
         "sscanf" => "read with `scanf`, or take the characters one by one",
-        "qsort" | "bsearch" => "it has no pointers to functions; write one for your type",
-        "offsetof" => "name the member itself",
         "wchar_t" => "use `char`, and UTF-8",
         _ => return None,
     };
@@ -39,13 +35,13 @@ pub fn left_out(name: &str) -> Option<&'static str> {
     let is_math = |names| is_among(names, name.strip_suffix('f').unwrap_or(name));
     Some(if is_math("lround llround") {
         "write `(long)round(x)`"
-    } else if is_among("gets strcat strncat strncpy strrchr strstr strpbrk strtok memchr", name) {
+    } else if is_among("gets strcat strncat strncpy strrchr strstr strpbrk strtok memchr strdup qsort bsearch", name) {
         // An import cannot return a pointer.
         "define it"
     } else if is_among("strtol strtoul strtoll strtoull strtod", name) {
-        "define it without its pointer to a pointer"
+        "define it"
     } else if is_among(
-        "atoi atol atof rand srand time clock abort strspn strcspn strnlen modf",
+        "atoi atol atof rand srand time clock strspn strcspn strnlen modf",
         name,
     ) || is_math(
         "ldexp frexp scalbn rint lrint llrint nearbyint copysign remainder fma fdim",

@@ -17,7 +17,7 @@ pub const HEADERS: [(&str, &str); 13] = [
     ("math.h", include_str!("include/math.h")),
     ("memory.h", "#include <stddef.h>"),
     ("stdbool.h", include_str!("include/stdbool.h")),
-    ("stddef.h", "#define NULL nullptr"),
+    ("stddef.h", include_str!("include/stddef.h")),
     ("stdint.h", include_str!("include/stdint.h")),
     ("stdio.h", "#include <stddef.h>\n#define EOF (-1)\n#define BUFSIZ 8192"),
     ("stdlib.h", include_str!("include/stdlib.h")),
@@ -26,8 +26,9 @@ pub const HEADERS: [(&str, &str); 13] = [
 
 /// Blank lines part these into functions, so that a program pays only for those that it calls.
 /// Names that start with `__` are for the library and the checker alone.
-const SOURCES: [&str; 5] = [
+const SOURCES: [&str; 6] = [
     include_str!("builtin.c"),
+    include_str!("heap.c"),
     include_str!("input.c"),
     include_str!("output.c"),
     include_str!("string.c"),
@@ -67,7 +68,11 @@ pub fn primitive(name: &str) -> Option<Primitive> {
         "output" | "println" => "printi",
         "putch" => "putchar",
         "getch" => "getchar",
-        "printi" | "printb" | "putint" | "getchar" | "exit" => name,
+        "printi" | "printb" | "putint" | "getchar" | "exit" | "abort" | "free" => name,
+        "realloc" => "reallocate",
+        "memcpy" | "memmove" => "move",
+        "memset" => "fill",
+        "memcmp" => "compare",
         _ => name.strip_prefix("__")?,
     };
     Primitive::ALL.iter().copied().find(|primitive| primitive.name() == mnemonic)

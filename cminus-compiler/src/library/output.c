@@ -81,6 +81,11 @@ int __put_unsigned(unsigned long n, int base, int flags, int width, int precisio
     return __put_integer(n, 0, base, flags, width, precision);
 }
 
+int __put_pointer(unsigned long address, int flags, int width, int precision) {
+    if (!address) return __put_string("(nil)", flags, width, -1);
+    return __put_integer(address, __sign(false, flags), 16, flags | 8, width, precision);
+}
+
 // Writes `1.8` for 0x1.8p3 and the like into `text`, and gives its length.
 int __hex_digits(char *text, int *exponent, unsigned long bits, int precision) {
     int field = bits >> 52 & 2047, digits = 13, length = 0;

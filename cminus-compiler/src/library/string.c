@@ -67,3 +67,8 @@ int isnan(double x) { return x != x; }
 int isinf(double x) { return (x > 0x1.fffffffffffffp1023) - (x < -0x1.fffffffffffffp1023); }
 
 int isfinite(double x) { return x - x == 0; }
+
+char *strchr(const char *text, int c) {
+    long at = __find(text, c);
+    return at < 0 ? NULL : (char *)text + at;
+}

@@ -7,10 +7,8 @@
 //!                                    three: c;
 //! ```
 //!
-//! Statements that only their own case reaches move into its arm. The rest are left for
-//! [`goto`](super::goto), which turns their labels into blocks.
+//! Statements that only their own case reaches move into its arm. The rest keep their labels.
 
-use super::goto::{label_of, mark};
 use crate::tree::{Expr, Label, Stmt};
 use std::collections::HashMap;
 
@@ -28,7 +26,7 @@ pub fn lower(value: Expr, mut arms: Vec<Arm>, body: Vec<Stmt>, end: Label) -> St
     let span = value.span;
     let mut segments = vec![(None, Vec::new())];
     for stmt in body {
-        match (label_of(&stmt), segments.last_mut()) {
+        match (stmt.label(), segments.last_mut()) {
             (None, Some(last)) => last.1.push(stmt),
             (label, _) => segments.push((label, Vec::new())),
         }
@@ -38,18 +36,18 @@ pub fn lower(value: Expr, mut arms: Vec<Arm>, body: Vec<Stmt>, end: Label) -> St
     let (mut rest, mut fallen_into, mut segments) =
         (Vec::new(), false, segments.into_iter().peekable());
     while let Some((label, mut stmts)) = segments.next() {
-        let mut has_labels = false;
-        Stmt::each(&stmts, &mut |stmt| has_labels |= label_of(stmt).is_some());
+        let has_labels = Stmt::holds_label(&stmts);
         let falls = !Stmt::jumps_away(&stmts) && (label.is_some() || has_labels);
         match label.filter(|_| !fallen_into && !has_labels).and_then(|label| waiting.remove(&label))
         {
             Some(arm) => {
-                let next = segments.peek().and_then(|next| next.0).unwrap_or(end);
-                stmts.extend(falls.then_some(Stmt::Break(next, span)));
+                let next = segments.peek().and_then(|next| next.0);
+                let onwards = next.map_or(Stmt::Break(end, span), |next| Stmt::Goto(next, span));
+                stmts.extend(falls.then_some(onwards));
                 arms[arm].body.append(&mut stmts);
             }
             None if label.is_some() || has_labels => {
-                rest.extend(label.map(mark).into_iter().chain(stmts))
+                rest.extend(label.map(Stmt::Label).into_iter().chain(stmts))
             }
             None => {}
         }
@@ -58,7 +56,7 @@ pub fn lower(value: Expr, mut arms: Vec<Arm>, body: Vec<Stmt>, end: Label) -> St
 
     let (mut cases, mut default) = (Vec::new(), None);
     for Arm { label, values, is_default, mut body } in arms {
-        body.extend(waiting.contains_key(&label).then_some(Stmt::Break(label, span)));
+        body.extend(waiting.contains_key(&label).then_some(Stmt::Goto(label, span)));
         body.pop_if(|last| rest.is_empty() && matches!(last, Stmt::Break(to, _) if *to == end));
         if is_default { default = Some(body) } else { cases.push((values, body)) }
     }

@@ -9,7 +9,10 @@ use crate::limits;
 impl Parser<'_> {
     /// `declaration := specifiers (declarator block | (declarator ("=" initializer)? ","?)* ";")`
     pub(super) fn declaration(&mut self) -> Outcome<StmtKind> {
-        let (specifiers, mut declared) = (self.specifiers()?, Vec::new());
+        let (mut specifiers, mut declared) = (self.specifiers()?, Vec::new());
+        if let Base::Struct(definition) = &mut specifiers.base {
+            definition.stands_alone = self.is(";");
+        }
         let declares_tag = matches!(specifiers.base, Base::Struct(..) | Base::Enum(_));
         let mut more = !(declares_tag && (self.is(";") || self.starts_keyword_type()));
         while more {
@@ -32,14 +35,18 @@ impl Parser<'_> {
         self.starts_type(self.peek()) && !self.at_name()
     }
 
-    fn function(&mut self, specifiers: Specifiers, declarator: Declarator) -> Outcome<StmtKind> {
+    fn function(&mut self, specifiers: Specifiers, mut declarator: Declarator) -> Outcome<StmtKind> {
+        let was_in_function = std::mem::replace(&mut self.is_in_function, true);
         let body = self.scoped(|parser| {
-            if let Some(Layer::Function(params, _)) = declarator.layers.first() {
-                let names = params.iter().filter_map(|param| param.declarator.name.as_ref());
+            if let Some(Layer::Function(params)) = declarator.layers.first_mut() {
+                params.is_open = false;
+                let names = params.list.iter().filter_map(|param| param.declarator.name.as_ref());
                 names.for_each(|name| parser.declare(name, false));
             }
             parser.block()
-        })?;
+        });
+        self.is_in_function = was_in_function;
+        let body = body?;
         let end = self.tokens[self.at - 1].span;
         Ok(StmtKind::Function(Box::new(Function { specifiers, declarator, body, end })))
     }
@@ -51,23 +58,28 @@ impl Parser<'_> {
     /// `declarator := ("*" qualifier*)* (name | "(" declarator ")")? ("[" expr? "]" | params)*`
     fn declarator(&mut self, needs_name: bool) -> Outcome<Declarator> {
         let (start, mut pointers) = (self.span(), Vec::new());
+        let mut attributes = Attributes::default();
+        self.attributes(&mut attributes)?;
         while self.eat("*") {
-            pointers.push(Layer::Pointer { is_const: self.qualifiers() });
+            pointers.push(Layer::Pointer(self.qualifiers(&mut attributes)?));
         }
-        let is_inner = needs_name || !(self.starts_type(self.ahead(1)) || self.ahead(1).is(")"));
+        let is_inner = needs_name || self.ahead(1).is("__attribute__") || !(self.starts_type(self.ahead(1)) || self.ahead(1).is(")") || self.ahead(1).is("..."));
         let (name, mut layers) = if self.is("(") && is_inner {
             self.bump();
             let inner = self.nested(|parser| parser.declarator(needs_name))?;
             self.expect(")")?;
+            attributes.alignments.extend(inner.attributes.alignments);
+            attributes.is_packed |= inner.attributes.is_packed;
             (inner.name, inner.layers)
         } else {
             ((needs_name || self.at_name()).then(|| self.name()).transpose()?, Vec::new())
         };
         loop {
-            self.attributes()?;
+            self.attributes(&mut attributes)?;
             if self.eat("[") {
                 self.eat("static");
-                self.qualifiers();
+                self.qualifiers(&mut attributes)?;
+                self.eat("static");
                 let len = (!self.is("]")).then(|| self.nested(Self::assignment)).transpose()?;
                 layers.push(Layer::Array(len));
                 self.expect("]")?;
@@ -78,21 +90,28 @@ impl Parser<'_> {
             }
         }
         layers.extend(pointers.into_iter().rev());
-        Ok(Declarator { name, layers, span: self.since(start) })
+        Ok(Declarator { name, layers, attributes, span: self.since(start) })
     }
 
-    /// Skips qualifiers, and says whether `const` was one.
-    fn qualifiers(&mut self) -> bool {
-        let mut is_const = false;
-        while self.is("const") || super::keywords::is_ignored(&self.peek().text) {
-            is_const |= self.bump().is("const");
+    /// `qualifiers := ("const" | "volatile" | "restrict" | attributes)*`
+    fn qualifiers(&mut self, attributes: &mut Attributes) -> Outcome<Qualifiers> {
+        let mut qualifiers = Qualifiers::NONE;
+        loop {
+            self.attributes(attributes)?;
+            match &*self.peek().text {
+                "const" => qualifiers.is_const = true,
+                "volatile" => qualifiers.is_volatile = true,
+                "restrict" => {}
+                _ => return Ok(qualifiers),
+            }
+            self.bump();
         }
-        is_const
     }
 
     /// `params := "(" ("void" | param ("," param)* ("," "...")?)? ")"`
     fn params(&mut self) -> Outcome<Layer> {
         let (mut params, mut dots) = (Vec::new(), None);
+        let is_open = self.is(")");
         if self.ahead(1).is(")") {
             self.eat("void");
         }
@@ -114,7 +133,7 @@ impl Parser<'_> {
             }
         }
         self.expect(")")?;
-        Ok(Layer::Function(params, dots))
+        Ok(Layer::Function(Params { list: params, dots, is_open }))
     }
 
     /// `param := specifiers declarator`

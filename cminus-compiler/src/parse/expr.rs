@@ -1,7 +1,7 @@
 //! Expressions.
 
 use super::Parser;
-use crate::ast::{Expr, ExprKind, Operator, Subject};
+use crate::ast::{Expr, ExprKind, Operator, Subject, TypeName};
 use crate::diagnostic::{Outcome, Reported};
 use crate::lex::Kind;
 use crate::{Span, limits, literal};
@@ -85,7 +85,7 @@ impl Parser<'_> {
             ExprKind::Step { op, target: self.chained(Self::unary)?.into(), postfix: false }
         } else if self.eat("sizeof") {
             ExprKind::SizeOf(self.subject()?.into())
-        } else if self.eat("alignof") || self.eat("_Alignof") {
+        } else if self.eat("alignof") {
             ExprKind::AlignOf(self.subject()?.into())
         } else if self.is("(") && self.starts_type(self.ahead(1)) {
             return self.cast();
@@ -99,15 +99,19 @@ impl Parser<'_> {
     /// `cast := "(" type ")" (unary | initializer postfix)`
     fn cast(&mut self) -> Outcome<Expr> {
         let start = self.bump().span;
-        let ty = Box::new(self.nested(Self::type_name)?);
+        let ty = self.nested(Self::type_name)?;
         self.expect(")")?;
         if self.is("{") {
-            let literal = ExprKind::Compound(ty, self.initializer()?.into());
-            let literal = self.node(start, literal)?;
-            return self.postfix(literal);
+            return self.compound_literal(start, ty);
         }
         let operand = self.chained(Self::unary)?;
-        self.node(start, ExprKind::Cast(ty, operand.into()))
+        self.node(start, ExprKind::Cast(ty.into(), operand.into()))
+    }
+
+    fn compound_literal(&mut self, start: Span, ty: TypeName) -> Outcome<Expr> {
+        let literal = ExprKind::Compound(ty.into(), self.initializer()?.into());
+        let literal = self.node(start, literal)?;
+        self.postfix(literal)
     }
 
     /// `subject := "(" type ")" | unary`
@@ -119,9 +123,10 @@ impl Parser<'_> {
             let primary = self.primary()?;
             return self.postfix(primary).map(Subject::Expr);
         }
-        self.bump();
+        let start = self.bump().span;
         let ty = self.nested(Self::type_name)?;
-        self.expect(")").map(|()| Subject::Type(ty))
+        self.expect(")")?;
+        if self.is("{") { self.compound_literal(start, ty).map(Subject::Expr) } else { Ok(Subject::Type(ty)) }
     }
 
     /// `postfix := primary ("[" expr "]" | "(" arguments ")" | ("." | "->") name | "++" | "--")*`
@@ -184,7 +189,10 @@ impl Parser<'_> {
                 let inner = self.nested(Self::expr)?;
                 return self.expect(")").map(|()| Expr { span: self.since(token.span), ..inner });
             }
-            _ if self.at_name() || token.is("nullptr") => Ok(ExprKind::Name(token.text.clone())),
+            _ if self.at_name() || token.is("nullptr") => {
+                self.used_by_functions.extend(self.is_in_function.then(|| token.text.clone()));
+                Ok(ExprKind::Name(token.text.clone()))
+            }
             _ => return Err(self.expected("an expression")),
         };
         let kind = kind.map_err(|message| self.error(token.span, message))?;

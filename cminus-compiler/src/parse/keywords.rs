@@ -5,10 +5,26 @@ pub const STATEMENT_KEYWORDS: [&str; 12] = [
     "return",
 ];
 
-/// Words that change nothing in a program with one thread and no hardware registers.
+/// The keyword that gcc, or older C, also spells as `word`.
+pub fn standard_spelling(word: &str) -> Option<&'static str> {
+    Some(match word {
+        "__const" | "__const__" => "const",
+        "__volatile" | "__volatile__" => "volatile",
+        "__restrict" | "__restrict__" => "restrict",
+        "__signed" | "__signed__" => "signed",
+        "__inline" | "__inline__" => "inline",
+        "__typeof" | "__typeof__" => "typeof",
+        "__alignof" | "__alignof__" | "_Alignof" => "alignof",
+        "__attribute" => "__attribute__",
+        "_Alignas" => "alignas",
+        "_Static_assert" => "static_assert",
+        _ => return None,
+    })
+}
+
+/// Words that are only hints.
 pub fn is_ignored(word: &str) -> bool {
-    matches!(word, "volatile" | "restrict" | "__restrict" | "__restrict__" | "register" | "auto")
-        || matches!(word, "inline" | "__inline" | "__inline__" | "_Noreturn")
+    matches!(word, "restrict" | "register" | "auto" | "inline" | "_Noreturn")
 }
 
 pub fn is_arithmetic(word: &str) -> bool {
@@ -18,13 +34,13 @@ pub fn is_arithmetic(word: &str) -> bool {
 
 pub fn is_specifier(word: &str) -> bool {
     matches!(word, "const" | "constexpr" | "static" | "extern" | "typedef" | "struct" | "enum")
-        || matches!(word, "typeof" | "__typeof__" | "__attribute__")
+        || matches!(word, "union" | "volatile" | "typeof" | "alignas" | "__attribute__")
         || is_arithmetic(word)
         || is_ignored(word)
 }
 
 pub fn is_keyword(word: &str) -> bool {
-    matches!(word, "sizeof" | "alignof" | "_Alignof" | "static_assert" | "_Static_assert")
+    matches!(word, "sizeof" | "alignof" | "static_assert")
         || matches!(word, "true" | "false" | "nullptr")
         || STATEMENT_KEYWORDS.contains(&word)
         || is_specifier(word)
@@ -33,7 +49,6 @@ pub fn is_keyword(word: &str) -> bool {
 
 pub fn refusal(word: &str) -> Option<&'static str> {
     Some(match word {
-        "union" => "C-- has no unions; use a struct, or `memcpy` to see one type as another",
         "__asm" | "__asm__" => ASSEMBLY,
         "_Complex" | "_Imaginary" => "C-- has no complex numbers; use a struct of two `double`s",
         "_Atomic" | "_Thread_local" | "thread_local" => {
@@ -44,7 +59,6 @@ pub fn refusal(word: &str) -> Option<&'static str> {
         }
         "_Decimal32" | "_Decimal64" | "_Decimal128" => "C-- has no decimal floats; use `double`",
         "_Generic" => "C-- has no `_Generic`; call the function for the type by name",
-        "alignas" | "_Alignas" => "C-- has no `alignas`, since addresses cannot be seen; remove it",
         _ => return None,
     })
 }

@@ -1,5 +1,6 @@
 //! Tokens to a syntax tree, by recursive descent. After a mistake it goes on at the next statement.
 
+mod attributes;
 mod declaration;
 mod expr;
 mod keywords;
@@ -40,6 +41,8 @@ pub struct Parser<'a> {
     /// A limit was passed, or the text ended early. Whatever else is wrong follows from that.
     abandoned: bool,
     unparsed: HashSet<Rc<str>>,
+    is_in_function: bool,
+    used_by_functions: HashSet<Rc<str>>,
 }
 
 /// Parses `tokens` as one expression. They follow `after`.
@@ -61,12 +64,20 @@ impl<'a> Parser<'a> {
             highest: 0,
             abandoned: false,
             unparsed: HashSet::new(),
+            is_in_function: false,
+            used_by_functions: HashSet::new(),
         };
         parser.restart(tokens, after);
         parser
     }
 
     fn restart(&mut self, mut tokens: Vec<Token>, after: Span) {
+        tokens.retain(|token| !token.is("__extension__"));
+        for token in &mut tokens {
+            if let Some(keyword) = keywords::standard_spelling(&token.text) {
+                token.text = keyword.into();
+            }
+        }
         tokens.push(Token::new(Kind::End, "", tokens.last().map_or(after, |last| last.span)));
         (self.tokens, self.at, self.abandoned) = (tokens, 0, false);
     }
@@ -110,7 +121,8 @@ impl<'a> Parser<'a> {
         if self.abandoned {
             Err(self.report.earlier())
         } else {
-            Ok(Program { closure, items, unparsed })
+            let used_by_functions = std::mem::take(&mut self.used_by_functions);
+Ok(Program { closure, items, unparsed, used_by_functions })
         }
     }
 

@@ -1,7 +1,8 @@
 //! The words at the start of a declaration.
 
 use super::{Parser, keywords};
-use crate::ast::{Base, Enum, Specifiers, Storage, StructBody};
+use crate::ast::{Attributes, Base, Declarator, Enum, Member, Qualifiers, Specifiers};
+use crate::ast::{Storage, Struct, StructBody};
 use crate::diagnostic::{Outcome, Reported};
 use crate::lex::{Kind, Token};
 use crate::library;
@@ -19,9 +20,13 @@ impl Parser<'_> {
     /// `specifiers := (storage | qualifier | type-word | struct | enum | typeof | typedef-name)+`
     pub(super) fn specifiers(&mut self) -> Outcome<Specifiers> {
         let (start, first) = (self.span(), self.at);
-        let (mut storage, mut is_const, mut base, mut words) = (None, false, None, Vec::new());
+        let mut storage = None;
+        let mut qualifiers = Qualifiers::NONE;
+        let mut attributes = Attributes::default();
+        let mut base = None;
+        let mut words = Vec::new();
         loop {
-            self.attributes()?;
+            self.attributes(&mut attributes)?;
             let (token, has_type) = (self.peek().clone(), base.is_some() || !words.is_empty());
             let class = match &*token.text {
                 "typedef" => Some(Storage::Typedef),
@@ -35,7 +40,8 @@ impl Parser<'_> {
                     return Err(self.error(token.span, message));
                 }
                 _ if class.is_some() => storage = class,
-                "const" | "constexpr" => is_const = true,
+                "const" | "constexpr" => qualifiers.is_const = true,
+"volatile" => qualifiers.is_volatile = true,
                 word if keywords::is_ignored(word) => {}
                 "bool" if has_type => break,
                 word if keywords::is_arithmetic(word) && base.is_none() => {
@@ -58,7 +64,7 @@ impl Parser<'_> {
                 arithmetic(words).map_err(|message| self.error(span, message))?
             }
         };
-        Ok(Specifiers { storage, is_const, base, span })
+        Ok(Specifiers { storage, qualifiers, base, attributes, span })
     }
 
     fn missing_type(&mut self, first: usize) -> Reported {
@@ -107,90 +113,92 @@ impl Parser<'_> {
     }
 
     fn derived_base(&mut self) -> Outcome<Base> {
-        if self.eat("struct") {
+        if self.is("struct") || self.is("union") {
             self.struct_base()
         } else if self.eat("enum") {
             self.enum_base()
-        } else if self.eat("typeof") || self.eat("__typeof__") {
+        } else if self.eat("typeof") {
             Ok(Base::TypeOf(Box::new(self.subject()?)))
         } else {
             self.name().map(Base::Named)
         }
     }
 
-    /// `struct := "struct" name? ("{" (specifiers declarator ("," declarator)* ";")* "}")?`
+    /// `struct := ("struct" | "union") name? ("{" (specifiers members ";")* "}")?`
     fn struct_base(&mut self) -> Outcome<Base> {
-        self.attributes()?;
+        let is_union = self.bump().is("union");
+        let mut attributes = Attributes::default();
+        self.attributes(&mut attributes)?;
         let tag = (!self.is("{")).then(|| self.name()).transpose()?;
-        if !self.eat("{") {
-            return Ok(Base::Struct(tag, None));
-        }
+        let body = self.eat("{").then(|| self.struct_body(attributes)).transpose()?;
+        Ok(Base::Struct(Box::new(Struct { is_union, tag, body, stands_alone: false })))
+    }
+
+    fn struct_body(&mut self, mut attributes: Attributes) -> Outcome<StructBody> {
         let mut members = Vec::new();
         while !self.is("}") {
-            let (specifiers, mut declarators) = (self.specifiers()?, Vec::new());
-            if self.is(";") {
-                let message = "C-- has no anonymous members; give this one a name";
-                return Err(self.error(specifiers.span, message));
-            }
-            while declarators.is_empty() || self.eat(",") {
-                if !self.is(":") {
-                    declarators.push(self.named_declarator()?);
+            if !self.eat(";") {
+                let specifiers = self.specifiers()?;
+                if specifiers.storage.is_some() {
+                    self.error(specifiers.span, "a member cannot be `static`, `extern` or `typedef`");
                 }
-                if self.is(":") {
-                    let message =
-                        "C-- has no bit-fields; use a whole integer, with shifts and masks";
-                    return Err(self.error(self.span().to(self.ahead(1).span), message));
-                }
+                let declared = self.members(&specifiers)?;
+                self.semicolon()?;
+                members.push((specifiers, declared));
             }
-            self.semicolon()?;
-            members.push((specifiers, declarators));
         }
         // As in gcc, what is in force at the closing brace holds for every member.
         let pack = self.bump().pack;
-        Ok(Base::Struct(tag, Some(StructBody { members, pack })))
+        self.attributes(&mut attributes)?;
+        Ok(StructBody { members, attributes, pack })
+    }
+
+    /// `members := (declarator? (":" conditional)? ","?)*`
+    fn members(&mut self, specifiers: &Specifiers) -> Outcome<Vec<Member>> {
+        let nameless = |span| Declarator { name: None, layers: Vec::new(), attributes: Attributes::default(), span };
+        match &specifiers.base {
+            Base::Struct(inner) if self.is(";") && inner.tag.is_none() => {
+                return Ok(vec![Member { declarator: nameless(specifiers.span), width: None }]);
+            }
+            Base::Struct(_) | Base::Enum(_) if self.is(";") => return Ok(Vec::new()),
+            _ => {}
+        }
+        let mut members = Vec::new();
+        while members.is_empty() || self.eat(",") {
+            let mut declarator = if self.is(":") { nameless(self.span()) } else { self.named_declarator()? };
+            let width = self.eat(":").then(|| self.conditional()).transpose()?;
+            self.attributes(&mut declarator.attributes)?;
+            members.push(Member { declarator, width });
+        }
+        Ok(members)
     }
 
     /// `enum := "enum" name? (":" specifiers)? ("{" (name ("=" conditional)? ","?)* "}")?`
     fn enum_base(&mut self) -> Outcome<Base> {
-        self.attributes()?;
+        let mut attributes = Attributes::default();
+        self.attributes(&mut attributes)?;
         let tag = (!self.is("{") && !self.is(":")).then(|| self.name()).transpose()?;
-        let underlying = self.eat(":").then(|| self.specifiers()).transpose()?;
+        // Before anything but a type, the colon is a bit-field's.
+        let underlying = (self.starts_type(self.ahead(1)) && self.eat(":")).then(|| self.specifiers()).transpose()?;
         let mut constants = self.eat("{").then(Vec::new);
         while let Some(constants) = &mut constants
             && (constants.is_empty() || !self.eat("}"))
         {
             let name = self.name()?;
             self.declare(&name, false);
+            self.hints()?;
             constants.push((name, self.eat("=").then(|| self.conditional()).transpose()?));
             if !self.is("}") {
                 self.expect(",")?;
             }
         }
-        Ok(Base::Enum(Box::new(Enum { tag, underlying, constants })))
-    }
-
-    /// Skips `[[…]]` and `__attribute__((…))`, unless they would change what the program does.
-    pub(super) fn attributes(&mut self) -> Outcome {
-        while self.eat("__attribute__") || self.is("[") && self.ahead(1).is("[") {
-            let mut depth = 0;
-            loop {
-                let token = self.bump().clone();
-                match token.text.trim_matches('_') {
-                    "(" | "[" => depth += 1,
-                    ")" | "]" => depth -= 1,
-                    word @ ("packed" | "mode" | "vector_size" | "cleanup" | "constructor") => {
-                        let message =
-                            format!("C-- has no attribute `{word}`; write what it does in plain C");
-                        return Err(self.error(token.span, message));
-                    }
-                    _ => {}
-                }
-                if depth <= 0 || self.at_end() {
-                    break;
-                }
-            }
+        if constants.is_some() {
+            self.attributes(&mut attributes)?;
         }
-        Ok(())
+        if !attributes.alignments.is_empty() {
+            self.error(self.span(), "C-- cannot align an enum; align the variable or the member");
+        }
+        Ok(Base::Enum(Box::new(Enum { tag, is_packed: attributes.is_packed, underlying, constants })))
     }
 }
 

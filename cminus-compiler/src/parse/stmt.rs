@@ -10,10 +10,10 @@ impl Parser<'_> {
     /// `item := declaration | static-assert | label | statement`
     pub(super) fn item(&mut self) -> Outcome<Stmt> {
         let start = self.span();
-        self.attributes()?;
-        let kind = if self.eat("static_assert") || self.eat("_Static_assert") {
+        self.skip_statement_hints()?;
+        let kind = if self.eat("static_assert") {
             self.static_assert()?
-        } else if self.starts_declaration() || self.starts_with_unknown_type() {
+        } else if self.starts_declaration() || self.is("[") || self.starts_with_unknown_type() {
             self.declaration()?
         } else if let Some(label) = self.label()? {
             label
@@ -21,6 +21,16 @@ impl Parser<'_> {
             self.statement_kind()?
         };
         Ok(Stmt { kind, span: self.since(start) })
+    }
+
+    /// Skips attributes, unless they begin a declaration.
+    fn skip_statement_hints(&mut self) -> Outcome {
+        let start = self.at;
+        self.attributes(&mut Default::default())?;
+        if self.starts_declaration() {
+            self.at = start;
+        }
+        Ok(())
     }
 
     /// `T x` and `T *x =` can only be declarations, though `T` be no type.
@@ -38,7 +48,7 @@ impl Parser<'_> {
     }
 
     /// `static-assert := "static_assert" "(" conditional ("," string)? ")" ";"`
-    fn static_assert(&mut self) -> Outcome<StmtKind> {
+    pub(super) fn static_assert(&mut self) -> Outcome<StmtKind> {
         self.expect("(")?;
         let (condition, mut reason) = (self.conditional()?, Vec::new());
         self.eat(",");
@@ -200,7 +210,7 @@ impl Parser<'_> {
         (!self.is(end)).then(|| self.expr()).transpose()
     }
 
-    fn parenthesised(&mut self) -> Outcome<Expr> {
+    pub(super) fn parenthesised(&mut self) -> Outcome<Expr> {
         self.expect("(")?;
         let expr = self.expr()?;
         self.expect(")").map(|()| expr)

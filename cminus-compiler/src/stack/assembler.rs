@@ -1,6 +1,6 @@
 //! The bookkeeping for one function: instructions, their positions, jumps and slots.
 
-use super::{shape, value_shape};
+use super::{passing, shape};
 use crate::Span;
 use crate::check::TEMPORARY;
 use crate::names::Names;
@@ -14,6 +14,8 @@ pub struct Target(u32);
 
 pub struct Assembler<'a> {
     pub unit: &'a Unit,
+    /// For each of the tree's variables, whether something may write through it.
+    written: &'a [bool],
     code: &'a mut Code,
     /// For each of the tree's variables, the code's.
     vars: &'a mut [Var],
@@ -28,6 +30,8 @@ pub struct Assembler<'a> {
     pub labels: HashMap<tree::Label, (Target, Target)>,
     /// How many loops are open. Outside them all, a new slot is known to be zero.
     pub loops: u32,
+    /// The function has labels, so any of it may run again.
+    pub has_labels: bool,
     /// The next instruction can be reached. Those that cannot are left out.
     is_live: bool,
     /// The position of the last instruction, for a jump that the source does not spell.
@@ -35,10 +39,12 @@ pub struct Assembler<'a> {
 }
 
 impl<'a> Assembler<'a> {
-    pub fn new(unit: &'a Unit, code: &'a mut Code, vars: &'a mut [Var], names: Names<'a>) -> Self {
+    pub fn new(unit: &'a Unit, written: &'a [bool], code: &'a mut Code, vars: &'a mut [Var], names: Names<'a>) -> Self {
         let (known, labels, free_slots, targets, last_span) = Default::default();
         Self {
             unit,
+            written,
+            has_labels: false,
             code,
             vars,
             names,
@@ -57,6 +63,8 @@ impl<'a> Assembler<'a> {
         let (first_var, first_table) = (self.code.variables.len() as u32, self.code.tables.len());
         let start = self.code.instrs.len();
         function.params.iter().for_each(|&param| _ = self.declare(param));
+        self.keep_const_params(function);
+        self.has_labels = tree::Stmt::holds_label(&function.body);
         self.last_span = function.span;
         self.stmts(&function.body);
         // A program's own statements just end, which gives 0.
@@ -68,14 +76,37 @@ impl<'a> Assembler<'a> {
         let jumps = self.code.instrs.to_mut()[start..].iter_mut().filter_map(Instr::target_mut);
         let cases = self.code.tables.to_mut()[first_table..].iter_mut().flat_map(|it| it.to_mut());
         jumps.chain(cases.map(|case| &mut case.1)).for_each(|it| *it = self.targets[it.index()].0);
-        let result = value_shape(self.unit, function.result, function.result_written);
+        let result = function.signature.result.as_ref().map(|result| passing(self.unit, result));
         self.code.functions.to_mut().push(Function {
             name: name.into(),
             params: function.params.len() as u32,
-            result: (function.result != Type::Void).then_some(result),
+            result: result.filter(|_| function.result != Type::Void),
             variables: first_var..self.code.variables.len() as u32,
             instrs: start as u32..self.code.instrs.len() as u32,
         });
+    }
+
+    /// A parameter that is declared `const` is so for Rust, wherever its value goes.
+    fn keep_const_params(&mut self, function: &tree::Function) {
+        for (&param, declared) in function.params.iter().rev().zip(function.signature.params.iter().rev()) {
+            if let tree::Passing::Pointer(_, stack::Access::Const) = declared {
+                let var = self.var(param);
+                self.code.variables.to_mut()[var.index()].shape = passing(self.unit, declared);
+            }
+        }
+    }
+
+    /// Takes the next instruction to be reachable, since a jump to it may still come.
+    pub fn revive(&mut self) {
+        self.is_live = true;
+    }
+
+    pub fn signature(&mut self, signature: stack::Signature) -> stack::SignatureId {
+        let known = self.code.signatures.iter().position(|known| *known == signature);
+        stack::SignatureId(known.unwrap_or_else(|| {
+            self.code.signatures.to_mut().push(signature);
+            self.code.signatures.len() - 1
+        }) as u32)
     }
 
     pub fn emit(&mut self, instr: Instr, span: Span) {
@@ -89,7 +120,7 @@ impl<'a> Assembler<'a> {
             Instr::Load(var) | Instr::Store(var) => {
                 self.code.variables[var.index()].home == Home::Extern
             }
-            Instr::Get(_) | Instr::Put(_) | Instr::Member(_) | Instr::Narrow | Instr::Distance => {
+            Instr::Get(_) | Instr::Put(_) | Instr::Bound(_) | Instr::CallPointer(_) => {
                 true
             }
             _ => matches!(instr, Instr::Call(_) | Instr::CallImport(_) | Instr::Primitive(_)),
@@ -142,15 +173,16 @@ impl<'a> Assembler<'a> {
     /// Gives a local a slot, and says whether that has never been used.
     pub fn declare(&mut self, local: tree::Var) -> bool {
         let variable = &self.unit[local];
-        let shape = shape(self.unit, variable);
+        let shape = shape(self.unit, variable, self.written[local.index()]);
         let may_share = variable.object.is_none();
         let shared = may_share.then(|| self.free_slots(shape.on_stack()).pop()).flatten();
         let slot = shared.unwrap_or(self.slots);
         self.slots += u32::from(shared.is_none());
 
         let twin = self.known.get(&(&*variable.name, slot)).copied();
-        let twin = twin.filter(|it| {
-            &*variable.name == TEMPORARY || self.code.variables[it.index()].shape == shape
+        let twin = twin.filter(|twin| {
+            let known = self.code.variables[twin.index()].shape;
+            known == shape || &*variable.name == TEMPORARY && known.scalar() == shape.scalar()
         });
         let var = twin.unwrap_or_else(|| {
             let name = self.names.claim(&variable.name).into();

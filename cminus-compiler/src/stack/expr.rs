@@ -11,7 +11,8 @@ impl Assembler<'_> {
         let span = expr.span;
         match &expr.kind {
             ExprKind::Const(_) if expr.ty == Type::Void => {}
-            ExprKind::Const(word) => self.emit(self.push(expr.ty, *word), span),
+            ExprKind::Const(word) => self.emit(push(expr.ty, *word), span),
+            ExprKind::Function(id) => self.emit(PushFunction(*id), span),
             ExprKind::Read(var) => self.emit(Load(self.var(*var)), span),
             ExprKind::Assign(var, value) => {
                 self.expr(value);
@@ -28,15 +29,11 @@ impl Assembler<'_> {
                 }
             }
 
-            ExprKind::Load(pointer) => self.apply(Get(pointer.ty.scalar()), expr),
-            ExprKind::Store(pointer, _) => self.apply(Put(pointer.ty.scalar()), expr),
+            ExprKind::Load(..) => self.apply(Get(expr.ty.scalar()), expr),
+            ExprKind::Store(_, value, _) => self.apply(Put(value.ty.scalar()), expr),
             ExprKind::Offset(_, _, stride) => self.apply(Index(*stride), expr),
-            ExprKind::Member(_, id, field) => {
-                self.apply(Member(self.unit.member(*id, *field)), expr)
-            }
-            ExprKind::Narrow(..) => self.apply(Narrow, expr),
-            ExprKind::Same(..) => self.apply(Same, expr),
-            ExprKind::Distance(..) => self.apply(Distance, expr),
+            ExprKind::Member(_, id, field) => self.apply(Member(self.unit[*id].fields[*field].offset), expr),
+            ExprKind::Bound(_, length) => self.apply(Bound(*length), expr),
 
             // Both are 0 or 1, and no one can tell whether the second ran.
             ExprKind::And(_, right) if right.is_pure() => self.apply(Instr::Times, expr),
@@ -57,16 +54,10 @@ impl Assembler<'_> {
             ExprKind::Let(var, value, body) => self.with_temporary(*var, value, body, Self::expr),
             ExprKind::Call(Callee::Function(id), _) => self.apply(Call(*id), expr),
             ExprKind::Call(Callee::Import(id), _) => self.apply(CallImport(*id), expr),
-            ExprKind::Call(Callee::Primitive(primitive), args) => {
-                for arg in args {
-                    self.expr(arg);
-                    if let (Type::Pointer(_), size @ 2..) =
-                        (arg.ty, self.unit.element(arg.ty.item()).size())
-                    {
-                        self.emit(Bytes(size), span);
-                    }
-                }
-                self.emit(Primitive(*primitive), span);
+            ExprKind::Call(Callee::Primitive(primitive), _) => self.apply(Primitive(*primitive), expr),
+            ExprKind::Call(Callee::Pointer, _) => {
+                let signature = self.signature(expr.expected_signature());
+                self.apply(CallPointer(signature), expr);
             }
         }
     }
@@ -131,14 +122,13 @@ impl Assembler<'_> {
         run(self, body);
         self.release(var);
     }
+}
 
-    fn push(&self, ty: Type, word: u64) -> Instr {
-        match (ty, ty.scalar().on_stack()) {
-            (Type::Pointer(item), _) => PushNull(self.unit.element(item).size()),
-            (_, stack::Type::Long) => PushLong(i64::from_word(word)),
-            (_, stack::Type::Float) => PushFloat(f32::from_word(word)),
-            (_, stack::Type::Double) => PushDouble(f64::from_word(word)),
-            _ => Push(i32::from_word(word)),
-        }
+fn push(ty: Type, word: u64) -> Instr {
+    match ty.scalar().on_stack() {
+        stack::Type::Int => Push(i32::from_word(word)),
+        stack::Type::Long => PushLong(i64::from_word(word)),
+        stack::Type::Float => PushFloat(f32::from_word(word)),
+        stack::Type::Double => PushDouble(f64::from_word(word)),
     }
 }

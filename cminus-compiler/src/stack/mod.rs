@@ -6,14 +6,15 @@ mod assembler;
 mod expand;
 mod expr;
 mod stmt;
+mod writes;
 
 pub use expand::expand;
 
 use crate::check::LITERAL;
 use crate::names::Names;
-use crate::tree::{self, ExprKind, Linkage, Passing, Stmt, Type, Unit};
+use crate::tree::{self, ExprKind, Linkage, Passing, Stmt, Target, Unit};
 use assembler::Assembler;
-use cminus_runtime::{Access, Code, Data, Home, Import, Shape, Var, Variable};
+use cminus_runtime::{Access, Code, Data, Home, Import, Link, Shape, Var, Variable};
 use std::collections::BTreeSet;
 
 /// The Stack code of a program.
@@ -27,8 +28,15 @@ fn program(unit: &Unit) -> (Code, Vec<tree::Var>) {
     let mut code = Code { files, ..Code::default() };
     let (mut names, mut vars) = (Names::default(), vec![Var(0); unit.variables.len()]);
     let globals = globals(unit);
+    let written = writes::written_through(unit);
     for &global in &globals {
-        vars[global.index()] = declaration(unit, global, &mut names, &mut code);
+        vars[global.index()] = declaration(unit, global, written[global.index()], &mut names, &mut code);
+    }
+    for &global in &globals {
+        code.links.to_mut().extend(unit[global].image.links.iter().map(|link| {
+            let target = if let Target::Global(var) = link.target { Target::Global(vars[var.index()]) } else { link.target };
+            Link { var: vars[global.index()], offset: link.offset, target, addend: link.addend }
+        }));
     }
     let name_in_code =
         |global: tree::Var| code.variables[vars[global.index()].index()].name.clone();
@@ -50,7 +58,7 @@ fn program(unit: &Unit) -> (Code, Vec<tree::Var>) {
     for function in &unit.functions {
         let is_own = function.linkage != Linkage::Library;
         let name = if is_own { function.name.to_string() } else { callees.claim(&function.name) };
-        Assembler::new(unit, &mut code, &mut vars, Names::inside(&names)).function(function, name);
+        Assembler::new(unit, &written, &mut code, &mut vars, Names::inside(&names)).function(function, name);
     }
     (code, globals)
 }
@@ -66,6 +74,14 @@ fn globals(unit: &Unit) -> Vec<tree::Var> {
                 wanted[var.index()] = unit[var].home != tree::Home::Local;
             }
         });
+    }
+    let mut pending = Vec::from_iter((0..wanted.len()).filter(|&index| wanted[index]));
+    while let Some(index) = pending.pop() {
+        for link in &unit.variables[index].image.links {
+            if let Target::Global(var) = link.target && !std::mem::replace(&mut wanted[var.index()], true) {
+                pending.push(var.index());
+            }
+        }
     }
     let mut globals: Vec<_> =
         (0..wanted.len() as u32).map(Var).filter(|it| wanted[it.index()]).collect();
@@ -88,11 +104,16 @@ fn computed(unit: &Unit) -> BTreeSet<tree::Var> {
     computed
 }
 
-fn declaration(unit: &Unit, global: tree::Var, names: &mut Names, code: &mut Code) -> Var {
+fn declaration(unit: &Unit, global: tree::Var, is_written: bool, names: &mut Names, code: &mut Code) -> Var {
     let (variable, var) = (&unit[global], Var(code.variables.len() as u32));
     let name = names.claim(if &*variable.name == LITERAL { "text" } else { &variable.name }).into();
-    let home = if variable.home == tree::Home::Extern { Home::Extern } else { Home::Global };
-    code.variables.to_mut().push(Variable { name, shape: shape(unit, variable), home });
+    let home = match variable.home {
+        tree::Home::Extern => Home::Extern,
+        // A constant that nothing can write to needs no guard, and lists as any other global.
+        _ if variable.read_only && variable.object.is_some() && is_written => Home::Constant,
+        _ => Home::Global,
+    };
+    code.variables.to_mut().push(Variable { name, shape: shape(unit, variable, is_written), home });
     let runs = variable.image.runs().iter();
     code.data.to_mut().extend(runs.map(|run| Data {
         var,
@@ -102,19 +123,12 @@ fn declaration(unit: &Unit, global: tree::Var, names: &mut Names, code: &mut Cod
     var
 }
 
-fn shape(unit: &Unit, variable: &tree::Variable) -> Shape {
-    match &variable.object {
-        Some(layout) => Shape::Array(unit.element(layout.item), layout.len()),
-        None => value_shape(unit, variable.ty, variable.written),
-    }
-}
-
-fn value_shape(unit: &Unit, ty: Type, is_written: bool) -> Shape {
-    match ty {
-        Type::Pointer(item) => {
-            Shape::Pointer(unit.element(item), if is_written { Access::Mut } else { Access::Const })
-        }
-        _ => Shape::Scalar(ty.scalar()),
+fn shape(unit: &Unit, variable: &tree::Variable, is_written: bool) -> Shape {
+    let access = if is_written { Access::Mut } else { Access::Const };
+    match (&variable.object, variable.pointee) {
+        (Some(layout), _) => Shape::Array(unit.element(layout.item), layout.len()),
+        (None, Some(item)) => Shape::Pointer(unit.element(item), access),
+        (None, None) => Shape::Scalar(variable.ty.scalar()),
     }
 }
 

@@ -1,7 +1,7 @@
 //! Statements, which leave the stack as they found it.
 
-use super::Assembler;
-use crate::tree::{Expr, Stmt};
+use super::assembler::{Assembler, Target};
+use crate::tree::{Expr, Label, Stmt};
 use cminus_runtime::Instr::{Clear, Jump, Return, Store};
 
 impl Assembler<'_> {
@@ -18,7 +18,7 @@ impl Assembler<'_> {
         match stmt {
             Stmt::Declare(var, value) => {
                 let variable = &self.unit[*var];
-                let is_zero = self.declare(*var) && self.loops == 0;
+                let is_zero = self.declare(*var) && self.loops == 0 && !self.has_labels;
                 if variable.object.is_some() {
                     self.emit(Clear(self.var(*var)), variable.span);
                 } else if value.is_some() || !is_zero {
@@ -38,6 +38,10 @@ impl Assembler<'_> {
                 let (top, end) = (self.target(), self.target());
                 self.labels.insert(*label, (end, top));
                 self.place(top);
+                // A `goto` into the body comes round to here.
+                if self.has_labels && Stmt::holds_label(body) {
+                    self.revive();
+                }
                 condition.iter().for_each(|condition| self.branch(condition, false, end));
                 self.loops += 1;
                 self.stmts(body);
@@ -48,11 +52,25 @@ impl Assembler<'_> {
             Stmt::Switch(value, arms, otherwise) => self.switch_stmt(value, arms, otherwise),
             Stmt::Break(label, span) => self.jump(Jump, self.labels[label].0, *span),
             Stmt::Continue(label, span) => self.jump(Jump, self.labels[label].1, *span),
+            Stmt::Label(label) => {
+                let target = self.goto_target(*label);
+                self.place(target);
+                self.revive();
+            }
+            Stmt::Goto(label, span) => {
+                let target = self.goto_target(*label);
+                self.jump(Jump, target, *span);
+            }
             Stmt::Return(value, span) => {
                 value.iter().for_each(|value| self.expr(value));
                 self.emit(Return, *span);
             }
         }
+    }
+
+    fn goto_target(&mut self, label: Label) -> Target {
+        let fresh = self.target();
+        self.labels.entry(label).or_insert((fresh, fresh)).0
     }
 
     fn if_stmt(&mut self, arms: &[(Expr, Vec<Stmt>)], otherwise: &[Stmt]) {

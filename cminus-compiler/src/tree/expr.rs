@@ -184,6 +184,15 @@ impl Expr {
         Self::new(ExprKind::Assign(var, self.into()), ty, span)
     }
 
+    /// The variable that this pointer plainly points into.
+    pub fn object_in(&self, unit: &super::Unit) -> Option<Var> {
+        match &self.kind {
+            ExprKind::Read(var) => unit[*var].object.as_ref().map(|_| *var),
+            ExprKind::Offset(base, ..) | ExprKind::Member(base, ..) | ExprKind::Sequence(_, base) => base.object_in(unit),
+            _ => None,
+        }
+    }
+
     /// Whether it can be left out, or run twice, with no one the wiser.
     pub fn is_pure(&self) -> bool {
         !self.has_effect && !self.can_trap
@@ -203,6 +212,14 @@ impl Expr {
     pub fn each<'a>(&'a self, visit: &mut impl FnMut(&'a Self)) {
         for operand in self.operands() {
             operand.each(visit);
+        }
+        visit(self);
+    }
+
+    /// The same, to change them.
+    pub fn each_mut(&mut self, visit: &mut impl FnMut(&mut Self)) {
+        for operand in self.operands_mut() {
+            operand.each_mut(visit);
         }
         visit(self);
     }

@@ -22,24 +22,40 @@ pub struct Link {
     pub addend: i64,
 }
 
+impl Link {
+    /// The address, where each of the tree's variables is the global of its own number.
+    pub fn word(&self) -> u64 {
+        self.target.address().wrapping_add_signed(self.addend)
+    }
+}
+
 /// A gap of fewer bytes than this is cheaper to keep than to skip.
 const SHORTEST_GAP: u32 = 64;
 
 impl Image {
-    /// Adds a number, which must lie after all the others.
+    /// Adds a number, which must lie after all the others, but may share their last byte.
     pub fn push(&mut self, offset: u32, scalar: Scalar, word: u64) {
         if word == 0 {
             return;
         }
         let end = self.runs.last().map(|(start, bytes)| start + bytes.len() as u32);
-        if end.is_none_or(|end| offset - end >= SHORTEST_GAP) {
+        if end.is_none_or(|end| offset >= end + SHORTEST_GAP) {
             let is_near_start = end.is_none() && offset < SHORTEST_GAP;
             self.runs.push((if is_near_start { 0 } else { offset }, Vec::new()));
         }
         if let Some((start, bytes)) = self.runs.last_mut() {
-            bytes.resize((offset - *start) as usize, 0);
-            bytes.extend(&word.to_le_bytes()[..scalar.size() as usize]);
+            let first = (offset - *start) as usize;
+            bytes.resize(first + scalar.size() as usize, 0);
+            bytes[first..].iter_mut().zip(word.to_le_bytes()).for_each(|(old, new)| *old |= new);
         }
+    }
+
+    /// Adds all of `other`, at `offset`.
+    pub fn push_all(&mut self, offset: u32, other: &Self) {
+        for (start, bytes) in &other.runs {
+            bytes.iter().zip(offset + start..).for_each(|(&byte, at)| self.push(at, Scalar::U8, byte.into()));
+        }
+        self.links.extend(other.links.iter().map(|link| Link { offset: offset + link.offset, ..*link }));
     }
 
     pub fn runs(&self) -> &[(u32, Vec<u8>)] {

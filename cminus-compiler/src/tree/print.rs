@@ -94,6 +94,8 @@ impl Unit {
             }
             Stmt::Break(name, _) => format!("break {}", label(name)),
             Stmt::Continue(name, _) => format!("continue {}", label(name)),
+            Stmt::Label(name) => format!("label {}", label(name)),
+            Stmt::Goto(name, _) => format!("goto {}", label(name)),
             Stmt::Return(..) => "return".into(),
         };
         (title, children)
@@ -101,23 +103,20 @@ impl Unit {
 
     fn expr_title(&self, expr: &Expr) -> String {
         let title = match &expr.kind {
-            ExprKind::Const(word) if matches!(expr.ty, Type::Scalar(_)) => {
-                expr.ty.scalar().show(*word).to_string()
-            }
-            ExprKind::Const(_) => "null".into(),
+            ExprKind::Const(_) if expr.ty == Type::Void => "nothing".into(),
+            ExprKind::Const(0) if expr.ty == Type::POINTER => "null".into(),
+            ExprKind::Const(word) => expr.ty.scalar().show(*word).to_string(),
+            ExprKind::Function(id) => format!("address of {}", self[*id].name),
             ExprKind::Read(var) => self[*var].name.to_string(),
             ExprKind::Assign(var, _) => format!("assign {}", self[*var].name),
             ExprKind::Clear(var) => format!("clear {}", self[*var].name),
             ExprKind::Unary(op, _) | ExprKind::Binary(op, ..) => op.name().into(),
             ExprKind::Convert(_) => "convert".into(),
-            ExprKind::Load(_) => "get".into(),
+            ExprKind::Load(..) => "get".into(),
             ExprKind::Store(..) => "put".into(),
-            ExprKind::Offset(_, _, 1) => "index".into(),
             ExprKind::Offset(_, _, stride) => format!("index × {stride}"),
             ExprKind::Member(_, id, field) => format!("member {}", self[*id].fields[*field].name),
-            ExprKind::Narrow(..) => "narrow".into(),
-            ExprKind::Same(..) => "same".into(),
-            ExprKind::Distance(..) => "distance".into(),
+            ExprKind::Bound(_, length) => format!("bound {length}"),
             ExprKind::And(..) => "&&".into(),
             ExprKind::Or(..) => "||".into(),
             ExprKind::Conditional(..) => "?:".into(),
@@ -126,6 +125,7 @@ impl Unit {
             ExprKind::Let(var, ..) => format!("let {}", self[*var].name),
             ExprKind::Call(Callee::Function(id), _) => format!("call {}", self[*id].name),
             ExprKind::Call(Callee::Import(id), _) => format!("call {}", self[*id].name),
+            ExprKind::Call(Callee::Pointer, _) => "call through".into(),
             ExprKind::Call(Callee::Primitive(primitive), _) => primitive.name().into(),
         };
         if expr.ty == Type::Void { title } else { format!("{title}: {}", self.name_of(expr.ty)) }
@@ -137,6 +137,7 @@ impl Unit {
             Some(layout) => {
                 format!("{}: {}[{}]", variable.name, self.item_name(layout.item), layout.len())
             }
+            None if let Some(item) = variable.pointee => format!("{}: {}*", variable.name, self.item_name(item)),
             None => format!("{}: {}", variable.name, self.name_of(variable.ty)),
         }
     }
@@ -145,7 +146,6 @@ impl Unit {
         match ty {
             Type::Void => "void".into(),
             Type::Scalar(scalar) => scalar.to_string(),
-            Type::Pointer(item) => format!("{}*", self.item_name(item)),
         }
     }
 
@@ -153,7 +153,8 @@ impl Unit {
         match item {
             Item::Scalar(scalar) => scalar.to_string(),
             Item::Struct(id) => {
-                format!("struct {}", self[id].names.first().map_or("", |name| name))
+                let keyword = if self[id].is_union { "union" } else { "struct" };
+                format!("{keyword} {}", self[id].names.first().map_or("", |name| name))
             }
         }
     }

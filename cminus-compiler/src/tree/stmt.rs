@@ -73,6 +73,19 @@ impl Stmt {
         Self::each(list, &mut |stmt| stmt.exprs().into_iter().for_each(|expr| expr.each(visit)));
     }
 
+    /// The same, to change them.
+    pub fn each_expr_mut(list: &mut [Self], visit: &mut impl FnMut(&mut Expr)) {
+        for stmt in list {
+            stmt.exprs_mut().into_iter().for_each(|expr| expr.each_mut(visit));
+            stmt.bodies_mut().into_iter().for_each(|body| Self::each_expr_mut(body, visit));
+        }
+    }
+
+    /// The label that it is.
+    pub fn label(&self) -> Option<Label> {
+        if let Self::Label(label) = self { Some(*label) } else { None }
+    }
+
     /// Whether `list` has a label, at any depth.
     pub fn holds_label(list: &[Self]) -> bool {
         list.iter().any(|stmt| matches!(stmt, Self::Label(_)) || stmt.bodies().into_iter().any(|body| Self::holds_label(body)))
