@@ -97,7 +97,10 @@ impl std::ops::BitOr for Qualifiers {
     type Output = Self;
 
     fn bitor(self, other: Self) -> Self {
-        Self { is_const: self.is_const || other.is_const, is_volatile: self.is_volatile || other.is_volatile }
+        Self {
+            is_const: self.is_const || other.is_const,
+            is_volatile: self.is_volatile || other.is_volatile,
+        }
     }
 }
 

@@ -18,7 +18,10 @@ mod lower;
 mod names;
 mod parse;
 mod preprocess;
-pub mod rust;
+#[allow(missing_docs, dead_code)]
+pub mod rust {
+    pub(crate) mod syntax;
+}
 mod source;
 pub mod stack;
 mod tree;

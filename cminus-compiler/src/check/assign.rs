@@ -66,13 +66,19 @@ impl Checker<'_> {
         }
         let mut new = self.convert(value, &ty, How::Implicitly)?;
         let volatility = place.volatility();
-        let store = |to: Expr, value: Expr| Expr::new(ExprKind::Store(to.into(), value.into(), volatility), Type::Void, place.span);
+        let store = |to: Expr, value: Expr| {
+            Expr::new(ExprKind::Store(to.into(), value.into(), volatility), Type::Void, place.span)
+        };
         let expr = match (place.target, want) {
             (Target::Bits(to, bits), _) => {
                 let to = self.bind(to, &mut first);
                 new = self.bind(new, &mut first);
                 let write = self.write_bits(to, new.clone(), bits, place.span);
-                let expr = if want == Want::Effect { write } else { write.then(bit_field::truncated(new, &ty, bits)) };
+                let expr = if want == Want::Effect {
+                    write
+                } else {
+                    write.then(bit_field::truncated(new, &ty, bits))
+                };
                 return Ok(Value::new(first.around(expr), bit_field::promoted(&ty, bits), span));
             }
             (Target::Var(var), _) => new.assign_to(var, place.span),
@@ -155,7 +161,13 @@ impl Checker<'_> {
                 Item::Scalar(scalar) => {
                     (numbers.len() < MAX_MEMBER_COPIES).then(|| numbers.push((offset, scalar)))
                 }
-                Item::Struct(id) if self.unit[id].is_union || size == 0 || self.unit[id].fields.iter().any(|field| field.bits.is_some()) => None,
+                Item::Struct(id)
+                    if self.unit[id].is_union
+                        || size == 0
+                        || self.unit[id].fields.iter().any(|field| field.bits.is_some()) =>
+                {
+                    None
+                }
                 Item::Struct(id) => self.unit[id]
                     .fields
                     .iter()

@@ -19,7 +19,11 @@ fn pieces(bits: Bits) -> Vec<Piece> {
     let (mut pieces, mut offset) = (Vec::new(), 0);
     for scalar in [Scalar::U64, Scalar::U32, Scalar::U16, Scalar::U8] {
         if size - offset >= scalar.size() {
-            pieces.push(Piece { offset, scalar, position: (8 * offset) as i32 - bits.shift as i32 });
+            pieces.push(Piece {
+                offset,
+                scalar,
+                position: (8 * offset) as i32 - bits.shift as i32,
+            });
             offset += scalar.size();
         }
     }
@@ -69,7 +73,11 @@ pub fn truncated(value: Expr, ty: &Ty, bits: Bits) -> Expr {
     let (span, spare) = (value.span, 64 - bits.width);
     let top = shifted(to_scalar(value, Scalar::U64), spare as i32);
     let value = match is_signed(ty) {
-        true => to_scalar(top, Scalar::I64).binary(Op::LShr, Expr::number(Scalar::U32, spare.into(), span), span),
+        true => to_scalar(top, Scalar::I64).binary(
+            Op::LShr,
+            Expr::number(Scalar::U32, spare.into(), span),
+            span,
+        ),
         false => shifted(top, -(spare as i32)),
     };
     to_scalar(value, promoted(ty, bits).stored())
@@ -80,7 +88,9 @@ impl Checker<'_> {
         let (pieces, mut first) = (pieces(bits), Temporaries::default());
         let start = if pieces.len() > 1 { self.bind(start, &mut first) } else { start };
         let part = |piece: &Piece| shifted(piece.load(&start, span), piece.position);
-        let whole = pieces[1..].iter().fold(part(&pieces[0]), |low, piece| low.binary(Op::LOr, part(piece), span));
+        let whole = pieces[1..]
+            .iter()
+            .fold(part(&pieces[0]), |low, piece| low.binary(Op::LOr, part(piece), span));
         first.around(truncated(whole, ty, bits))
     }
 
@@ -90,10 +100,14 @@ impl Checker<'_> {
         let value = self.bind(to_scalar(value, Scalar::U64), &mut first);
         let store = |piece: Piece| {
             let ones = u64::MAX >> (64 - bits.width);
-            let mask = if piece.position > 0 { ones >> piece.position } else { ones << -piece.position };
-            let masked = |value: Expr, mask| value.binary(Op::LAnd, Expr::number(Scalar::U64, mask, span), span);
+            let mask =
+                if piece.position > 0 { ones >> piece.position } else { ones << -piece.position };
+            let masked = |value: Expr, mask| {
+                value.binary(Op::LAnd, Expr::number(Scalar::U64, mask, span), span)
+            };
             let kept = masked(piece.load(&start, span), !mask);
-            let merged = kept.binary(Op::LOr, masked(shifted(value.clone(), -piece.position), mask), span);
+            let merged =
+                kept.binary(Op::LOr, masked(shifted(value.clone(), -piece.position), mask), span);
             piece.address(&start).store(to_scalar(merged, piece.scalar), span)
         };
         first.around(pieces(bits).into_iter().map(store).fold(Expr::int(0, span), Expr::then))

@@ -11,9 +11,17 @@ use crate::{Span, ast};
 use std::rc::Rc;
 
 impl Checker<'_> {
-    pub(super) fn call(&mut self, callee: &ast::Expr, args: &[ast::Expr], want: Want, span: Span) -> Outcome<Value> {
+    pub(super) fn call(
+        &mut self,
+        callee: &ast::Expr,
+        args: &[ast::Expr],
+        want: Want,
+        span: Span,
+    ) -> Outcome<Value> {
         let named = self.named_function(callee);
-        let Some(function) = named.inspect_err(|_| args.iter().for_each(|arg| _ = self.value(arg)))? else {
+        let Some(function) =
+            named.inspect_err(|_| args.iter().for_each(|arg| _ = self.value(arg)))?
+        else {
             return self.call_pointer(callee, args, span);
         };
         self.check_count(&format!("`{}`", function.name), &function.ty, args.len(), span)?;
@@ -35,7 +43,13 @@ impl Checker<'_> {
         }
     }
 
-    fn check_count(&mut self, callee: &str, ty: &FunctionType, given: usize, span: Span) -> Outcome {
+    fn check_count(
+        &mut self,
+        callee: &str,
+        ty: &FunctionType,
+        given: usize,
+        span: Span,
+    ) -> Outcome {
         let count = ty.params.len();
         if given > crate::limits::PARAMS {
             return Err(self.error(span, "this passes the limit of 4,096 arguments"));
@@ -45,10 +59,17 @@ impl Checker<'_> {
         }
         let least = if ty.arity == Arity::Variadic { "at least " } else { "" };
         let plural = if count == 1 { "" } else { "s" };
-        Err(self.error(span, format!("{callee} takes {least}{count} argument{plural}, not {given}")))
+        Err(self
+            .error(span, format!("{callee} takes {least}{count} argument{plural}, not {given}")))
     }
 
-    fn call_function(&mut self, function: &Prototype, args: Vec<Expr>, want: Want, span: Span) -> Outcome<Value> {
+    fn call_function(
+        &mut self,
+        function: &Prototype,
+        args: Vec<Expr>,
+        want: Want,
+        span: Span,
+    ) -> Outcome<Value> {
         let callee = match &function.origin {
             Origin::Builtin => return self.builtin(function, args, want, span),
             Origin::Defined(id) => {
@@ -58,7 +79,10 @@ impl Checker<'_> {
             // Its body may be in the text that could not be parsed.
             _ if self.excused.contains(&function.name) => return Err(self.report.earlier()),
             Origin::Import(_) if function.ty.arity == Arity::Unknown && !args.is_empty() => {
-                let message = format!("`{}` has no body, so its declaration must list its parameters", function.name);
+                let message = format!(
+                    "`{}` has no body, so its declaration must list its parameters",
+                    function.name
+                );
                 return Err(self.error(span, message));
             }
             Origin::Import(known) => {
@@ -74,10 +98,19 @@ impl Checker<'_> {
         self.finish_call(callee, args, &function.ty, span)
     }
 
-    fn call_pointer(&mut self, callee: &ast::Expr, args: &[ast::Expr], span: Span) -> Outcome<Value> {
+    fn call_pointer(
+        &mut self,
+        callee: &ast::Expr,
+        args: &[ast::Expr],
+        span: Span,
+    ) -> Outcome<Value> {
         let pointer = self.value(callee)?;
         let Some(ty) = pointer.ty.pointee().and_then(Ty::function).cloned() else {
-            let subject = if let ast::ExprKind::Name(name) = &callee.kind { format!("`{name}`") } else { "this".into() };
+            let subject = if let ast::ExprKind::Name(name) = &callee.kind {
+                format!("`{name}`")
+            } else {
+                "this".into()
+            };
             return Err(self.error(callee.span, format!("{subject} is not a function")));
         };
         self.check_count("this function", &ty, args.len(), span)?;
@@ -87,10 +120,20 @@ impl Checker<'_> {
     }
 
     /// Makes the call, and room for a struct that it returns.
-    fn finish_call(&mut self, callee: Callee, mut args: Vec<Expr>, ty: &FunctionType, span: Span) -> Outcome<Value> {
+    fn finish_call(
+        &mut self,
+        callee: Callee,
+        mut args: Vec<Expr>,
+        ty: &FunctionType,
+        span: Span,
+    ) -> Outcome<Value> {
         let result = ty.result.clone();
         if !result.is_aggregate() {
-            return Ok(Value::new(Expr::new(ExprKind::Call(callee, args), result.tree(), span), result, span));
+            return Ok(Value::new(
+                Expr::new(ExprKind::Call(callee, args), result.tree(), span),
+                result,
+                span,
+            ));
         }
         self.size_of(&result, span)?;
         let var = self.scratch(result.clone(), span);
@@ -102,7 +145,9 @@ impl Checker<'_> {
 
     /// The arguments of a call, converted to the types of its parameters.
     fn arguments(&mut self, ty: &FunctionType, args: &[ast::Expr]) -> Outcome<Vec<Expr>> {
-        let argument = |(index, arg)| self.value(arg).and_then(|value| self.argument(value, ty.params.get(index)));
+        let argument = |(index, arg)| {
+            self.value(arg).and_then(|value| self.argument(value, ty.params.get(index)))
+        };
         let checked: Vec<_> = args.iter().enumerate().map(argument).collect();
         checked.into_iter().collect()
     }
@@ -116,7 +161,9 @@ impl Checker<'_> {
             _ if ty.is_aggregate() => {
                 let value = self.convert(value, &ty, How::Implicitly)?;
                 let copy = self.scratch(ty.clone(), span);
-                Ok(self.copy(self.read_var(copy, span), value, &ty, span)?.then(self.read_var(copy, span)))
+                Ok(self
+                    .copy(self.read_var(copy, span), value, &ty, span)?
+                    .then(self.read_var(copy, span)))
             }
             (None, None) if ty.is_pointer() => Ok(value.expr),
             (None, None) => Err(self.mismatch(&value, "a value")),
@@ -142,7 +189,8 @@ impl Checker<'_> {
         self.forwarders.insert(function.name.clone(), id);
         let inside = Span { file: Span::LIBRARY, ..Span::default() };
         self.body(id, function, &[], |checker| {
-            let own = checker.unit[id].params.iter().filter(|&&var| Some(var) != checker.body.result_var);
+            let own =
+                checker.unit[id].params.iter().filter(|&&var| Some(var) != checker.body.result_var);
             let args = own.map(|&var| checker.read_var(var, inside)).collect();
             let value = checker.call_function(function, args, Want::Value, inside);
             value.and_then(|value| checker.return_value(value, inside)).unwrap_or_default()
@@ -152,17 +200,27 @@ impl Checker<'_> {
 
     /// Holds the calls that were made through a declaration with `()` to the definitions.
     pub(super) fn check_old_style_calls(&mut self) {
-        let signatures: Vec<_> = self.unit.functions.iter().map(|function| {
-            Vec::from_iter(function.params.iter().map(|&var| self.unit[var].ty.scalar()))
-        }).collect();
+        let signatures: Vec<_> = self
+            .unit
+            .functions
+            .iter()
+            .map(|function| {
+                Vec::from_iter(function.params.iter().map(|&var| self.unit[var].ty.scalar()))
+            })
+            .collect();
         let mut wrong = Vec::new();
         for function in &mut self.unit.functions {
             Stmt::each_expr_mut(&mut function.body, &mut |expr| {
                 let ExprKind::Call(Callee::Function(id), args) = &mut expr.kind else { return };
                 let params = &signatures[id.index()];
-                let suits = |(arg, param): (&Expr, &Scalar)| arg.ty.scalar().on_stack() == param.on_stack();
+                let suits =
+                    |(arg, param): (&Expr, &Scalar)| arg.ty.scalar().on_stack() == param.on_stack();
                 if args.len() == params.len() && args.iter().zip(params).all(suits) {
-                    *args = args.drain(..).zip(params).map(|(arg, &param)| to_scalar(arg, param)).collect();
+                    *args = args
+                        .drain(..)
+                        .zip(params)
+                        .map(|(arg, &param)| to_scalar(arg, param))
+                        .collect();
                 } else {
                     wrong.push((*id, expr.span));
                 }

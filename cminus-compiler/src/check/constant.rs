@@ -73,7 +73,9 @@ impl State for Constants<'_> {
     fn load(&mut self, address: u64, scalar: Scalar, span: Span) -> Result<u64, NotConstant> {
         let start = |order| place(order, self.is_second_try);
         let order = (0..self.placed.len()).min_by_key(|&order| start(order).abs_diff(address));
-        let Some((start, Target::Global(var))) = order.map(|order| (start(order), self.placed[order])) else {
+        let Some((start, Target::Global(var))) =
+            order.map(|order| (start(order), self.placed[order]))
+        else {
             return Err(NotConstant::Runs(span));
         };
         let variable = &self.unit[var];
@@ -107,14 +109,16 @@ impl State for Constants<'_> {
 impl Checker<'_> {
     /// The value of `expr`, if it is known before the program runs.
     pub(super) fn known(&self, expr: &Expr) -> Result<Known, NotConstant> {
-        let mut constants = Constants { unit: &self.unit, placed: Vec::new(), is_second_try: false };
+        let mut constants =
+            Constants { unit: &self.unit, placed: Vec::new(), is_second_try: false };
         let first = evaluate(expr, &self.unit, &mut constants)?;
         if constants.placed.is_empty() {
             return Ok(Known::Number(first));
         }
         constants.is_second_try = true;
         let movement = evaluate(expr, &self.unit, &mut constants)?.wrapping_sub(first);
-        let follows = |&order: &usize| place(order, true).wrapping_sub(place(order, false)) == movement;
+        let follows =
+            |&order: &usize| place(order, true).wrapping_sub(place(order, false)) == movement;
         match (0..constants.placed.len()).find(follows) {
             _ if movement == 0 => Ok(Known::Number(first)),
             Some(order) => {

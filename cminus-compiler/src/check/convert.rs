@@ -6,7 +6,6 @@ use crate::diagnostic::{Outcome, Reported};
 use crate::tree::{Expr, ExprKind, Scalar, Type, conversion};
 use cminus_runtime::Op;
 
-
 #[derive(Clone, Copy, PartialEq)]
 pub enum How {
     Implicitly,
@@ -39,7 +38,11 @@ pub fn to_scalar(expr: Expr, to: Scalar) -> Expr {
 /// `expr` with its value thrown away.
 pub fn discard(expr: Expr) -> Expr {
     let span = expr.span;
-    if expr.ty == Type::Void { expr } else { Expr::new(ExprKind::Convert(expr.into()), Type::Void, span) }
+    if expr.ty == Type::Void {
+        expr
+    } else {
+        Expr::new(ExprKind::Convert(expr.into()), Type::Void, span)
+    }
 }
 
 /// The type in which two promoted numbers meet.
@@ -118,19 +121,30 @@ impl Checker<'_> {
                 Ok(to_scalar(self.number(value)?, to))
             }
             (Some(to), Some(_), ..) => Ok(to_scalar(value.expr, to)),
-            (Some(to), _, _, Kind::Pointer(_) | Kind::Null) if !implicitly && !to.is_float() => Ok(to_scalar(value.expr, to)),
+            (Some(to), _, _, Kind::Pointer(_) | Kind::Null) if !implicitly && !to.is_float() => {
+                Ok(to_scalar(value.expr, to))
+            }
             (_, _, Kind::Void, _) if !implicitly => Ok(discard(value.expr)),
             (_, _, Kind::Struct(a), Kind::Struct(b)) if a == b => Ok(value.expr),
             (_, _, Kind::Pointer(_), Kind::Null) => Ok(value.expr),
             (_, _, Kind::Pointer(_), _) if self.is_null(&value) => {
                 Ok(Expr::zero(to.tree(), value.span))
             }
-            (_, _, Kind::Pointer(wanted), Kind::Pointer(found)) if !implicitly || is_alike(found, wanted) => Ok(value.expr),
+            (_, _, Kind::Pointer(wanted), Kind::Pointer(found))
+                if !implicitly || is_alike(found, wanted) =>
+            {
+                Ok(value.expr)
+            }
             (_, _, Kind::Pointer(_), Kind::Pointer(_)) => {
                 let (wanted, found) = (self.spell(to), self.spell(&value.ty));
-                Err(self.error(value.span, format!("expected `{wanted}`, found `{found}`; cast it if that is meant")))
+                Err(self.error(
+                    value.span,
+                    format!("expected `{wanted}`, found `{found}`; cast it if that is meant"),
+                ))
             }
-            (_, _, Kind::Pointer(_), Kind::Enum) if !implicitly => Ok(to_scalar(self.number(value)?, Scalar::Pointer)),
+            (_, _, Kind::Pointer(_), Kind::Enum) if !implicitly => {
+                Ok(to_scalar(self.number(value)?, Scalar::Pointer))
+            }
             (_, _, Kind::Pointer(_), _) if !implicitly && value.ty.is_integer() => {
                 Ok(to_scalar(to_scalar(value.expr, Scalar::U64), Scalar::Pointer))
             }
@@ -147,7 +161,9 @@ fn is_alike(found: &Ty, wanted: &Ty) -> bool {
         (Kind::Void, _) | (_, Kind::Void) => true,
         (Kind::Array(..), Kind::Array(..)) => found.matches(wanted),
         // A row converts to a pointer to its elements, and back.
-        (Kind::Array(..), _) | (_, Kind::Array(..)) => is_alike(found.innermost(), wanted.innermost()),
+        (Kind::Array(..), _) | (_, Kind::Array(..)) => {
+            is_alike(found.innermost(), wanted.innermost())
+        }
         _ if found.is_integer() && wanted.is_integer() => {
             found.stored().size() == wanted.stored().size() && found.is_bool() == wanted.is_bool()
         }

@@ -42,8 +42,17 @@ impl Checker<'_> {
     }
 
     /// The type of what `declarator` declares, with the alignment that it asks for.
-    pub(super) fn declared(&mut self, specifiers: &Specifiers, base: &Ty, declarator: &Declarator) -> Outcome<Ty> {
-        let span = if declarator.name.is_some() { declarator.span } else { specifiers.span.to(declarator.span) };
+    pub(super) fn declared(
+        &mut self,
+        specifiers: &Specifiers,
+        base: &Ty,
+        declarator: &Declarator,
+    ) -> Outcome<Ty> {
+        let span = if declarator.name.is_some() {
+            declarator.span
+        } else {
+            specifiers.span.to(declarator.span)
+        };
         let ty = self.derive(base.clone(), &declarator.layers, span)?;
         let asked = self.alignment(&[&specifiers.attributes, &declarator.attributes])?;
         Ok(Ty { alignment: asked.or(ty.alignment), ..ty })
@@ -58,8 +67,15 @@ impl Checker<'_> {
                 Alignment::Of(name) => self.type_name(name).map(|ty| Some(self.align_of(&ty)))?,
                 Alignment::Bytes(expr) => match self.integer_constant(expr)? {
                     0 => None,
-                    bytes if bytes.count_ones() == 1 && bytes <= VARIABLE_ALIGNMENT.into() => Some(bytes as u32),
-                    _ => return Err(self.error(expr.span, "an alignment must be a power of two, up to the limit of 4,096")),
+                    bytes if bytes.count_ones() == 1 && bytes <= VARIABLE_ALIGNMENT.into() => {
+                        Some(bytes as u32)
+                    }
+                    _ => {
+                        return Err(self.error(
+                            expr.span,
+                            "an alignment must be a power of two, up to the limit of 4,096",
+                        ));
+                    }
                 },
             });
         }
@@ -109,7 +125,11 @@ impl Checker<'_> {
         let size = u64::from(self.size_of(&element, span)?);
         // Empty elements count, so that their number stays in range too.
         let size = size.max(element.layout().len().into()).max(1);
-        self.check_extent(size.saturating_mul(len.unwrap_or(1)), self.depth_of(&element) + 1, span)?;
+        self.check_extent(
+            size.saturating_mul(len.unwrap_or(1)),
+            self.depth_of(&element) + 1,
+            span,
+        )?;
         Ok(element.array(len.map(|len| len as u32)))
     }
 
@@ -150,7 +170,9 @@ impl Checker<'_> {
             Kind::Void => {
                 Err(self.error(span, "a parameter cannot be `void`; `(void)` alone means none"))
             }
-            Kind::Array(element, _) => self.size_of(element, span).map(|_| Ty::clone(element).pointer()),
+            Kind::Array(element, _) => {
+                self.size_of(element, span).map(|_| Ty::clone(element).pointer())
+            }
             Kind::Function(_) => Ok(ty.pointer()),
             _ => Ok(ty),
         }

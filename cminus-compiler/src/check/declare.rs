@@ -26,9 +26,8 @@ impl Checker<'_> {
     ) {
         let base = self.base(specifiers);
         for (declarator, initializer) in declarators {
-            let declare = |base| {
-                self.declare(specifiers, &base, declarator, initializer.as_ref(), out)
-            };
+            let declare =
+                |base| self.declare(specifiers, &base, declarator, initializer.as_ref(), out);
             if base.clone().and_then(declare).is_err() {
                 self.excuse(declarator.name.as_ref());
             }
@@ -59,7 +58,8 @@ impl Checker<'_> {
             return self.bind_name(name, Symbol::Typedef(ty), false);
         }
         let is_open = matches!(ty.kind, Kind::Array(_, None));
-        let is_elsewhere = storage == Some(Storage::Extern) && initializer.is_none() && ty.is_aggregate();
+        let is_elsewhere =
+            storage == Some(Storage::Extern) && initializer.is_none() && ty.is_aggregate();
         if !(is_open && initializer.is_some() || is_elsewhere) {
             self.size_of(&ty, name.span)?;
         }
@@ -93,7 +93,8 @@ impl Checker<'_> {
                 let (ty, entries) = self.initializer(&ty, initializer)?;
                 self.set_type(var, ty.clone());
                 // A constant table is built once, not on every call.
-                if let Some(image) = ty.never_changes().then(|| self.image(&entries).ok()).flatten() {
+                if let Some(image) = ty.never_changes().then(|| self.image(&entries).ok()).flatten()
+                {
                     self.reserve_global(self.unit.size_of(&ty.layout()), name.span)?;
                     self.vars[var.index()].owner = None;
                     let table = &mut self.unit[var];
@@ -226,7 +227,8 @@ impl Checker<'_> {
             }
             (Ok(image), None) => {
                 self.vars[var.index()].constant =
-                    (is_number && ty.never_changes() && image.links.is_empty()).then(|| image.read(0, ty.stored()));
+                    (is_number && ty.never_changes() && image.links.is_empty())
+                        .then(|| image.read(0, ty.stored()));
                 (self.unit[var].image, self.unit[var].read_only) = (image, ty.is_const());
             }
             (Err(entry), None) => {

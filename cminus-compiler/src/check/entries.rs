@@ -48,7 +48,8 @@ pub enum Part {
 impl Entries {
     pub fn put(&mut self, key: Key, part: Part, value: Expr) {
         self.count += 1;
-        self.by_place.insert(key, Entry { offset: (key.bit / 8) as u32, order: self.count, value, part });
+        self.by_place
+            .insert(key, Entry { offset: (key.bit / 8) as u32, order: self.count, value, part });
     }
 
     /// Drops what was given to the part of so many bits at `key`.
@@ -91,14 +92,20 @@ impl Checker<'_> {
     fn add_to_image(&self, entry: &Entry, image: &mut Image) -> bool {
         let offset = entry.offset;
         match (entry.part, self.known(&entry.value)) {
-            (Part::Scalar, Ok(Known::Number(word))) => image.push(offset, entry.value.ty.scalar(), word),
-            (Part::Scalar, Ok(Known::Address { target, addend })) => image.links.push(Link { offset, target, addend }),
+            (Part::Scalar, Ok(Known::Number(word))) => {
+                image.push(offset, entry.value.ty.scalar(), word)
+            }
+            (Part::Scalar, Ok(Known::Address { target, addend })) => {
+                image.links.push(Link { offset, target, addend })
+            }
             // As in gcc, a constant struct can be copied, such as a compound literal.
-            (Part::Struct(id), Ok(Known::Address { target: Target::Global(source), addend: 0 }))
-                if let source = &self.unit[source]
-                    && source.home == Home::Global
-                    && (source.read_only || &*source.name == super::TEMPORARY)
-                    && source.object == Some(Layout::one(Item::Struct(id))) =>
+            (
+                Part::Struct(id),
+                Ok(Known::Address { target: Target::Global(source), addend: 0 }),
+            ) if let source = &self.unit[source]
+                && source.home == Home::Global
+                && (source.read_only || &*source.name == super::TEMPORARY)
+                && source.object == Some(Layout::one(Item::Struct(id))) =>
             {
                 image.push_all(offset, &source.image);
             }
@@ -118,7 +125,9 @@ impl Checker<'_> {
         let mut entries = Vec::from_iter(entries.by_place.into_values());
         let mut effects = Vec::new();
         // A whole struct would overwrite the constants that are meant to go on top of it.
-        if entries.len() > MAX_STORES && !entries.iter().any(|entry| matches!(entry.part, Part::Struct(_))) {
+        if entries.len() > MAX_STORES
+            && !entries.iter().any(|entry| matches!(entry.part, Part::Struct(_)))
+        {
             let mut image = Image::default();
             entries.retain(|entry| !self.add_to_image(entry, &mut image));
             effects.extend(self.copy_image(var, image, span)?);
@@ -141,18 +150,30 @@ impl Checker<'_> {
     fn copy_image(&mut self, var: Var, image: Image, span: Span) -> Outcome<Option<Expr>> {
         let item = self.vars[var.index()].ty.innermost().clone();
         let size = self.size_of(&item, span)?;
-        let end = image.extent(0..u32::MAX).max(image.links.last().map_or(0, |link| link.offset + 8));
+        let end =
+            image.extent(0..u32::MAX).max(image.links.last().map_or(0, |link| link.offset + 8));
         if end == 0 {
             return Ok(None);
         }
         let len = end.div_ceil(size);
         let name = format!("{}_start", self.unit[var].name);
         let template = self.new_constant(name.into(), Ty::array(item, Some(len)), image, span)?;
-        Ok(Some(copy_bytes(self.read_var(var, span), self.read_var(template, span), len * size, span)))
+        Ok(Some(copy_bytes(
+            self.read_var(var, span),
+            self.read_var(template, span),
+            len * size,
+            span,
+        )))
     }
 
     /// A pointer to the number, or the struct `wanted`, `offset` bytes into the items at `start`.
-    pub(super) fn part(&self, start: Expr, item: Item, offset: u32, wanted: Option<StructId>) -> Expr {
+    pub(super) fn part(
+        &self,
+        start: Expr,
+        item: Item,
+        offset: u32,
+        wanted: Option<StructId>,
+    ) -> Expr {
         let (size, span) = (self.unit.element(item).size().max(1), start.span);
         let step = |pointer: Expr, count: u32, stride| match count {
             0 => pointer,
@@ -166,7 +187,12 @@ impl Checker<'_> {
             && let Some(index) = fields.partition_point(|field| field.offset <= rest).checked_sub(1)
         {
             let member = field(element, Step { owner, field: index }, span);
-            return self.part(member, fields[index].layout.item, rest - fields[index].offset, wanted);
+            return self.part(
+                member,
+                fields[index].layout.item,
+                rest - fields[index].offset,
+                wanted,
+            );
         }
         step(element, rest, 1)
     }

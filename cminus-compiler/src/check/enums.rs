@@ -45,7 +45,9 @@ impl Checker<'_> {
         }
         let computes_unsigned = fixed.is_none() && stored == Scalar::I32 && low == 0;
         let small = [Scalar::U8, Scalar::I8, Scalar::U16, Scalar::I16].into_iter();
-        let holds = |scalar: &Scalar| [low, high].iter().all(|&end| i128::from(scalar.extend(end as u64) as i64) == end);
+        let holds = |scalar: &Scalar| {
+            [low, high].iter().all(|&end| i128::from(scalar.extend(end as u64) as i64) == end)
+        };
         let ty: Ty = match small.filter(|_| definition.is_packed).find(holds) {
             Some(packed) => packed.into(),
             None if computes_unsigned => Kind::Enum.into(),

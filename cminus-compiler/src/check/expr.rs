@@ -124,7 +124,11 @@ impl Checker<'_> {
                 return Ok(Operand::Value(Value::number(Expr::number(ty, word, span), span)));
             }
             Symbol::Function(function) => {
-                let address = Expr::new(ExprKind::Function(self.addressable(&function, span)?), Type::POINTER, span);
+                let address = Expr::new(
+                    ExprKind::Function(self.addressable(&function, span)?),
+                    Type::POINTER,
+                    span,
+                );
                 let ty = Kind::Function(function.ty.clone()).into();
                 return Ok(Operand::Place(Place::new(Target::Memory(address), ty, span)));
             }

@@ -62,16 +62,26 @@ impl Checker<'_> {
             }
             Some(Symbol::Function(old)) => Some(old.clone()),
             _ if self.defined.contains(&name.text) || is_static => None,
-            _ => self.public_library_function(&name.text).filter(|function| function.ty.matches(ty)),
+            _ => {
+                self.public_library_function(&name.text).filter(|function| function.ty.matches(ty))
+            }
         };
         let mut ty = ty.clone();
         if let Some(old) = &known {
             // `size_t` is `unsigned long` to C but not to Rust, so the first spelling holds.
-            let types = ty.params.iter_mut().zip(&old.ty.params).chain([(&mut ty.result, &old.ty.result)]);
-            let differs = |new: &Ty, old: &Ty| new.tree() != old.tree() || new.pointed_item() != old.pointed_item();
+            let types =
+                ty.params.iter_mut().zip(&old.ty.params).chain([(&mut ty.result, &old.ty.result)]);
+            let differs = |new: &Ty, old: &Ty| {
+                new.tree() != old.tree() || new.pointed_item() != old.pointed_item()
+            };
             types.filter(|(new, old)| differs(new, old)).for_each(|(new, old)| *new = old.clone());
         }
-        let mut new = Prototype { name: name.text.clone(), ty: ty.into(), origin: Origin::Missing, span: name.span };
+        let mut new = Prototype {
+            name: name.text.clone(),
+            ty: ty.into(),
+            origin: Origin::Missing,
+            span: name.span,
+        };
         new.origin = match known.as_ref().map(|known| &known.origin) {
             Some(Origin::Defined(id)) => Origin::Defined(*id),
             _ if self.defined.contains(&name.text) => Origin::Defined(
@@ -81,9 +91,12 @@ impl Checker<'_> {
             _ => Origin::Import(Cell::new(None)),
         };
         let new = Rc::new(new);
-        let says_more = |old: &Rc<Prototype>| old.ty.arity == Arity::Unknown && new.ty.arity != Arity::Unknown;
+        let says_more =
+            |old: &Rc<Prototype>| old.ty.arity == Arity::Unknown && new.ty.arity != Arity::Unknown;
         let symbol = Symbol::Function(known.filter(|old| !says_more(old)).unwrap_or(new.clone()));
-        if let Some(linked @ Linked { symbol: Symbol::Function(_), .. }) = self.linked.get_mut(&name.text) {
+        if let Some(linked @ Linked { symbol: Symbol::Function(_), .. }) =
+            self.linked.get_mut(&name.text)
+        {
             linked.symbol = symbol.clone();
         }
         let definition = has_body.then_some(name.span);
@@ -106,7 +119,11 @@ impl Checker<'_> {
     }
 
     /// The type of a declarator that has a list of parameters.
-    pub(super) fn function_type(&mut self, specifiers: &ast::Specifiers, declarator: &ast::Declarator) -> Outcome<Rc<FunctionType>> {
+    pub(super) fn function_type(
+        &mut self,
+        specifiers: &ast::Specifiers,
+        declarator: &ast::Declarator,
+    ) -> Outcome<Rc<FunctionType>> {
         let base = self.base(specifiers)?;
         let ty = self.declared(specifiers, &base, declarator)?;
         ty.function().cloned().ok_or_else(|| self.report.earlier())
@@ -131,7 +148,9 @@ impl Checker<'_> {
         };
         let prototype = match problem {
             Some((span, message)) => Err(self.error(span, message)),
-            None => self.function_type(specifiers, declarator).and_then(|ty| self.prototype(specifiers.storage, &ty, name, true)),
+            None => self
+                .function_type(specifiers, declarator)
+                .and_then(|ty| self.prototype(specifiers.storage, &ty, name, true)),
         };
         let prototype = prototype.inspect_err(|_| self.excuse(Some(name)))?;
         let returns_int = prototype.ty.result.is_void() || prototype.ty.result.matches(&Ty::INT);
@@ -168,7 +187,8 @@ impl Checker<'_> {
         params: &[Param],
         check: impl FnOnce(&mut Self) -> Vec<Stmt>,
     ) -> Outcome {
-        for ty in prototype.ty.params.iter().chain([&prototype.ty.result]).filter(|ty| ty.is_aggregate())
+        for ty in
+            prototype.ty.params.iter().chain([&prototype.ty.result]).filter(|ty| ty.is_aggregate())
         {
             self.size_of(ty, prototype.span)?;
         }
@@ -190,10 +210,16 @@ impl Checker<'_> {
         for (index, ty) in prototype.ty.params.iter().enumerate() {
             let declarator = params.get(index).map(|param| &param.declarator);
             // The length of an array says nothing here, but its effects happen.
-            if let Some([Layer::Array(Some(len)), ..]) = declarator.map(|declarator| &declarator.layers[..]) {
+            if let Some([Layer::Array(Some(len)), ..]) =
+                declarator.map(|declarator| &declarator.layers[..])
+            {
                 stmts.extend(self.effect(len).ok().filter(|len| len.has_effect).map(Stmt::Expr));
             }
-            let var = self.parameter(declarator.and_then(|declarator| declarator.name.as_ref()), ty, span);
+            let var = self.parameter(
+                declarator.and_then(|declarator| declarator.name.as_ref()),
+                ty,
+                span,
+            );
             self.unit[id].params.push(var);
         }
         stmts.extend(check(self));

@@ -11,8 +11,7 @@ impl Checker<'_> {
     pub(super) fn import(&mut self, function: &Prototype, call: Span) -> Outcome<ImportId> {
         let (name, signature) = (function.name.clone(), function.ty.signature());
         let is_variadic = function.ty.arity == Arity::Variadic;
-        let is_standard =
-            function.ty.result.is_pointer() || is_variadic || name.contains("jmp");
+        let is_standard = function.ty.result.is_pointer() || is_variadic || name.contains("jmp");
         if let Some(refusal) = library::refusal(&name).filter(|_| is_standard) {
             return Err(self.error(call, refusal));
         }
@@ -25,7 +24,9 @@ impl Checker<'_> {
             "cannot be variadic"
         } else if function.ty.result.is_pointer() {
             "cannot return a pointer; let it fill an array instead"
-        } else if function.ty.params.iter().any(|param| param.pointee().is_some_and(|to| to.innermost().is_pointer() || to.function().is_some())) {
+        } else if function.ty.params.iter().any(|param| {
+            param.pointee().is_some_and(|to| to.innermost().is_pointer() || to.function().is_some())
+        }) {
             "cannot take a pointer to a function or to a pointer"
         } else if has_struct && self.form != Form::Module {
             "can take or return a struct only in a module, where Rust can name its type"
@@ -43,8 +44,13 @@ impl Checker<'_> {
     pub(super) fn check_externs(&mut self) {
         let mut problems = Vec::new();
         for link in self.unit.variables.iter().flat_map(|variable| &variable.image.links) {
-            if let Target::Global(var) = link.target && self.unit[var].home == Home::Extern {
-                let message = format!("`{}` comes from Rust, too late for its address to be a constant", self.unit[var].name);
+            if let Target::Global(var) = link.target
+                && self.unit[var].home == Home::Extern
+            {
+                let message = format!(
+                    "`{}` comes from Rust, too late for its address to be a constant",
+                    self.unit[var].name
+                );
                 problems.push((self.unit[var].span, message));
             }
         }
@@ -53,7 +59,11 @@ impl Checker<'_> {
                 let (var, is_written) = match &expr.kind {
                     ExprKind::Read(var) => (*var, false),
                     ExprKind::Assign(var, _) => (*var, true),
-                    ExprKind::Store(pointer, ..) if let Some(var) = pointer.object_in(&self.unit) => (var, true),
+                    ExprKind::Store(pointer, ..)
+                        if let Some(var) = pointer.object_in(&self.unit) =>
+                    {
+                        (var, true)
+                    }
                     _ => return,
                 };
                 let Some(variable) = Some(&self.unit[var]).filter(|it| it.home == Home::Extern)

@@ -39,7 +39,12 @@ impl Checker<'_> {
     }
 
     /// Fills `part` from all of `initializer`. Gives how many elements that reached.
-    fn whole(&mut self, part: &Cursor, initializer: &Initializer, entries: &mut Entries) -> Outcome<u64> {
+    fn whole(
+        &mut self,
+        part: &Cursor,
+        initializer: &Initializer,
+        entries: &mut Entries,
+    ) -> Outcome<u64> {
         let list = match initializer {
             Initializer::Expr(expr) => return self.single(part, expr, None, entries),
             Initializer::List(list, _) => list,
@@ -47,7 +52,10 @@ impl Checker<'_> {
         entries.forget(self.key(part), self.bit_size(part));
         match &list[..] {
             [] => Ok(0),
-            [(designators, only)] if designators.is_empty() && (!part.ty.is_aggregate() || spells(&part.ty, only)) => {
+            [(designators, only)]
+                if designators.is_empty()
+                    && (!part.ty.is_aggregate() || spells(&part.ty, only)) =>
+            {
                 self.whole(part, only, entries)
             }
             _ if part.ty.is_aggregate() => self.list(part.clone(), list, entries),
@@ -57,11 +65,15 @@ impl Checker<'_> {
 
     fn key(&self, part: &Cursor) -> Key {
         let shift = part.bits.map_or(0, |bits| bits.shift);
-        Key { bit: 8 * u64::from(part.offset) + u64::from(shift), depth: Reverse(self.depth_of(&part.ty)) }
+        Key {
+            bit: 8 * u64::from(part.offset) + u64::from(shift),
+            depth: Reverse(self.depth_of(&part.ty)),
+        }
     }
 
     fn bit_size(&self, part: &Cursor) -> u64 {
-        part.bits.map_or(8 * u64::from(self.unit.size_of(&part.ty.layout())), |bits| bits.width.into())
+        part.bits
+            .map_or(8 * u64::from(self.unit.size_of(&part.ty.layout())), |bits| bits.width.into())
     }
 
     fn is_union(&self, part: &Cursor) -> bool {
@@ -110,9 +122,9 @@ impl Checker<'_> {
                 path.push(child);
             };
             let filled = match (initializer, value) {
-                (Initializer::Expr(expr), Some(value)) => value.and_then(|value| {
-                    self.single(&child, expr, Some(value), entries)
-                }),
+                (Initializer::Expr(expr), Some(value)) => {
+                    value.and_then(|value| self.single(&child, expr, Some(value), entries))
+                }
                 _ => self.whole(&child, initializer, entries),
             };
             outcome = outcome.and(filled.map(drop));
@@ -188,21 +200,33 @@ impl Checker<'_> {
             _ => return None,
         };
         // A flexible member has no room, whatever it is given.
-        let ty = if let Kind::Array(element, None) = &ty.kind { Ty::clone(element).array(Some(0)) } else { ty.clone() };
+        let ty = if let Kind::Array(element, None) = &ty.kind {
+            Ty::clone(element).array(Some(0))
+        } else {
+            ty.clone()
+        };
         Some(Cursor { ty, offset: offset + start, bits, next: 0 })
     }
 
     /// Fills `part` from one expression, whose `value` may be known already.
-    fn single(&mut self, part: &Cursor, expr: &ast::Expr, value: Option<Value>, entries: &mut Entries) -> Outcome<u64> {
+    fn single(
+        &mut self,
+        part: &Cursor,
+        expr: &ast::Expr,
+        value: Option<Value>,
+        entries: &mut Entries,
+    ) -> Outcome<u64> {
         let (ty, key, span) = (&part.ty, self.key(part), expr.span);
         entries.forget(key, self.bit_size(part));
         match (&ty.kind, &expr.kind) {
             (Kind::Array(element, len), Ast::Str(bytes)) if element.is_byte() => {
                 if len.is_some_and(|len| bytes.len() > len as usize) {
-                    return Err(self.error(span, format!("`{}` has no room for this string", self.spell(ty))));
+                    return Err(self
+                        .error(span, format!("`{}` has no room for this string", self.spell(ty))));
                 }
                 for (&byte, bit) in bytes.iter().zip((key.bit..).step_by(8)) {
-                    let value = to_scalar(Expr::number(Scalar::U8, byte.into(), span), element.stored());
+                    let value =
+                        to_scalar(Expr::number(Scalar::U8, byte.into(), span), element.stored());
                     entries.put(Key { bit, depth: Reverse(0) }, Part::Scalar, value);
                 }
                 Ok(bytes.len() as u64 + 1)
@@ -210,7 +234,11 @@ impl Checker<'_> {
             (Kind::Array(..), _) => Err(self.error(span, "an array's values go in braces")),
             _ => {
                 let value = value.map_or_else(|| self.value(expr), Ok)?;
-                let kind = if let Kind::Struct(id) = ty.kind { Part::Struct(id) } else { part.bits.map_or(Part::Scalar, Part::Bits) };
+                let kind = if let Kind::Struct(id) = ty.kind {
+                    Part::Struct(id)
+                } else {
+                    part.bits.map_or(Part::Scalar, Part::Bits)
+                };
                 entries.put(key, kind, self.convert(value, ty, How::Implicitly)?);
                 Ok(1)
             }

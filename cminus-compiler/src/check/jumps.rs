@@ -1,7 +1,7 @@
 //! `break`, `continue`, `goto` and `switch`: where each leads, and what it jumps over.
 
-use super::convert::to_scalar;
 use super::Checker;
+use super::convert::to_scalar;
 use crate::ast::{self, Name};
 use crate::diagnostic::Outcome;
 use crate::lower::labels;

@@ -29,7 +29,12 @@ impl Checker<'_> {
         if let Some((op, scalar)) = library::math(name) {
             let (params, result) = (vec![scalar.into(); op.operands().len()], scalar.into());
             let ty = FunctionType { params, result, arity: Arity::Fixed }.into();
-            return Some(Rc::new(Prototype { name: name.into(), ty, origin: Origin::Builtin, span: Span::default() }));
+            return Some(Rc::new(Prototype {
+                name: name.into(),
+                ty,
+                origin: Origin::Builtin,
+                span: Span::default(),
+            }));
         }
         let tokens = lex(library::function(name)?, Span::LIBRARY).collect();
         let program =
@@ -52,7 +57,8 @@ impl Checker<'_> {
         };
         let name = declarator.name.as_ref().ok_or_else(|| self.report.earlier())?;
         let ty = self.function_type(specifiers, declarator)?;
-        let mut prototype = Prototype { name: name.text.clone(), ty, origin: Origin::Missing, span: name.span };
+        let mut prototype =
+            Prototype { name: name.text.clone(), ty, origin: Origin::Missing, span: name.span };
         prototype.origin = match definition {
             Some(_) => Origin::Defined(self.new_function(&prototype, Linkage::Library)),
             None => Origin::Builtin,
@@ -73,14 +79,21 @@ impl Checker<'_> {
     }
 
     /// Lowers a call to one of the functions that take arguments of any type.
-    pub(super) fn typed_by_arguments(&mut self, function: &Prototype, args: &[ast::Expr], want: Want, span: Span) -> Option<Outcome<Value>> {
+    pub(super) fn typed_by_arguments(
+        &mut self,
+        function: &Prototype,
+        args: &[ast::Expr],
+        want: Want,
+        span: Span,
+    ) -> Option<Outcome<Value>> {
         let expr = match &*function.name {
             "printf" => self.printf(args, want, span),
             "putf" => self.printf(args, Want::Effect, span),
             "scanf" => self.scanf(args, span),
             "assert" => {
                 let fail = primitive(Primitive::Fail, Vec::new(), Type::Void, span);
-                self.condition(&args[0]).map(|holds| holds.select(Expr::zero(Type::Void, span), fail))
+                self.condition(&args[0])
+                    .map(|holds| holds.select(Expr::zero(Type::Void, span), fail))
             }
             _ => return None,
         };
@@ -88,25 +101,41 @@ impl Checker<'_> {
     }
 
     /// Lowers a call to a function that is one instruction.
-    pub(super) fn builtin(&mut self, function: &Prototype, mut args: Vec<Expr>, want: Want, span: Span) -> Outcome<Value> {
+    pub(super) fn builtin(
+        &mut self,
+        function: &Prototype,
+        mut args: Vec<Expr>,
+        want: Want,
+        span: Span,
+    ) -> Outcome<Value> {
         let result = function.ty.result.clone();
         if let Some((op, scalar)) = library::math(&function.name) {
             let args = args.into_iter().map(|arg| to_scalar(arg, Scalar::F64));
-            let joined = args.reduce(|a, b| a.binary(op, b, span)).ok_or_else(|| self.report.earlier())?;
+            let joined =
+                args.reduce(|a, b| a.binary(op, b, span)).ok_or_else(|| self.report.earlier())?;
             let applied = if op.operands().len() == 1 { joined.unary(op) } else { joined };
             return Ok(Value::new(to_scalar(applied, scalar), result, span));
         }
-        let instruction = library::primitive(&function.name).ok_or_else(|| self.report.earlier())?;
+        let instruction =
+            library::primitive(&function.name).ok_or_else(|| self.report.earlier())?;
         if instruction.result().is_some() {
             return Ok(Value::new(primitive(instruction, args, result.tree(), span), result, span));
         }
         if want == Want::Effect || result.is_void() {
-            return Ok(Value::new(primitive(instruction, args, Type::Void, span), Ty::default(), span));
+            return Ok(Value::new(
+                primitive(instruction, args, Type::Void, span),
+                Ty::default(),
+                span,
+            ));
         }
         // `memcpy` and its kin give their first argument.
         let mut first = Temporaries::default();
         let to = self.bind(args.remove(0), &mut first);
         args.insert(0, to.clone());
-        Ok(Value::new(first.around(primitive(instruction, args, Type::Void, span).then(to)), result, span))
+        Ok(Value::new(
+            first.around(primitive(instruction, args, Type::Void, span).then(to)),
+            result,
+            span,
+        ))
     }
 }

@@ -224,7 +224,11 @@ impl<'a> Checker<'a> {
     /// What a pointer is to, as far as that is plain to see. A listing shows it.
     fn items_of(&self, pointer: &Expr) -> Option<Item> {
         match &pointer.kind {
-            ExprKind::Read(var) => self.unit[*var].object.as_ref().map(|layout| layout.item).or(self.unit[*var].pointee),
+            ExprKind::Read(var) => self.unit[*var]
+                .object
+                .as_ref()
+                .map(|layout| layout.item)
+                .or(self.unit[*var].pointee),
             ExprKind::Offset(base, ..) => self.items_of(base),
             ExprKind::Member(_, id, field) => Some(self.unit[*id].fields[*field].layout.item),
             _ => None,

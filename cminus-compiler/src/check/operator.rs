@@ -171,10 +171,16 @@ impl Checker<'_> {
             return Ok(Value::new(left.expr.offset(back, stride), left.ty, span));
         }
         let right = self.convert(right, &left.ty, How::Implicitly)?;
-        let bytes = Expr::new(ExprKind::Binary(LSub, left.expr.into(), right.into()), Type::Scalar(Scalar::I64), at);
+        let bytes = Expr::new(
+            ExprKind::Binary(LSub, left.expr.into(), right.into()),
+            Type::Scalar(Scalar::I64),
+            at,
+        );
         let count = match stride {
             1 => bytes,
-            _ if stride.is_power_of_two() => bytes.binary(LShr, Expr::number(Scalar::U32, stride.ilog2().into(), at), at),
+            _ if stride.is_power_of_two() => {
+                bytes.binary(LShr, Expr::number(Scalar::U32, stride.ilog2().into(), at), at)
+            }
             _ => bytes.binary(LDiv, Expr::number(Scalar::I64, stride.into(), at), at),
         };
         Ok(Value::number(count, span))

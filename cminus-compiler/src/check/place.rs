@@ -83,10 +83,14 @@ impl Checker<'_> {
             (Target::Memory(pointer), Kind::Array(element, _)) => {
                 return Value::new(unchecked(pointer), Ty::clone(element).pointer(), span);
             }
-            (Target::Memory(pointer), Kind::Function(_)) => return Value::new(pointer, ty.pointer(), span),
+            (Target::Memory(pointer), Kind::Function(_)) => {
+                return Value::new(pointer, ty.pointer(), span);
+            }
             (Target::Memory(pointer), Kind::Struct(_)) => pointer,
             (Target::Memory(pointer), Kind::Void) => super::convert::discard(pointer),
-            (Target::Memory(pointer), _) => Expr::new(ExprKind::Load(pointer.into(), volatility), ty.tree(), span),
+            (Target::Memory(pointer), _) => {
+                Expr::new(ExprKind::Load(pointer.into(), volatility), ty.tree(), span)
+            }
             (Target::Bits(start, bits), _) => {
                 let value = self.read_bits(start, &ty, bits, span);
                 return Value::new(value, bit_field::promoted(&ty, bits), span);
@@ -134,14 +138,30 @@ impl Checker<'_> {
         }
     }
 
-    pub(super) fn index(&mut self, array: &ast::Expr, index: &ast::Expr, span: Span) -> Outcome<Place> {
+    pub(super) fn index(
+        &mut self,
+        array: &ast::Expr,
+        index: &ast::Expr,
+        span: Span,
+    ) -> Outcome<Place> {
         let (array, index) = (self.operand(array), self.value(index));
         let (array, index) = (array?, index?);
-        if let Operand::Place(Place { target: Target::Memory(start), ty: Ty { kind: Kind::Array(element, len), .. }, limit, .. }) = array {
+        if let Operand::Place(Place {
+            target: Target::Memory(start),
+            ty: Ty { kind: Kind::Array(element, len), .. },
+            limit,
+            ..
+        }) = array
+        {
             let (index, stride) = (self.subscript(index)?, self.unit.size_of(&element.layout()));
             let pointer = element_of(start, index, len.unwrap_or(0), stride, limit, span);
             let limit = if limit == Limit::Object { limit } else { Limit::Row };
-            return Ok(Place { target: Target::Memory(pointer), ty: Ty::clone(&element), span, limit });
+            return Ok(Place {
+                target: Target::Memory(pointer),
+                ty: Ty::clone(&element),
+                span,
+                limit,
+            });
         }
         let array = self.read_operand(array);
         if array.ty.pointee().or(index.ty.pointee()).is_none() {
@@ -150,9 +170,22 @@ impl Checker<'_> {
         self.pointer_sum(array, index, span).and_then(|element| self.dereference(element, span))
     }
 
-    pub(super) fn member(&mut self, of: &ast::Expr, name: &Name, arrow: bool, span: Span) -> Outcome<Place> {
+    pub(super) fn member(
+        &mut self,
+        of: &ast::Expr,
+        name: &Name,
+        arrow: bool,
+        span: Span,
+    ) -> Outcome<Place> {
         let (pointer, ty) = match (self.operand(of)?, arrow) {
-            (Operand::Place(Place { target: Target::Memory(pointer), ty: ty @ Ty { kind: Kind::Struct(_), .. }, .. }), false) => (pointer, ty),
+            (
+                Operand::Place(Place {
+                    target: Target::Memory(pointer),
+                    ty: ty @ Ty { kind: Kind::Struct(_), .. },
+                    ..
+                }),
+                false,
+            ) => (pointer, ty),
             (operand, _) => {
                 let value = self.read_operand(operand);
                 // A struct that is only a value cannot be changed.
@@ -168,12 +201,17 @@ impl Checker<'_> {
             (_, Some(Ty { kind: Kind::Struct(_), .. }), _) => {
                 return Err(self.error(of.span, "this is a pointer to a struct; use `->`"));
             }
-            _ => return Err(self.mismatch(&Value::new(pointer, ty.unqualified(), of.span), "a struct")),
+            _ => {
+                return Err(
+                    self.mismatch(&Value::new(pointer, ty.unqualified(), of.span), "a struct")
+                );
+            }
         };
         let steps = self.find_member(id, name)?;
         let pointer = steps.iter().fold(pointer, |pointer, &step| field(pointer, step, span));
         let type_of = |step: &Step| &self.records[step.owner.0 as usize].types[step.field];
-        let qualifiers = steps.iter().fold(qualifiers, |outer, step| outer | type_of(step).qualifiers);
+        let qualifiers =
+            steps.iter().fold(qualifiers, |outer, step| outer | type_of(step).qualifiers);
         let last = &steps[steps.len() - 1];
         let fields = &self.unit[last.owner].fields;
         // Real C reaches past the end of such arrays on purpose.
@@ -200,13 +238,19 @@ fn element_of(start: Expr, index: Expr, len: u32, stride: u32, limit: Limit, spa
         let ty = index.ty;
         Expr::new(ExprKind::Bound(index.into(), len), ty, span)
     };
-    match (limit, start.kind) {
-        (Limit::Row, ExprKind::Offset(member, row, _)) if let ExprKind::Bound(row, rows) = &row.kind => {
-            let before = to_scalar(Expr::clone(row), Scalar::I64).binary(Op::Scale, Expr::number(Scalar::I64, len.into(), span), span);
+    match (limit, &start.kind) {
+        (Limit::Row, ExprKind::Offset(member, row, _))
+            if let ExprKind::Bound(row, rows) = &row.kind =>
+        {
+            let before = to_scalar(Expr::clone(row), Scalar::I64).binary(
+                Op::Scale,
+                Expr::number(Scalar::I64, len.into(), span),
+                span,
+            );
             let flat = before.binary(Op::LAdd, to_scalar(index, Scalar::I64), span);
-            member.offset(bound(flat, rows * len), stride)
+            Expr::clone(member).offset(bound(flat, rows * len), stride)
         }
-        (Limit::Member, kind) => Expr { kind, ..start }.offset(bound(index, len), stride),
-        (_, kind) => Expr { kind, ..start }.offset(index, stride),
+        (Limit::Member, _) => start.offset(bound(index, len), stride),
+        _ => start.offset(index, stride),
     }
 }

@@ -58,7 +58,11 @@ impl Checker<'_> {
         let id = match (known, tag) {
             (Some(Ty { kind: Kind::Struct(id), .. }), _) if suits(id) => id,
             (Some(other), Some(tag)) => {
-                let message = format!("the tag `{}` is already defined, as `{}`", tag.text, self.spell(&other));
+                let message = format!(
+                    "the tag `{}` is already defined, as `{}`",
+                    tag.text,
+                    self.spell(&other)
+                );
                 return Err(self.error(tag.span, message));
             }
             _ => self.new_struct(definition, span),
@@ -76,7 +80,14 @@ impl Checker<'_> {
         let tag = definition.tag.as_ref().map(|tag| tag.text.clone());
         self.innermost().tags.extend(tag.clone().map(|tag| (tag, Kind::Struct(id).into())));
         let (names, is_union) = (Vec::from_iter(tag), definition.is_union);
-        self.unit.structs.push(Struct { names, fields: vec![], is_union, size: 1, alignment: 1, span });
+        self.unit.structs.push(Struct {
+            names,
+            fields: vec![],
+            is_union,
+            size: 1,
+            alignment: 1,
+            span,
+        });
         self.records.push(Record::default());
         id
     }
@@ -94,7 +105,9 @@ impl Checker<'_> {
         for (specifiers, members) in &body.members {
             let base = self.base(specifiers);
             for member in members {
-                let added = base.clone().and_then(|base| self.add_member(&mut plan, specifiers, base, member));
+                let added = base
+                    .clone()
+                    .and_then(|base| self.add_member(&mut plan, specifiers, base, member));
                 plan.record.is_faulty |= added.is_err();
             }
         }
@@ -105,33 +118,56 @@ impl Checker<'_> {
         let size = end.div_ceil(8).next_multiple_of(alignment.into());
         self.check_extent(size, record.depth, span)?;
         let laid_out = &mut self.unit[id];
-        *laid_out = Struct { names: std::mem::take(&mut laid_out.names), fields, size: size as u32, alignment, span, ..*laid_out };
+        *laid_out = Struct {
+            names: std::mem::take(&mut laid_out.names),
+            fields,
+            size: size as u32,
+            alignment,
+            span,
+            ..*laid_out
+        };
         self.records[id.0 as usize] = record;
         Ok(())
     }
 
-    fn add_member(&mut self, plan: &mut Plan, specifiers: &Specifiers, base: Ty, member: &Member) -> Outcome {
+    fn add_member(
+        &mut self,
+        plan: &mut Plan,
+        specifiers: &Specifiers,
+        base: Ty,
+        member: &Member,
+    ) -> Outcome {
         let declarator = &member.declarator;
         let span = if declarator.name.is_some() { declarator.span } else { specifiers.span };
-        if let Some(Ty { kind: Kind::Array(_, None), .. }) = plan.record.types.last().filter(|_| !plan.is_union) {
+        if let Some(Ty { kind: Kind::Array(_, None), .. }) =
+            plan.record.types.last().filter(|_| !plan.is_union)
+        {
             return Err(self.error(span, "nothing can follow an array that has no length"));
         }
         let ty = self.derive(base, &declarator.layers, span)?;
         let size = if let Kind::Array(_, None) = ty.kind { 0 } else { self.size_of(&ty, span)? };
-        let width = member.width.as_ref().map(|width| self.width(width, &ty, declarator.name.is_some())).transpose()?;
+        let width = member
+            .width
+            .as_ref()
+            .map(|width| self.width(width, &ty, declarator.name.is_some()))
+            .transpose()?;
 
         let attributes = [&specifiers.attributes, &declarator.attributes];
-        let is_packed = plan.body.attributes.is_packed || attributes.iter().any(|own| own.is_packed);
+        let is_packed =
+            plan.body.attributes.is_packed || attributes.iter().any(|own| own.is_packed);
         let (natural, asked) = (self.align_of(&ty), self.alignment(&attributes)?);
         let most = plan.body.pack.map_or(u32::MAX, u32::from);
         let alignment = asked.unwrap_or(1).max(if is_packed { 1 } else { natural }).min(most);
 
         let next = if plan.is_union { 0 } else { plan.end };
         let aligned = |bytes: u32| next.next_multiple_of(8 * u64::from(bytes));
-        let straddles = |width| next % (8 * u64::from(natural)) + u64::from(width) > 8 * u64::from(size);
+        let straddles =
+            |width| next % (8 * u64::from(natural)) + u64::from(width) > 8 * u64::from(size);
         let start = match width {
             Some(0) => aligned(natural),
-            Some(width) if straddles(width) && !is_packed && plan.body.pack.is_none() => aligned(alignment),
+            Some(width) if straddles(width) && !is_packed && plan.body.pack.is_none() => {
+                aligned(alignment)
+            }
             Some(_) => asked.map_or(next, |asked| aligned(asked.min(most))),
             None => aligned(alignment),
         };
@@ -141,12 +177,17 @@ impl Checker<'_> {
         }
 
         let names = match (&declarator.name, &ty.kind) {
-            (None, Kind::Struct(inner)) => self.records[inner.0 as usize].by_name.keys().cloned().collect(),
+            (None, Kind::Struct(inner)) => {
+                self.records[inner.0 as usize].by_name.keys().cloned().collect()
+            }
             (name, _) => Vec::from_iter(name.iter().map(|name| name.text.clone())),
         };
         for name in names {
             if plan.record.by_name.insert(name.clone(), plan.fields.len()).is_some() {
-                self.error(declarator.name.as_ref().map_or(span, |name| name.span), format!("this struct already has a member `{name}`"));
+                self.error(
+                    declarator.name.as_ref().map_or(span, |name| name.span),
+                    format!("this struct already has a member `{name}`"),
+                );
             }
         }
         plan.alignment = plan.alignment.max(alignment);
@@ -169,8 +210,12 @@ impl Checker<'_> {
         }
         let least = u32::from(is_named);
         let most = if ty.is_bool() { 1 } else { 8 * ty.stored().size() };
-        let width = u32::try_from(self.integer_constant(expr)?).ok().filter(|width| (least..=most).contains(width));
-        width.ok_or_else(|| self.error(expr.span, format!("this bit-field's width must be from {least} to {most}")))
+        let width = u32::try_from(self.integer_constant(expr)?)
+            .ok()
+            .filter(|width| (least..=most).contains(width));
+        width.ok_or_else(|| {
+            self.error(expr.span, format!("this bit-field's width must be from {least} to {most}"))
+        })
     }
 
     /// The way to the member `name`, through any anonymous members.
@@ -181,12 +226,17 @@ impl Checker<'_> {
             if record.is_faulty {
                 return Err(self.report.earlier());
             }
-            let hint = self.report.suggestion(&name.text, record.by_name.keys().map(|name| &**name));
+            let hint =
+                self.report.suggestion(&name.text, record.by_name.keys().map(|name| &**name));
             let owner = self.spell(&Kind::Struct(id).into());
-            return Err(self.error(name.span, format!("`{owner}` has no member `{}`{hint}", name.text)));
+            return Err(
+                self.error(name.span, format!("`{owner}` has no member `{}`{hint}", name.text))
+            );
         };
         let mut steps = vec![Step { owner: id, field }];
-        if let (Kind::Struct(inner), "") = (&record.types[field].kind, &*self.unit[id].fields[field].name) {
+        if let (Kind::Struct(inner), "") =
+            (&record.types[field].kind, &*self.unit[id].fields[field].name)
+        {
             steps.extend(self.find_member(*inner, name)?);
         }
         Ok(steps)

@@ -82,7 +82,10 @@ impl Checker<'_> {
                 format!("`%{written}` cannot read into `{}`{hint}", self.spell(&wrong.ty)),
             ));
         }
-        let stored = target.as_ref().and_then(|target| target.ty.pointee()).map(|to| to.innermost().stored());
+        let stored = target
+            .as_ref()
+            .and_then(|target| target.ty.pointee())
+            .map(|to| to.innermost().stored());
         let (target, width) = (
             target.map(|it| it.expr),
             int(width.unwrap_or(if letter == b'c' { 1 } else { i32::MAX })),
@@ -112,7 +115,9 @@ impl Checker<'_> {
         let number = self.scratch(Ty::from(wide).array(Some(1)), span);
         let number = self.read_var(number, span);
         let scan = self.helper(helper, vec![number.clone(), width, int(option)], span)?;
-        let store = |(to, scalar): (Expr, Scalar)| to.store(to_scalar(number.load(wide, span), scalar), span);
+        let store = |(to, scalar): (Expr, Scalar)| {
+            to.store(to_scalar(number.load(wide, span), scalar), span)
+        };
         Ok((scan, target.zip(stored).map(store)))
     }
 

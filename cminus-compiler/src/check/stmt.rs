@@ -134,8 +134,15 @@ impl Checker<'_> {
             (_, _, None) => {
                 let at = value.span;
                 let value = self.convert(value, &ty, How::Implicitly)?;
-                if let Some(local) = value.object_in(&self.unit).map(|var| &self.unit[var]).filter(|object| object.home == Home::Local) {
-                    let message = format!("this points to `{}`, which ends when the function returns; let the caller pass the memory in, or use `malloc` or `static`", local.name);
+                if let Some(local) = value
+                    .object_in(&self.unit)
+                    .map(|var| &self.unit[var])
+                    .filter(|object| object.home == Home::Local)
+                {
+                    let message = format!(
+                        "this points to `{}`, which ends when the function returns; let the caller pass the memory in, or use `malloc` or `static`",
+                        local.name
+                    );
                     return Err(self.error(at, message));
                 }
                 return Ok(vec![Stmt::Return(Some(value), span)]);

@@ -215,9 +215,10 @@ impl FunctionType {
     pub fn signature(&self) -> Signature {
         let passing = |ty: &Ty| match &ty.kind {
             Kind::Struct(id) => Passing::Struct(*id),
-            Kind::Pointer(to) if to.function().is_none() => {
-                Passing::Pointer(to.layout(), if to.is_const() { Access::Const } else { Access::Mut })
-            }
+            Kind::Pointer(to) if to.function().is_none() => Passing::Pointer(
+                to.layout(),
+                if to.is_const() { Access::Const } else { Access::Mut },
+            ),
             _ => Passing::Scalar(ty.stored()),
         };
         let result = (!self.result.is_void()).then(|| passing(&self.result));
@@ -283,7 +284,11 @@ impl Checker<'_> {
             }
             Kind::Function(function) => {
                 let params = self.spell_params(function, nesting);
-                return self.spell_around(&function.result, format!("{}({params})", grouped()), nesting);
+                return self.spell_around(
+                    &function.result,
+                    format!("{}({params})", grouped()),
+                    nesting,
+                );
             }
             Kind::Struct(id) => {
                 let keyword = if self.unit[*id].is_union { "union" } else { "struct" };

@@ -35,17 +35,17 @@ pub fn left_out(name: &str) -> Option<&'static str> {
     let is_math = |names| is_among(names, name.strip_suffix('f').unwrap_or(name));
     Some(if is_math("lround llround") {
         "write `(long)round(x)`"
-    } else if is_among("gets strcat strncat strncpy strrchr strstr strpbrk strtok memchr strdup qsort bsearch", name) {
+    } else if is_among(
+        "gets strcat strncat strncpy strrchr strstr strpbrk strtok memchr strdup qsort bsearch",
+        name,
+    ) {
         // An import cannot return a pointer.
         "define it"
     } else if is_among("strtol strtoul strtoll strtoull strtod", name) {
         "define it"
-    } else if is_among(
-        "atoi atol atof rand srand time clock strspn strcspn strnlen modf",
-        name,
-    ) || is_math(
-        "ldexp frexp scalbn rint lrint llrint nearbyint copysign remainder fma fdim",
-    ) || is_math("erf erfc tgamma lgamma nextafter logb ilogb")
+    } else if is_among("atoi atol atof rand srand time clock strspn strcspn strnlen modf", name)
+        || is_math("ldexp frexp scalbn rint lrint llrint nearbyint copysign remainder fma fdim")
+        || is_math("erf erfc tgamma lgamma nextafter logb ilogb")
     {
         "define it, or declare it and supply it from Rust"
     } else {

@@ -46,7 +46,12 @@ pub fn settle(unit: &Unit, body: &mut Vec<Stmt>, hoisted: &mut Vec<Var>) {
 }
 
 /// Says whether `list` still holds a label.
-fn settle_list(unit: &Unit, list: &mut Vec<Stmt>, used: &HashSet<Label>, hoisted: &mut Vec<Var>) -> bool {
+fn settle_list(
+    unit: &Unit,
+    list: &mut Vec<Stmt>,
+    used: &HashSet<Label>,
+    hoisted: &mut Vec<Var>,
+) -> bool {
     list.retain(|stmt| !matches!(stmt, Stmt::Label(label) if !used.contains(label)));
     let mut holds_label = false;
     for stmt in list.iter_mut() {

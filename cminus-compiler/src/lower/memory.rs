@@ -18,17 +18,22 @@ pub fn move_to_memory(unit: &mut Unit, objects: &HashMap<Var, Var>) {
     for (&number, &object) in objects {
         let Variable { name, ty, pointee, span, .. } = &unit[number];
         // A parameter still arrives in this. Nothing else uses it again.
-        let husk = Variable { pointee: *pointee, ..Variable::new(name.clone(), *ty, Home::Local, *span) };
+        let husk =
+            Variable { pointee: *pointee, ..Variable::new(name.clone(), *ty, Home::Local, *span) };
         let whole = std::mem::replace(&mut unit[number], husk);
         unit[object] = Variable { ty: Type::POINTER, object: unit[object].object.take(), ..whole };
     }
     let mover = Mover { variables: &unit.variables, objects };
     for function in &mut unit.functions {
         mover.list(&mut function.body);
-        let copies = function.params.iter().filter_map(|param| {
-            let Variable { ty, span, .. } = mover.variables[param.index()];
-            Some(mover.declare(*objects.get(param)?, Some(Expr::new(ExprKind::Read(*param), ty, span))))
-        });
+        let copies =
+            function.params.iter().filter_map(|param| {
+                let Variable { ty, span, .. } = mover.variables[param.index()];
+                Some(mover.declare(
+                    *objects.get(param)?,
+                    Some(Expr::new(ExprKind::Read(*param), ty, span)),
+                ))
+            });
         function.body.splice(0..0, copies.flatten());
     }
 }
@@ -55,7 +60,9 @@ impl Mover<'_> {
             stmt.exprs_mut().into_iter().for_each(|expr| self.expr(expr, is_used));
             stmt.bodies_mut().into_iter().for_each(|body| self.list(body));
             match stmt {
-                Stmt::Declare(var, value) if let Some(&object) = self.objects.get(&var) => list.extend(self.declare(object, value)),
+                Stmt::Declare(var, value) if let Some(&object) = self.objects.get(&var) => {
+                    list.extend(self.declare(object, value))
+                }
                 _ => list.push(stmt),
             }
         }
@@ -71,7 +78,11 @@ impl Mover<'_> {
             ExprKind::Assign(var, value) if let Some(&object) = self.objects.get(var) => {
                 let value = std::mem::replace(&mut **value, Expr::zero(ty, span));
                 let store = address(object, span).store(value, span);
-                *expr = if is_used { store.then(address(object, span).load(ty.scalar(), span)) } else { store };
+                *expr = if is_used {
+                    store.then(address(object, span).load(ty.scalar(), span))
+                } else {
+                    store
+                };
             }
             _ => {}
         }

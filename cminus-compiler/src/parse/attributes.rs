@@ -77,7 +77,8 @@ impl Parser<'_> {
             "aligned" => found.alignments.push(Alignment::Largest),
             name if is_known_attribute(name) => self.skip_parentheses(),
             name => {
-                let message = format!("C-- has no attribute `{name}`; write what it does in plain C");
+                let message =
+                    format!("C-- has no attribute `{name}`; write what it does in plain C");
                 return Err(self.error(word.span, message));
             }
         }

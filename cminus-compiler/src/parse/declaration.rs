@@ -35,7 +35,11 @@ impl Parser<'_> {
         self.starts_type(self.peek()) && !self.at_name()
     }
 
-    fn function(&mut self, specifiers: Specifiers, mut declarator: Declarator) -> Outcome<StmtKind> {
+    fn function(
+        &mut self,
+        specifiers: Specifiers,
+        mut declarator: Declarator,
+    ) -> Outcome<StmtKind> {
         let was_in_function = std::mem::replace(&mut self.is_in_function, true);
         let body = self.scoped(|parser| {
             if let Some(Layer::Function(params)) = declarator.layers.first_mut() {
@@ -63,7 +67,11 @@ impl Parser<'_> {
         while self.eat("*") {
             pointers.push(Layer::Pointer(self.qualifiers(&mut attributes)?));
         }
-        let is_inner = needs_name || self.ahead(1).is("__attribute__") || !(self.starts_type(self.ahead(1)) || self.ahead(1).is(")") || self.ahead(1).is("..."));
+        let is_inner = needs_name
+            || self.ahead(1).is("__attribute__")
+            || !(self.starts_type(self.ahead(1))
+                || self.ahead(1).is(")")
+                || self.ahead(1).is("..."));
         let (name, mut layers) = if self.is("(") && is_inner {
             self.bump();
             let inner = self.nested(|parser| parser.declarator(needs_name))?;

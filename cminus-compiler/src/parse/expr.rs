@@ -126,7 +126,11 @@ impl Parser<'_> {
         let start = self.bump().span;
         let ty = self.nested(Self::type_name)?;
         self.expect(")")?;
-        if self.is("{") { self.compound_literal(start, ty).map(Subject::Expr) } else { Ok(Subject::Type(ty)) }
+        if self.is("{") {
+            self.compound_literal(start, ty).map(Subject::Expr)
+        } else {
+            Ok(Subject::Type(ty))
+        }
     }
 
     /// `postfix := primary ("[" expr "]" | "(" arguments ")" | ("." | "->") name | "++" | "--")*`

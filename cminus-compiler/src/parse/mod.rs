@@ -122,7 +122,7 @@ impl<'a> Parser<'a> {
             Err(self.report.earlier())
         } else {
             let used_by_functions = std::mem::take(&mut self.used_by_functions);
-Ok(Program { closure, items, unparsed, used_by_functions })
+            Ok(Program { closure, items, unparsed, used_by_functions })
         }
     }
 

@@ -41,7 +41,7 @@ impl Parser<'_> {
                 }
                 _ if class.is_some() => storage = class,
                 "const" | "constexpr" => qualifiers.is_const = true,
-"volatile" => qualifiers.is_volatile = true,
+                "volatile" => qualifiers.is_volatile = true,
                 word if keywords::is_ignored(word) => {}
                 "bool" if has_type => break,
                 word if keywords::is_arithmetic(word) && base.is_none() => {
@@ -140,7 +140,10 @@ impl Parser<'_> {
             if !self.eat(";") {
                 let specifiers = self.specifiers()?;
                 if specifiers.storage.is_some() {
-                    self.error(specifiers.span, "a member cannot be `static`, `extern` or `typedef`");
+                    self.error(
+                        specifiers.span,
+                        "a member cannot be `static`, `extern` or `typedef`",
+                    );
                 }
                 let declared = self.members(&specifiers)?;
                 self.semicolon()?;
@@ -155,7 +158,12 @@ impl Parser<'_> {
 
     /// `members := (declarator? (":" conditional)? ","?)*`
     fn members(&mut self, specifiers: &Specifiers) -> Outcome<Vec<Member>> {
-        let nameless = |span| Declarator { name: None, layers: Vec::new(), attributes: Attributes::default(), span };
+        let nameless = |span| Declarator {
+            name: None,
+            layers: Vec::new(),
+            attributes: Attributes::default(),
+            span,
+        };
         match &specifiers.base {
             Base::Struct(inner) if self.is(";") && inner.tag.is_none() => {
                 return Ok(vec![Member { declarator: nameless(specifiers.span), width: None }]);
@@ -165,7 +173,8 @@ impl Parser<'_> {
         }
         let mut members = Vec::new();
         while members.is_empty() || self.eat(",") {
-            let mut declarator = if self.is(":") { nameless(self.span()) } else { self.named_declarator()? };
+            let mut declarator =
+                if self.is(":") { nameless(self.span()) } else { self.named_declarator()? };
             let width = self.eat(":").then(|| self.conditional()).transpose()?;
             self.attributes(&mut declarator.attributes)?;
             members.push(Member { declarator, width });
@@ -179,7 +188,9 @@ impl Parser<'_> {
         self.attributes(&mut attributes)?;
         let tag = (!self.is("{") && !self.is(":")).then(|| self.name()).transpose()?;
         // Before anything but a type, the colon is a bit-field's.
-        let underlying = (self.starts_type(self.ahead(1)) && self.eat(":")).then(|| self.specifiers()).transpose()?;
+        let underlying = (self.starts_type(self.ahead(1)) && self.eat(":"))
+            .then(|| self.specifiers())
+            .transpose()?;
         let mut constants = self.eat("{").then(Vec::new);
         while let Some(constants) = &mut constants
             && (constants.is_empty() || !self.eat("}"))
@@ -198,7 +209,12 @@ impl Parser<'_> {
         if !attributes.alignments.is_empty() {
             self.error(self.span(), "C-- cannot align an enum; align the variable or the member");
         }
-        Ok(Base::Enum(Box::new(Enum { tag, is_packed: attributes.is_packed, underlying, constants })))
+        Ok(Base::Enum(Box::new(Enum {
+            tag,
+            is_packed: attributes.is_packed,
+            underlying,
+            constants,
+        })))
     }
 }
 

@@ -59,7 +59,7 @@ pub fn value(scalar: Scalar) -> &'static str {
         Scalar::I32 => "i32",
         Scalar::U32 => "u32",
         Scalar::I64 => "i64",
-        Scalar::U64 | Scalar::Size => "u64",
+        Scalar::U64 | Scalar::Size | Scalar::Pointer => "u64",
         Scalar::F32 => "f32",
         Scalar::F64 => "f64",
     }

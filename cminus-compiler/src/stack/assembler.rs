@@ -39,7 +39,13 @@ pub struct Assembler<'a> {
 }
 
 impl<'a> Assembler<'a> {
-    pub fn new(unit: &'a Unit, written: &'a [bool], code: &'a mut Code, vars: &'a mut [Var], names: Names<'a>) -> Self {
+    pub fn new(
+        unit: &'a Unit,
+        written: &'a [bool],
+        code: &'a mut Code,
+        vars: &'a mut [Var],
+        names: Names<'a>,
+    ) -> Self {
         let (known, labels, free_slots, targets, last_span) = Default::default();
         Self {
             unit,
@@ -88,7 +94,9 @@ impl<'a> Assembler<'a> {
 
     /// A parameter that is declared `const` is so for Rust, wherever its value goes.
     fn keep_const_params(&mut self, function: &tree::Function) {
-        for (&param, declared) in function.params.iter().rev().zip(function.signature.params.iter().rev()) {
+        for (&param, declared) in
+            function.params.iter().rev().zip(function.signature.params.iter().rev())
+        {
             if let tree::Passing::Pointer(_, stack::Access::Const) = declared {
                 let var = self.var(param);
                 self.code.variables.to_mut()[var.index()].shape = passing(self.unit, declared);
@@ -120,9 +128,7 @@ impl<'a> Assembler<'a> {
             Instr::Load(var) | Instr::Store(var) => {
                 self.code.variables[var.index()].home == Home::Extern
             }
-            Instr::Get(_) | Instr::Put(_) | Instr::Bound(_) | Instr::CallPointer(_) => {
-                true
-            }
+            Instr::Get(_) | Instr::Put(_) | Instr::Bound(_) | Instr::CallPointer(_) => true,
             _ => matches!(instr, Instr::Call(_) | Instr::CallImport(_) | Instr::Primitive(_)),
         };
         let holds =

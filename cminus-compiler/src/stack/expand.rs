@@ -80,7 +80,6 @@ fn tables(code: &Code) -> String {
         Instr::Get(scalar) => format!("Get(Scalar::{scalar:?})"),
         Instr::Put(scalar) => format!("Put(Scalar::{scalar:?})"),
         Instr::Call(id) => format!("Call({})", functions[id.index()]),
-        Instr::Member(it) => format!("member({}, {}, {}, {})", it.of, it.offset, it.size, it.len),
         Instr::Op(op) => format!("{op:?}"),
         Instr::Primitive(primitive) => format!("{primitive:?}"),
         _ => format!("{instr:?}"),

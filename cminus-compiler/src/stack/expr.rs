@@ -32,7 +32,9 @@ impl Assembler<'_> {
             ExprKind::Load(..) => self.apply(Get(expr.ty.scalar()), expr),
             ExprKind::Store(_, value, _) => self.apply(Put(value.ty.scalar()), expr),
             ExprKind::Offset(_, _, stride) => self.apply(Index(*stride), expr),
-            ExprKind::Member(_, id, field) => self.apply(Member(self.unit[*id].fields[*field].offset), expr),
+            ExprKind::Member(_, id, field) => {
+                self.apply(Member(self.unit[*id].fields[*field].offset), expr)
+            }
             ExprKind::Bound(_, length) => self.apply(Bound(*length), expr),
 
             // Both are 0 or 1, and no one can tell whether the second ran.
@@ -54,7 +56,9 @@ impl Assembler<'_> {
             ExprKind::Let(var, value, body) => self.with_temporary(*var, value, body, Self::expr),
             ExprKind::Call(Callee::Function(id), _) => self.apply(Call(*id), expr),
             ExprKind::Call(Callee::Import(id), _) => self.apply(CallImport(*id), expr),
-            ExprKind::Call(Callee::Primitive(primitive), _) => self.apply(Primitive(*primitive), expr),
+            ExprKind::Call(Callee::Primitive(primitive), _) => {
+                self.apply(Primitive(*primitive), expr)
+            }
             ExprKind::Call(Callee::Pointer, _) => {
                 let signature = self.signature(expr.expected_signature());
                 self.apply(CallPointer(signature), expr);

@@ -30,11 +30,16 @@ fn program(unit: &Unit) -> (Code, Vec<tree::Var>) {
     let globals = globals(unit);
     let written = writes::written_through(unit);
     for &global in &globals {
-        vars[global.index()] = declaration(unit, global, written[global.index()], &mut names, &mut code);
+        vars[global.index()] =
+            declaration(unit, global, written[global.index()], &mut names, &mut code);
     }
     for &global in &globals {
         code.links.to_mut().extend(unit[global].image.links.iter().map(|link| {
-            let target = if let Target::Global(var) = link.target { Target::Global(vars[var.index()]) } else { link.target };
+            let target = if let Target::Global(var) = link.target {
+                Target::Global(vars[var.index()])
+            } else {
+                link.target
+            };
             Link { var: vars[global.index()], offset: link.offset, target, addend: link.addend }
         }));
     }
@@ -58,7 +63,8 @@ fn program(unit: &Unit) -> (Code, Vec<tree::Var>) {
     for function in &unit.functions {
         let is_own = function.linkage != Linkage::Library;
         let name = if is_own { function.name.to_string() } else { callees.claim(&function.name) };
-        Assembler::new(unit, &written, &mut code, &mut vars, Names::inside(&names)).function(function, name);
+        Assembler::new(unit, &written, &mut code, &mut vars, Names::inside(&names))
+            .function(function, name);
     }
     (code, globals)
 }
@@ -78,7 +84,9 @@ fn globals(unit: &Unit) -> Vec<tree::Var> {
     let mut pending = Vec::from_iter((0..wanted.len()).filter(|&index| wanted[index]));
     while let Some(index) = pending.pop() {
         for link in &unit.variables[index].image.links {
-            if let Target::Global(var) = link.target && !std::mem::replace(&mut wanted[var.index()], true) {
+            if let Target::Global(var) = link.target
+                && !std::mem::replace(&mut wanted[var.index()], true)
+            {
                 pending.push(var.index());
             }
         }
@@ -104,7 +112,13 @@ fn computed(unit: &Unit) -> BTreeSet<tree::Var> {
     computed
 }
 
-fn declaration(unit: &Unit, global: tree::Var, is_written: bool, names: &mut Names, code: &mut Code) -> Var {
+fn declaration(
+    unit: &Unit,
+    global: tree::Var,
+    is_written: bool,
+    names: &mut Names,
+    code: &mut Code,
+) -> Var {
     let (variable, var) = (&unit[global], Var(code.variables.len() as u32));
     let name = names.claim(if &*variable.name == LITERAL { "text" } else { &variable.name }).into();
     let home = match variable.home {

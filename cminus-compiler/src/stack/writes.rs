@@ -23,7 +23,8 @@ struct Finder<'a> {
 
 /// For each variable, whether something may write to what it points to.
 pub fn written_through(unit: &Unit) -> Vec<bool> {
-    let mut finder = Finder { unit, sources: vec![Vec::new(); unit.variables.len()], written: Vec::new() };
+    let mut finder =
+        Finder { unit, sources: vec![Vec::new(); unit.variables.len()], written: Vec::new() };
     for link in unit.variables.iter().flat_map(|variable| &variable.image.links) {
         if let crate::tree::Target::Global(var) = link.target {
             finder.written.push(var);
@@ -51,25 +52,45 @@ impl Finder<'_> {
     fn note(&mut self, var: Var, usage: Use) {
         match usage {
             Use::Read => {}
-            Use::Held(holder) if self.unit[holder].home == Home::Local => self.sources[holder.index()].push(var),
+            Use::Held(holder) if self.unit[holder].home == Home::Local => {
+                self.sources[holder.index()].push(var)
+            }
             _ => self.written.push(var),
         }
     }
 
     fn expr(&mut self, expr: &Expr, usage: Use) {
-        if let (ExprKind::Read(var) | ExprKind::Assign(var, _), Type::POINTER) = (&expr.kind, expr.ty) {
+        if let (ExprKind::Read(var) | ExprKind::Assign(var, _), Type::POINTER) =
+            (&expr.kind, expr.ty)
+        {
             self.note(*var, usage);
         }
         for (index, operand) in expr.operands().enumerate() {
             let usage = match (&expr.kind, index) {
                 (ExprKind::Assign(var, _) | ExprKind::Let(var, ..), 0) => Use::Held(*var),
-                (ExprKind::Call(Callee::Function(id), _), _) => Use::Held(self.unit[*id].params[index]),
-                (ExprKind::Call(Callee::Primitive(Primitive::Print | Primitive::Compare | Primitive::Parse), _), _)
+                (ExprKind::Call(Callee::Function(id), _), _) => {
+                    Use::Held(self.unit[*id].params[index])
+                }
+                (
+                    ExprKind::Call(
+                        Callee::Primitive(Primitive::Print | Primitive::Compare | Primitive::Parse),
+                        _,
+                    ),
+                    _,
+                )
                 | (ExprKind::Call(Callee::Primitive(Primitive::Move), _), 1)
                 | (ExprKind::Load(..) | ExprKind::Sequence(..), 0)
                 | (ExprKind::Keep(..), 1) => Use::Read,
-                (ExprKind::Binary(op, ..), _) if op.result() == cminus_runtime::Scalar::Bool => Use::Read,
-                (ExprKind::Call(..) | ExprKind::Store(..) | ExprKind::Convert(_) | ExprKind::Binary(..), _) => Use::Written,
+                (ExprKind::Binary(op, ..), _) if op.result() == cminus_runtime::Scalar::Bool => {
+                    Use::Read
+                }
+                (
+                    ExprKind::Call(..)
+                    | ExprKind::Store(..)
+                    | ExprKind::Convert(_)
+                    | ExprKind::Binary(..),
+                    _,
+                ) => Use::Written,
                 _ => usage,
             };
             self.expr(operand, usage);

@@ -53,8 +53,12 @@ pub fn evaluate<S: State>(expr: &Expr, unit: &Unit, state: &mut S) -> Result<u64
             let effect = Effect::Store(eval(pointer)?, value.ty.scalar(), eval(value)?);
             return state.perform(effect, expr);
         }
-        ExprKind::Offset(pointer, index, stride) => Ok(address::indexed(eval(pointer)?, eval(index)? as i64, *stride)),
-        ExprKind::Member(pointer, id, field) => Ok(eval(pointer)?.wrapping_add(unit[*id].fields[*field].offset.into())),
+        ExprKind::Offset(pointer, index, stride) => {
+            Ok(address::indexed(eval(pointer)?, eval(index)? as i64, *stride))
+        }
+        ExprKind::Member(pointer, id, field) => {
+            Ok(eval(pointer)?.wrapping_add(unit[*id].fields[*field].offset.into()))
+        }
         ExprKind::Bound(index, length) => {
             let index = eval(index)?;
             memory::bound(index as i64, *length).map(|()| index)

@@ -188,7 +188,9 @@ impl Expr {
     pub fn object_in(&self, unit: &super::Unit) -> Option<Var> {
         match &self.kind {
             ExprKind::Read(var) => unit[*var].object.as_ref().map(|_| *var),
-            ExprKind::Offset(base, ..) | ExprKind::Member(base, ..) | ExprKind::Sequence(_, base) => base.object_in(unit),
+            ExprKind::Offset(base, ..)
+            | ExprKind::Member(base, ..)
+            | ExprKind::Sequence(_, base) => base.object_in(unit),
             _ => None,
         }
     }

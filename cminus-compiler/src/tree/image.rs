@@ -53,9 +53,13 @@ impl Image {
     /// Adds all of `other`, at `offset`.
     pub fn push_all(&mut self, offset: u32, other: &Self) {
         for (start, bytes) in &other.runs {
-            bytes.iter().zip(offset + start..).for_each(|(&byte, at)| self.push(at, Scalar::U8, byte.into()));
+            bytes
+                .iter()
+                .zip(offset + start..)
+                .for_each(|(&byte, at)| self.push(at, Scalar::U8, byte.into()));
         }
-        self.links.extend(other.links.iter().map(|link| Link { offset: offset + link.offset, ..*link }));
+        self.links
+            .extend(other.links.iter().map(|link| Link { offset: offset + link.offset, ..*link }));
     }
 
     pub fn runs(&self) -> &[(u32, Vec<u8>)] {

@@ -12,8 +12,8 @@ mod print;
 mod stmt;
 mod walk;
 
-pub use cminus_runtime::{Access, FuncId, ImportId, Label, Scalar, Target, Var};
 pub use calls::CallGraph;
+pub use cminus_runtime::{Access, FuncId, ImportId, Label, Scalar, Target, Var};
 pub(crate) use conversion::conversion;
 pub(crate) use evaluate::{Effect, State, evaluate};
 pub use expr::{Callee, Expr, ExprKind, Volatility};

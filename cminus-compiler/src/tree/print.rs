@@ -137,7 +137,9 @@ impl Unit {
             Some(layout) => {
                 format!("{}: {}[{}]", variable.name, self.item_name(layout.item), layout.len())
             }
-            None if let Some(item) = variable.pointee => format!("{}: {}*", variable.name, self.item_name(item)),
+            None if let Some(item) = variable.pointee => {
+                format!("{}: {}*", variable.name, self.item_name(item))
+            }
             None => format!("{}: {}", variable.name, self.name_of(variable.ty)),
         }
     }

@@ -88,7 +88,10 @@ impl Stmt {
 
     /// Whether `list` has a label, at any depth.
     pub fn holds_label(list: &[Self]) -> bool {
-        list.iter().any(|stmt| matches!(stmt, Self::Label(_)) || stmt.bodies().into_iter().any(|body| Self::holds_label(body)))
+        list.iter().any(|stmt| {
+            matches!(stmt, Self::Label(_))
+                || stmt.bodies().into_iter().any(|body| Self::holds_label(body))
+        })
     }
 
     /// Whether `list` plainly ends in a jump.

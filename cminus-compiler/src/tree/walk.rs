@@ -3,7 +3,9 @@
 use super::{Callee, Effect, Expr, FuncId, Home, Label, Scalar, State, Stmt, Unit, Var, evaluate};
 use crate::{Span, large_stack};
 use cminus_runtime::memory::{Extent, Global, Origin, address};
-use cminus_runtime::{Console, Host, ImportId, MAX_DEPTH, Memory, Signature, Trap, TrapKind, World};
+use cminus_runtime::{
+    Console, Host, ImportId, MAX_DEPTH, Memory, Signature, Trap, TrapKind, World,
+};
 use std::collections::HashMap;
 
 /// The walker's own recursion moves to another stack when it has used this much of one.
@@ -15,7 +17,13 @@ pub fn walk(unit: &Unit, console: &mut dyn Console, fuel: i64) -> Option<Result<
     let entry = unit.entry?;
     let mut memory = match load(unit) {
         Ok(memory) => memory,
-        Err(kind) => return Some(Err(Trap::new(kind, unit.position(Span::default()).unwrap_or_default(), None))),
+        Err(kind) => {
+            return Some(Err(Trap::new(
+                kind,
+                unit.position(Span::default()).unwrap_or_default(),
+                None,
+            )));
+        }
     };
     let mut host = ConsoleOnly(console);
     let taken = unit.call_graph().by_signature.into_values().flatten();
@@ -24,7 +32,12 @@ pub fn walk(unit: &Unit, console: &mut dyn Console, fuel: i64) -> Option<Result<
         outlines: &Vec::from_iter(unit.functions.iter().map(Outline::of)),
         signatures: taken.map(|id| (id, unit.signature_of(id))).collect(),
         world: World { memory: &mut memory, host: &mut host, fuel, max_depth: MAX_DEPTH },
-        values: unit.variables.iter().zip(0..).map(|(variable, number)| first_value(variable, number)).collect(),
+        values: unit
+            .variables
+            .iter()
+            .zip(0..)
+            .map(|(variable, number)| first_value(variable, number))
+            .collect(),
         depth: 0,
         stack_top: stack_position(),
         stacks: 1,
@@ -66,7 +79,9 @@ fn load(unit: &Unit) -> Result<Memory, TrapKind> {
         end += extent.size;
     }
     let mut memory = Memory::new(&globals)?;
-    for (variable, global) in unit.variables.iter().zip(globals).filter(|(_, global)| global.extent.size > 0) {
+    for (variable, global) in
+        unit.variables.iter().zip(globals).filter(|(_, global)| global.extent.size > 0)
+    {
         let bytes = &mut memory.globals_mut()[global.offset as usize..];
         for (offset, run) in variable.image.runs() {
             bytes[*offset as usize..][..run.len()].copy_from_slice(run);
@@ -122,7 +137,11 @@ impl Outline {
         for (index, stmt) in list.iter().enumerate() {
             match stmt {
                 Stmt::Declare(var, _) => self.locals.push(*var),
-                Stmt::Label(label) => _ = self.paths.insert(*label, [&path[..], &[Turn { stmt: index, body: 0 }]].concat()),
+                Stmt::Label(label) => {
+                    _ = self
+                        .paths
+                        .insert(*label, [&path[..], &[Turn { stmt: index, body: 0 }]].concat())
+                }
                 _ => {}
             }
             for (body, stmts) in stmt.bodies().into_iter().enumerate() {
@@ -172,7 +191,8 @@ impl Walker<'_> {
         let mark = self.world.memory.mark();
         for &var in locals {
             if let Some(extent) = extent(unit, &unit[var]) {
-                self.values[var.index()] = self.world.memory.push(Origin::Local, extent).map_err(|kind| (kind, span))?;
+                self.values[var.index()] =
+                    self.world.memory.push(Origin::Local, extent).map_err(|kind| (kind, span))?;
             }
         }
         unit[id].params.iter().zip(args).for_each(|(var, arg)| self.values[var.index()] = arg);
@@ -204,7 +224,11 @@ impl Walker<'_> {
     fn callee(&self, pointer: u64, call: &Expr) -> Result<FuncId, TrapKind> {
         let id = FuncId(address::function_at(pointer).ok_or(TrapKind::NotAFunction)?);
         let signature = self.signatures.get(&id).ok_or(TrapKind::NotAFunction)?;
-        if *signature == call.expected_signature() { Ok(id) } else { Err(TrapKind::WrongFunctionType) }
+        if *signature == call.expected_signature() {
+            Ok(id)
+        } else {
+            Err(TrapKind::WrongFunctionType)
+        }
     }
 
     /// Runs `list` from the label at the end of `path`.
@@ -215,8 +239,14 @@ impl Walker<'_> {
             None => Flow::Next,
         };
         let flow = match (stmt, flow) {
-            (Stmt::Block(Some(label), _) | Stmt::Loop(label, ..), Flow::Break(to)) if to == *label => Flow::Next,
-            (Stmt::Loop(label, ..), _) if flow == Flow::Next || flow == Flow::Continue(*label) => self.stmt(stmt, span)?,
+            (Stmt::Block(Some(label), _) | Stmt::Loop(label, ..), Flow::Break(to))
+                if to == *label =>
+            {
+                Flow::Next
+            }
+            (Stmt::Loop(label, ..), _) if flow == Flow::Next || flow == Flow::Continue(*label) => {
+                self.stmt(stmt, span)?
+            }
             _ => flow,
         };
         if flow == Flow::Next { self.list(rest, span) } else { Ok(flow) }
@@ -285,7 +315,9 @@ impl Walker<'_> {
 
     fn clear(&mut self, var: Var) -> Result<(), TrapKind> {
         match &self.unit[var].object {
-            Some(layout) => self.world.clear(self.values[var.index()], self.unit.size_of(layout).into())?,
+            Some(layout) => {
+                self.world.clear(self.values[var.index()], self.unit.size_of(layout).into())?
+            }
             None => self.values[var.index()] = 0,
         }
         Ok(())
@@ -318,14 +350,18 @@ impl State for Walker<'_> {
                 Ok(value)
             }
             Effect::Clear(var) => self.clear(var).map(|()| 0),
-            Effect::Store(address, scalar, word) => self.world.memory.put(address, scalar, word).map(|()| 0),
+            Effect::Store(address, scalar, word) => {
+                self.world.memory.put(address, scalar, word).map(|()| 0)
+            }
             Effect::Call(Callee::Function(id), args) => return self.call(id, args, expr.span),
             Effect::Call(Callee::Pointer, mut args) => match self.callee(args.remove(0), expr) {
                 Ok(id) => return self.call(id, args, expr.span),
                 Err(kind) => Err(kind),
             },
             Effect::Call(Callee::Import(_), _) => Err(TrapKind::ImportFailed),
-            Effect::Call(Callee::Primitive(primitive), args) => primitive.run(&args, &mut self.world),
+            Effect::Call(Callee::Primitive(primitive), args) => {
+                primitive.run(&args, &mut self.world)
+            }
         };
         outcome.map_err(|kind| (kind, expr.span))
     }
