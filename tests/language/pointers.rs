@@ -62,3 +62,11 @@ agree!(a_pointer_returns_through_a_cycle_of_functions, prints "7\n", {
     int x = 7;
     printi(*b(&x, 3));
 });
+
+agree!(a_pointer_to_a_member_has_the_bounds_of_its_object, prints "1\n", {
+    struct { int a[2], b; } s; int *p = s.a; p[2] = 1; printi(s.b);
+});
+
+agree!(pointers_into_two_objects_are_ordered, prints "0\n1\n", {
+    int a[1], b[1]; printi(a + 1 == b); printi((a < b) + (b < a));
+});

@@ -17,22 +17,13 @@ agree!(a_row_whose_offset_would_wrap, prints "", traps OutOfBounds { index: 1 <<
     int m[2][4], i = 1 << 30; m[i][0] = 1;
 });
 
-agree!(a_long_row_whose_offset_would_wrap, prints "",
-    traps OutOfBounds { index: i64::MAX, length: 8 }, {
+agree!(a_long_row_whose_offset_would_wrap, prints "", traps WildPointer, {
     int m[2][4]; long i = 1L << 62; m[i][0] = 1;
-});
-
-agree!(a_member_has_bounds_of_its_own, prints "", traps OutOfBounds { index: 2, length: 2 }, {
-    struct { int a[2], b; } s; int *p = s.a; p[2] = 1;
 });
 
 agree!(the_first_of_two_traps, prints "", traps NullPointer, {
     struct node { int a[2]; } *p = NULL; int zero;
     for (int i = 0; i < 2; i++) p->a[i] = 1 / zero;
-});
-
-agree!(pointers_into_two_objects, prints "0\n", traps UnrelatedPointers, {
-    int a[1], b[1]; printi(a + 1 == b); printi(a < b);
 });
 
 agree!(mem_functions_count_in_bytes, prints "", traps OutOfBounds { index: 8, length: 8 }, {
