@@ -1,20 +1,18 @@
 //! The fast engines of cminus. Use them through the `cminus` crate: this interface may change.
 //!
 //! ```text
-//! Stack code ─ translate ─ register code ─ optimise ─ check ─┬─ threaded VM
-//!                                                            └─ JIT
+//! Stack code ─ translate ─ register code ─ optimise ─ prepare ─ check ─┬─ threaded VM
+//!                                                                      └─ JIT
 //! ```
 //!
 //! # Safety
 //!
-//! An engine keeps its own state in the machine's memory, and takes a pointer's bounds as they are
-//! given. So `run` is `unsafe`, and its caller promises that:
+//! An engine remembers where the bytes of some objects are. So `run` is `unsafe`, and its caller
+//! promises that:
 //!
-//! - the register code was made by this crate, with at most calls to imports added;
-//! - the memory is the one that `new` was given, and neither the caller nor the host has replaced
-//!   it, freed what `new` put there, or written to anything but globals and the arguments' objects;
-//! - each pointer argument is null, or has an object that was allocated in that memory after `new`,
-//!   with elements of the parameter's size.
+//! - the memory is the one that `new` was given, and neither the caller nor the host replaces it;
+//! - while a call waits for fuel, nothing is freed or reallocated in that memory;
+//! - until a call has ended or is abandoned, that memory is not unwound.
 //!
 //! ```compile_fail,E0133
 //! fn resume(vm: &mut cminus_engine::Vm, world: &mut cminus_runtime::World) {
@@ -22,13 +20,13 @@
 //! }
 //! ```
 
-mod check;
+mod fault;
 mod flow;
 pub mod ir;
-mod layout;
 mod liveness;
 mod optimise;
 mod outside;
+mod prepare;
 mod threaded;
 mod translate;
 

@@ -50,3 +50,20 @@ pub fn live_in(function: &Function) -> Option<Vec<Vec<Reg>>> {
     }
     Some(live)
 }
+
+/// For each register, whether some block reads it without having assigned it.
+pub fn outlive_blocks(function: &Function) -> Vec<bool> {
+    let mut assigned_in = vec![None; function.regs as usize];
+    let mut outlives = vec![false; function.regs as usize];
+    for (index, block) in function.blocks.iter().enumerate() {
+        for inst in &block.insts {
+            for reg in inst.reads() {
+                outlives[reg.index()] |= assigned_in[reg.index()] != Some(index);
+            }
+            if let Some(dst) = inst.dst {
+                assigned_in[dst.index()] = Some(index);
+            }
+        }
+    }
+    outlives
+}

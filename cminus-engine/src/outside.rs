@@ -1,25 +1,45 @@
 //! The work that compiled code leaves to ordinary Rust.
 
-use crate::ir::{Outside, object_of};
-use cminus_runtime::{TrapKind, Value, World};
+use crate::ir::Outside;
+use cminus_runtime::memory::{Extent, Origin};
+use cminus_runtime::{Primitive, TrapKind, World};
+
+/// No primitive takes more.
+pub const MAX_PRIMITIVE_PARAMS: usize = {
+    let (mut most, mut number) = (0, 0);
+    while number < Primitive::ALL.len() {
+        let count = Primitive::ALL[number].params().len();
+        most = if count > most { count } else { most };
+        number += 1;
+    }
+    most
+};
 
 impl Outside {
-    /// Does it, and gives the word of its result. Memory may have moved afterwards.
-    #[inline]
-    pub(crate) fn run(self, args: &[Value], world: &mut World) -> Result<u64, TrapKind> {
+    /// Does it, and gives the word of its result. The table may have moved afterwards.
+    #[inline(always)]
+    pub(crate) fn run(self, args: &[u64], world: &mut World) -> Result<u64, TrapKind> {
         match self {
-            Self::Import(import) => return world.host.call(import, args, world.memory),
-            Self::Primitive(primitive) => return primitive.run(args, world),
-            Self::Narrow => return args[0].narrow(args[1].word as u32).map(object_of),
-            Self::Allocate(size, len) => {
-                let base = world.memory.allocate(u64::from(size) * u64::from(len))?;
-                return Ok(object_of(Value::pointer(base, len)));
-            }
-            Self::Clear(size) => {
-                world.clear(args[0].base, u64::from(size) * u64::from(args[0].len))
-            }
-            Self::Release => world.memory.top = args[0].base.max(world.memory.floor),
+            Self::Import(import) => world.host.call(import, args, world.memory),
+            Self::Primitive(primitive) => primitive.run(args, world),
         }
-        Ok(0)
     }
+}
+
+/// A local that has an entry. Its bytes stay allocated until the memory is unwound.
+pub struct Begun {
+    pub address: u64,
+    pub bytes: *mut u8,
+}
+
+#[inline(always)]
+pub fn begin_local(size: u32, element: u32, world: &mut World) -> Result<Begun, TrapKind> {
+    let address = world.memory.push(Origin::Local, Extent { size, element, is_writable: true })?;
+    world.charge(size.into());
+    Ok(Begun { address, bytes: world.memory.entry(address).bytes })
+}
+
+#[inline(always)]
+pub fn end_local(world: &mut World) {
+    world.memory.release(world.memory.mark().saturating_sub(1));
 }

@@ -1,7 +1,7 @@
 //! The instructions of register code.
 
-use super::Site;
-use cminus_runtime::{FuncId, ImportId, Member, Op, Primitive, Scalar};
+use super::{Access, LocalId, Site, Step, Via};
+use cminus_runtime::{FuncId, ImportId, Op, Primitive, SignatureId, Var};
 use std::ops::{Deref, DerefMut};
 
 /// A register of one function.
@@ -83,32 +83,37 @@ pub enum Kind {
     Op(Op),
     /// `b` if `a` is not zero, or else `c`.
     Select,
-    /// The global number at this address.
-    Read(u32),
-    /// Sets the global number at this address to `a`.
-    Write(u32),
+    /// A global that is no array.
+    Read(Var),
+    /// Sets such a global to `a`.
+    Write(Var),
 
-    /// Element `b` of the object `a`. Traps out of bounds.
-    Load(Element),
-    /// Sets element `b` of the object `a` to `c`. Traps out of bounds.
-    Store(Element),
-    /// Traps unless the object `a` has an element `b`.
-    Check,
-    /// A member of element `b` of the object `a`, as an object. It is null out of bounds.
-    Field(Member),
-    /// The object `a`, whose elements have this size, as bytes.
-    Bytes(u32),
-    /// Traps unless `a` and `b` are one object.
-    Related,
+    /// The pointer `a + b × stride`.
+    Index(Step),
+    /// Traps unless `a` is an index into so many elements.
+    Bound(u32),
+    /// The number at the pointer `a` and the index `b`. Traps outside a live object.
+    Load(Access),
+    /// Sets that number to `c`. Traps outside a live object, and in one that is read-only.
+    Store(Access),
+    /// Looks up the pointer `a`, for the accesses that name this number. Only the engines add these.
+    Find(u32),
 
-    /// This word of what the function was passed. These come first.
+    /// Makes a local, all zeros, and gives its address. Without a destination it needs no entry.
+    Begin(LocalId),
+    /// Sets a local to zeros again.
+    Clear(LocalId),
+    /// Ends a local, which is the latest that has begun.
+    End(LocalId),
+
+    /// The parameter with this number. These come first.
     Param(u32),
-    /// Passes the number `a`, or the pointer `a b`, to the call that these stand just before.
+    /// Passes `a` to the call that these stand just before.
     Pass,
-    /// The function's result, or the index of that pointer.
+    /// The function's result.
     Call(FuncId),
-    /// The object of the pointer that the call just before this returned.
-    Returned,
+    /// The result of the function that `a` points to. Traps unless it has this signature.
+    CallPointer(SignatureId),
     /// A call out of the engine.
     Outside(Outside),
 
@@ -118,32 +123,8 @@ pub enum Kind {
     Branch(Op),
     /// Goes to the target after the place of `a` in this table, or else to the first.
     Switch(u32),
-    /// Returns nothing, the number `a`, or the pointer `a b`.
+    /// Returns `a`, or nothing.
     Return,
-}
-
-/// Which bytes of an object's element a load or store touches.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Element {
-    /// What they hold.
-    pub scalar: Scalar,
-    /// The size of an element.
-    pub stride: u32,
-    /// Where they start in it.
-    pub offset: u32,
-}
-
-impl Element {
-    /// What storing a value here and loading it again does to it.
-    pub(crate) fn narrowing(self) -> Kind {
-        match (self.scalar.size(), self.scalar.is_signed()) {
-            (1, true) => Kind::Op(Op::I2B),
-            (1, false) => Kind::Op(Op::I2UB),
-            (2, true) => Kind::Op(Op::I2S),
-            (2, false) => Kind::Op(Op::I2US),
-            _ => Kind::Move,
-        }
-    }
 }
 
 /// The work that is left to ordinary Rust.
@@ -153,14 +134,6 @@ pub enum Outside {
     Import(ImportId),
     /// A primitive.
     Primitive(Primitive),
-    /// The object of the Stack instruction `narrow`.
-    Narrow,
-    /// Sets an array with this size of element to zero.
-    Clear(u32),
-    /// A new array with this size of element and this length, as an object.
-    Allocate(u32, u32),
-    /// Frees an array, and all that were allocated after it.
-    Release,
 }
 
 impl Inst {
@@ -179,9 +152,37 @@ impl Inst {
         self.args.iter().filter_map(|arg| arg.reg())
     }
 
-    /// What a `Pass` passes, as an index and an object. A number's object is null.
-    pub(crate) fn passed_pair(&self) -> [Operand; 2] {
-        [self.args[0], self.args.get(1).copied().unwrap_or(Operand::Const(0))]
+    /// What it touches, if it is a load or a store.
+    pub fn access(&self) -> Option<Access> {
+        match self.kind {
+            Kind::Load(access) | Kind::Store(access) => Some(access),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn access_mut(&mut self) -> Option<&mut Access> {
+        match &mut self.kind {
+            Kind::Load(access) | Kind::Store(access) => Some(access),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn is_store(&self) -> bool {
+        matches!(self.kind, Kind::Store(_))
+    }
+
+    /// The local that it names.
+    pub fn local(mut self) -> Option<LocalId> {
+        self.local_mut().copied()
+    }
+
+    pub(crate) fn local_mut(&mut self) -> Option<&mut LocalId> {
+        match &mut self.kind {
+            Kind::Begin(id) | Kind::Clear(id) | Kind::End(id) => Some(id),
+            Kind::Load(Access { via: Via::Local(id), .. })
+            | Kind::Store(Access { via: Via::Local(id), .. }) => Some(id),
+            _ => None,
+        }
     }
 
     pub(crate) fn touches(&self, reg: Reg) -> bool {
@@ -192,13 +193,18 @@ impl Inst {
     pub(crate) fn is_pure(&self) -> bool {
         match self.kind {
             Kind::Op(op) => !op.divides() || matches!(self.args[1], Operand::Const(1..)),
-            Kind::Move | Kind::Select | Kind::Field(_) | Kind::Bytes(_) => true,
+            Kind::Move | Kind::Select | Kind::Index(_) => true,
             _ => false,
         }
     }
 
-    /// Whether any code or memory can change while it runs.
+    /// Whether other code runs, so that any memory can change.
     pub(crate) fn is_call(&self) -> bool {
-        matches!(self.kind, Kind::Call(_) | Kind::Outside(_))
+        matches!(self.kind, Kind::Call(_) | Kind::CallPointer(_) | Kind::Outside(_))
+    }
+
+    /// Whether a copy of it is cheap, and allowed: a local begins in one place.
+    pub(crate) fn can_repeat(&self) -> bool {
+        !self.is_call() && !matches!(self.kind, Kind::Begin(_) | Kind::End(_))
     }
 }

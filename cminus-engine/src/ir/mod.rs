@@ -1,16 +1,19 @@
 //! Register code: three-address instructions in basic blocks.
 //!
-//! A register holds one word, and may be assigned many times. A pointer is two: its index, and its
-//! object, which has the address in its low half and the length in its high half.
+//! A register holds one word, and may be assigned many times. A pointer is a word like any other.
 
+mod access;
 mod inst;
+mod named;
 mod sites;
 
-pub use inst::{Args, Element, Inst, Kind, Operand, Outside, Reg};
+pub use access::{Access, Step, Via};
+pub use inst::{Args, Inst, Kind, Operand, Outside, Reg};
+pub use named::{Named, Object};
 pub use sites::{Site, Sites};
 
-use cminus_runtime::Value;
-use std::ops::Range;
+use cminus_runtime::Var;
+use cminus_runtime::memory::Extent;
 
 /// A whole program. Its functions have the numbers that they have in the Stack code.
 #[derive(Clone, Default)]
@@ -21,10 +24,6 @@ pub struct Program {
     pub tables: Vec<Vec<i64>>,
     /// Where the instructions came from.
     pub sites: Sites,
-    /// The addresses, just above the globals, of the arrays of functions that do not recurse.
-    pub(crate) arrays: Range<u32>,
-    /// Where each of those starts.
-    pub(crate) fixed_arrays: Vec<u32>,
 }
 
 /// One function.
@@ -34,12 +33,31 @@ pub struct Function {
     pub blocks: Vec<Block>,
     /// How many registers it has.
     pub regs: u32,
-    /// For each word that it takes: if that is an object, the size of its elements.
-    pub(crate) params: Vec<Option<u32>>,
-    /// If it returns a pointer, the size of the elements.
-    pub(crate) returned_object: Option<u32>,
-    /// Functions that can call one another, or themselves, share a number here.
-    pub(crate) cycle: Option<u32>,
+    /// Its arrays and structs, and those of the functions that were inlined in it.
+    pub locals: Vec<Local>,
+    /// Whether it can call itself without going through a pointer.
+    pub(crate) recurses: bool,
+}
+
+/// A place in [`Function::locals`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct LocalId(pub u32);
+
+impl LocalId {
+    /// Its number.
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// A variable that lies in memory for the length of a call.
+#[derive(Clone, Copy, Debug)]
+pub struct Local {
+    /// The variable of the Stack code.
+    pub var: Var,
+    pub(crate) extent: Extent,
+    /// Whether it lies in its call's frame, with no entry and no address.
+    pub(crate) is_in_frame: bool,
 }
 
 /// Instructions that run one after another. Only the last goes elsewhere.
@@ -67,6 +85,17 @@ impl Function {
 
     pub(crate) fn size(&self) -> usize {
         self.blocks.iter().map(|block| block.insts.len()).sum()
+    }
+
+    /// For each local, whether its address is kept.
+    pub(crate) fn locals_with_addresses(&self) -> Vec<bool> {
+        let mut has_address = vec![false; self.locals.len()];
+        for inst in self.insts() {
+            if let Kind::Begin(id) = inst.kind {
+                has_address[id.index()] |= inst.dst.is_some();
+            }
+        }
+        has_address
     }
 
     /// For each register, how many instructions assign it.
@@ -106,20 +135,4 @@ impl Block {
         self.insts[last] = Inst::new(Kind::Jump, None, &[], self.insts[last].site);
         self.targets = vec![to];
     }
-}
-
-/// The word for a pointer's object.
-pub fn object_of(pointer: Value) -> u64 {
-    u64::from(pointer.base) | u64::from(pointer.len) << 32
-}
-
-/// Whether an access is to a known object, at a known index inside it.
-pub(crate) fn is_in_bounds(object: Operand, index: Operand) -> bool {
-    let (Operand::Const(object), Operand::Const(index)) = (object, index) else { return false };
-    pointer(index, object).address(1).is_ok()
-}
-
-/// The pointer that two words make.
-pub fn pointer(index: u64, object: u64) -> Value {
-    Value { word: index, base: object as u32, len: (object >> 32) as u32 }
 }

@@ -56,7 +56,7 @@ pub fn choose(
     builder: &mut FunctionBuilder,
 ) -> Vec<(Home, Type)> {
     let definitions = function.definitions();
-    let outlives_block = if effort == Effort::Linear { outlive_blocks(function) } else { vec![] };
+    let outlives_block = if effort == Effort::Linear { liveness::outlive_blocks(function) } else { vec![] };
     let home = |(reg, &ty): (usize, &Type)| {
         let home = match (effort, definitions[reg]) {
             (Effort::Full, 1) => Home::Once(None),
@@ -70,21 +70,4 @@ pub fn choose(
         (home, ty)
     };
     types.iter().enumerate().map(home).collect()
-}
-
-/// For each register, whether some block reads it without having assigned it.
-fn outlive_blocks(function: &Function) -> Vec<bool> {
-    let mut assigned_in = vec![None; function.regs as usize];
-    let mut outlives = vec![false; function.regs as usize];
-    for (index, block) in function.blocks.iter().enumerate() {
-        for inst in &block.insts {
-            for reg in inst.reads() {
-                outlives[reg.index()] |= assigned_in[reg.index()] != Some(index);
-            }
-            if let Some(dst) = inst.dst {
-                assigned_in[dst.index()] = Some(index);
-            }
-        }
-    }
-    outlives
 }

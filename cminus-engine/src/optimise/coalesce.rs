@@ -129,7 +129,7 @@ fn delay_update(insts: &mut [Inst], (copy, original): (Reg, Reg), reads: usize) 
     }
     let is_safe = update.is_pure()
         && end < insts.len()
-        && !matches!(insts[end - 1].kind, Kind::Pass | Kind::Call(_))
+        && !matches!(insts[end - 1].kind, Kind::Pass)
         && !insts[at + 1..end].iter().any(interferes);
     if is_safe {
         insts[at..end].rotate_left(1);

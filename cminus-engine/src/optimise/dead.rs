@@ -1,47 +1,39 @@
-//! Removes what nothing reads, and checks that the next access makes anyway.
+//! Removes what nothing reads.
 //!
 //! ```text
-//! t = add a, 1; check p, i; x = load p, i    →    x = load p, i
+//! t = add a, 1; p = begin v; x = load q    →    begin v; load q
 //! ```
 //!
-//! What can trap stays, so a load that nothing reads becomes a check.
+//! What can trap stays, and so does a local, but both lose their destinations.
 
-use crate::ir::{Function, Inst, Kind};
+use crate::ir::{Function, Kind, Named};
+use cminus_runtime::Verified;
 
-pub fn run(function: &mut Function) {
+pub fn run(function: &mut Function, source: &Verified) {
     let mut uses = function.uses();
-    for block in function.blocks.iter_mut().rev() {
-        let mut kept = block.insts.len();
-        for at in (0..block.insts.len()).rev() {
-            let mut inst = block.insts[at];
+    for index in (0..function.blocks.len()).rev() {
+        let mut insts = std::mem::take(&mut function.blocks[index].insts);
+        insts.reverse();
+        insts.retain_mut(|inst| {
             let is_unread = inst.dst.is_some_and(|dst| {
                 uses[dst.index()] as usize == inst.reads().filter(|&reg| reg == dst).count()
             });
-            if is_unread && matches!(inst.kind, Kind::Load(_)) {
-                (inst.kind, inst.dst) = (Kind::Check, None);
-            }
             let is_idle = inst.kind == Kind::Move && inst.dst == inst.args[0].reg();
-            let is_harmless = inst.is_pure() || matches!(inst.kind, Kind::Read(_));
-            if is_idle
-                || is_unread && is_harmless
-                || inst.kind == Kind::Check && absorb(&inst, &mut block.insts[kept..])
-            {
+            let is_harmless = || {
+                let place =
+                    Named::of(inst, function, source).and_then(|named| named.fixed_place(inst));
+                inst.is_pure() || matches!(inst.kind, Kind::Read(_)) || place.is_some()
+            };
+            if is_idle || is_unread && is_harmless() {
                 inst.reads().for_each(|reg| uses[reg.index()] -= 1);
-            } else {
-                kept -= 1;
-                block.insts[kept] = inst;
+                return false;
             }
-        }
-        block.insts.drain(..kept);
+            if is_unread && matches!(inst.kind, Kind::Load(_) | Kind::Begin(_)) {
+                inst.dst = None;
+            }
+            true
+        });
+        insts.reverse();
+        function.blocks[index].insts = insts;
     }
-}
-
-/// Lets the first thing in `rest` that can be seen make `check`, if it is the same access.
-fn absorb(check: &Inst, rest: &mut [Inst]) -> bool {
-    let is_unseen = |inst: &Inst| inst.is_pure() && inst.dst.is_none_or(|dst| !check.touches(dst));
-    let next = rest.iter_mut().take(8).find(|inst| !is_unseen(inst));
-    let same = next.filter(|it| {
-        matches!(it.kind, Kind::Load(_) | Kind::Store(_)) && it.args[..2] == check.args[..]
-    });
-    same.map(|access| access.site = check.site).is_some()
 }

@@ -10,7 +10,7 @@
 //! folded. It is always safe.
 
 use super::tidy;
-use crate::ir::{Function, Kind};
+use crate::ir::{Function, Inst, Kind};
 
 /// The most instructions to copy, for a loop's test and for any other block.
 const MAX_TEST: usize = 8;
@@ -24,7 +24,7 @@ pub fn run(function: &mut Function) -> bool {
         let Some(to) = function.blocks[index].jump().filter(|&to| to != index) else { continue };
         let target = &function.blocks[to];
         let is_worthwhile = match target.exit().kind {
-            _ if target.insts.iter().any(|inst| inst.is_call()) => false,
+            _ if !target.insts.iter().all(Inst::can_repeat) => false,
             // A test that does not leave the loop would split it into two.
             Kind::Branch(_) if to < index => {
                 target.insts.len() <= MAX_TEST && target.targets.iter().any(|&it| it > index)

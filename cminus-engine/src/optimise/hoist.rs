@@ -40,7 +40,7 @@ pub fn run(function: &mut Function) {
             function.blocks[index].insts.retain(|inst| {
                 let can_move = match inst.dst {
                     Some(dst) => inst.is_pure() && definitions[dst.index()] == 1,
-                    None => is_first && matches!(inst.kind, Kind::Check | Kind::Related),
+                    None => is_first && matches!(inst.kind, Kind::Bound(_)),
                 };
                 let moves = can_move && inst.reads().all(|reg| assigned_in[reg.index()] != header);
                 is_first &= moves || inst.is_pure() || matches!(inst.kind, Kind::Read(_));
@@ -58,7 +58,7 @@ pub fn run(function: &mut Function) {
 
 /// Puts an empty block before each loop, through which all that comes from above enters it.
 /// Says whether there is any loop.
-fn add_preheaders(function: &mut Function) -> bool {
+pub fn add_preheaders(function: &mut Function) -> bool {
     let loops = flow::loops(function);
     if loops.is_empty() {
         return false;

@@ -20,13 +20,13 @@ const HOT: usize = 160;
 const UNROLLED: usize = 150;
 
 pub fn callees(function: &mut Function, program: &mut Program, room: &mut Room) {
-    let cycle = function.cycle;
+    let recurses = function.recurses;
     let mut most_growth = 2 * function.size() + 1000;
     let choose = |id: FuncId, in_loop: bool| {
         let callee = Some(&program.functions[id.index()])
-            .filter(|it| it.cycle.is_none() && (1..=HOT).contains(&it.blocks.len()))?;
+            .filter(|callee| !callee.recurses && (1..=HOT).contains(&callee.blocks.len()))?;
         let size = callee.size();
-        (size <= if in_loop || cycle.is_some() { HOT } else { SMALL }).then_some(())?;
+        (size <= if in_loop || recurses { HOT } else { SMALL }).then_some(())?;
         let growth_left = most_growth.checked_sub(size)?;
         room.take(weight(callee)).then_some(())?;
         most_growth = growth_left;
@@ -41,7 +41,7 @@ pub fn itself(function: &mut Function, id: FuncId, sites: &mut Sites, room: &mut
         let calls = function.insts().filter(|inst| inst.kind == Kind::Call(id)).count();
         calls > 0 && function.size() + calls * size <= UNROLLED
     };
-    if function.cycle.is_none() || !grows(function, function.size()) {
+    if !function.recurses || !grows(function, function.size()) {
         return false;
     }
     let original = function.clone();
@@ -66,14 +66,12 @@ fn inline<'a>(
             continue;
         }
         let Block { insts, targets, rank } = std::mem::take(&mut function.blocks[index]);
-        let (mut current, mut insts) = (index, insts.into_iter().peekable());
+        let mut current = index;
         function.blocks[index].rank = rank;
-        while let Some(inst) = insts.next() {
+        for inst in insts {
             match inst.kind {
                 Kind::Call(id) if let Some(callee) = choose(id, depth > 0) => {
-                    let object =
-                        insts.next_if(|next| next.kind == Kind::Returned).and_then(|next| next.dst);
-                    current = splice(function, current, callee, inst, object, sites);
+                    current = splice(function, current, callee, inst, sites);
                 }
                 _ => function.blocks[current].insts.push(inst),
             }
@@ -91,14 +89,13 @@ fn splice(
     from: usize,
     callee: &Function,
     call: Inst,
-    object: Option<Reg>,
     sites: &mut Sites,
 ) -> usize {
     let (first_reg, first_block) = (function.regs, function.blocks.len());
     let (after, caller) = (first_block + callee.blocks.len(), &mut function.blocks[from]);
     let passes = caller.insts.iter().rev().take_while(|inst| inst.kind == Kind::Pass).count();
     let passes = caller.insts.split_off(caller.insts.len() - passes);
-    let args: Vec<Operand> = passes.iter().flat_map(|pass| pass.args.iter().copied()).collect();
+    let args: Vec<Operand> = passes.iter().map(|pass| pass.args[0]).collect();
     let (jump, rank) = (Inst::new(Kind::Jump, None, &[], call.site), caller.rank);
     caller.insts.push(jump);
     caller.targets = vec![first_block];
@@ -114,18 +111,15 @@ fn splice(
                 ..*inst
             };
             rename_reads(&mut inst, rename);
+            if let Some(local) = inst.local_mut() {
+                local.0 += function.locals.len() as u32;
+            }
             match inst.kind {
                 Kind::Param(index) => {
                     copy.insts.push(inst.with(Kind::Move, &[args[index as usize]]))
                 }
                 Kind::Return => {
-                    let results = [call.dst, object]
-                        .into_iter()
-                        .zip(inst.args.iter())
-                        .filter(|it| it.0.is_some());
-                    copy.insts.extend(
-                        results.map(|(dst, &word)| Inst::new(Kind::Move, dst, &[word], call.site)),
-                    );
+                    copy.insts.extend(call.dst.map(|_| call.with(Kind::Move, &inst.args)));
                     copy.insts.push(jump);
                     copy.targets.push(after);
                 }
@@ -136,5 +130,6 @@ fn splice(
     }
     function.blocks.push(Block { rank, ..Block::default() });
     function.regs += callee.regs;
+    function.locals.extend(&callee.locals);
     after
 }

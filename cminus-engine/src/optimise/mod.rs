@@ -2,12 +2,13 @@
 //!
 //! None changes a result, the output before a trap, or a trap's kind or position.
 
+mod aliases;
 mod budget;
 mod coalesce;
 mod conjunctions;
 mod dead;
 mod duplicate;
-mod hoist;
+pub(crate) mod hoist;
 mod inline;
 mod ranges;
 mod scalars;
@@ -54,9 +55,9 @@ pub fn optimised(source: &Verified) -> Program {
         let mut function = std::mem::take(&mut program.functions[id.index()]);
         budget.spend_on(&mut function, |function, room| {
             inline::callees(function, &mut program, room);
-            improve(function, &program, room);
+            improve(function, &program, source, room);
             if inline::itself(function, id, &mut program.sites, room) {
-                improve(function, &program, room);
+                improve(function, &program, source, room);
             }
         });
         program.functions[id.index()] = function;
@@ -64,15 +65,15 @@ pub fn optimised(source: &Verified) -> Program {
     program
 }
 
-fn improve(function: &mut Function, program: &Program, room: &mut Room) {
+fn improve(function: &mut Function, program: &Program, source: &Verified, room: &mut Room) {
     tidy::run(function);
     // Without webs, no pass knows which registers are assigned once.
     if !webs::run(function) {
         return;
     }
     let propagate = |function: &mut Function| {
-        values::run(function, &program.tables);
-        dead::run(function);
+        values::run(function, &program.tables, source);
+        dead::run(function, source);
         tidy::run(function);
     };
     conjunctions::run(function);
@@ -83,7 +84,7 @@ fn improve(function: &mut Function, program: &Program, room: &mut Room) {
     let mut has_changed = select::run(function) | duplicate::run(function);
     // Unrolling makes indices constant, which frees arrays, which may let an outer loop unroll.
     for round in 0..MAX_ROUNDS {
-        has_changed |= unroll::run(function, room) | scalars::run(function, program);
+        has_changed |= unroll::run(function, room) | scalars::run(function, source);
         if !std::mem::take(&mut has_changed) && round > 0 {
             break;
         }

@@ -1,120 +1,100 @@
 //! Keeps a local struct or array in registers.
 //!
 //! ```text
-//! clear v; store v.x, a; t = load v.x    →    x = 0; x = a; t = x
+//! begin v; store v.x, a; t = load v.x; end v    →    x = 0; x = a; t = x
 //! ```
 //!
-//! Safe where the function only clears it and reaches it at constant places, each always with the
-//! same type. After inlining, that is often so even if its address was passed on.
+//! Safe where nothing reads its address, and it is reached only at constant places, each always
+//! with the same type. After inlining, that is often so even if its address was passed on.
 
-use crate::ir::{self, Function, Inst, Kind, Operand, Outside, Program, Reg};
-use cminus_runtime::Scalar;
-use rustc_hash::FxHashSet;
-use std::collections::BTreeMap;
+use crate::ir::Operand::Const;
+use crate::ir::{Function, Inst, Kind, Named, Reg};
+use cminus_runtime::{Scalar, Verified};
 
-/// The most registers for one array.
+/// The most registers for one local.
 const MAX_PARTS: usize = 32;
 
-/// Says whether it changed anything.
-pub fn run(
-    function: &mut Function,
-    Program { arrays, fixed_arrays: starts, .. }: &Program,
-) -> bool {
-    if arrays.is_empty() {
-        return false;
-    }
-    // The array that a constant would point into, if it were an object.
-    let array_of = |operand: Operand| match operand {
-        Operand::Const(word) if word >> 32 != 0 && arrays.contains(&(word as u32)) => {
-            Some(starts.partition_point(|&it| it <= word as u32) - 1)
-        }
-        _ => None,
-    };
-    // By array and address, the type that is there.
-    let (mut parts, mut escaped) =
-        (BTreeMap::<(usize, usize), Scalar>::new(), FxHashSet::default());
-    let mut cleared = FxHashSet::default();
-    for block in &function.blocks {
-        for (at, inst) in block.insts.iter().enumerate() {
-            let place = fixed_place(inst).zip(inst.args.first().and_then(|&it| array_of(it)));
-            if let Some(((address, scalar), array)) = place
-                && *parts.entry((array, address)).or_insert(scalar) != scalar
-            {
-                escaped.insert(array);
-            }
-            let others = inst
-                .args
-                .iter()
-                .skip(if place.is_some() { 2 } else { 0 })
-                .filter_map(|&it| array_of(it));
-            if clears(&block.insts[at..]) { cleared.extend(others) } else { escaped.extend(others) }
-        }
-    }
-    let parts = Vec::from_iter(parts);
-    for own in parts.chunk_by(|a, b| a.0.0 == b.0.0) {
-        let overlaps =
-            own.windows(2).any(|pair| pair[0].0.1 + pair[0].1.size() as usize > pair[1].0.1);
-        escaped.extend((overlaps || own.len() > MAX_PARTS).then_some(own[0].0.0));
-    }
-    if parts.iter().map(|part| &part.0.0).chain(&cleared).all(|array| escaped.contains(array)) {
-        return false;
-    }
+/// One number in a local.
+#[derive(Clone, Copy, PartialEq)]
+struct Part {
+    place: u32,
+    scalar: Scalar,
+}
 
-    let first_reg = function.regs;
-    function.regs += parts.len() as u32;
-    let reg = |place: usize| Reg(first_reg + place as u32);
-    let free = |operand: Operand| array_of(operand).filter(|array| !escaped.contains(array));
-    for block in &mut function.blocks {
-        let (old, mut at) = (std::mem::take(&mut block.insts), 0);
-        while let Some(&inst) = old.get(at) {
-            let part = fixed_place(&inst).and_then(|(address, _)| {
-                parts.binary_search_by_key(&(free(inst.args[0])?, address), |part| part.0).ok()
-            });
-            match (inst.kind, part) {
-                (Kind::Load(_), Some(part)) => {
-                    block.insts.push(inst.with(Kind::Move, &[reg(part).into()]))
+impl Part {
+    fn overlaps(self, other: Self) -> bool {
+        self.place < other.place + other.scalar.size()
+            && other.place < self.place + self.scalar.size()
+    }
+}
+
+/// Says whether it changed anything.
+pub fn run(function: &mut Function, source: &Verified) -> bool {
+    let parts = find_parts(function, source);
+    if parts.iter().all(Option::is_none) {
+        return false;
+    }
+    let first_regs = Vec::from_iter(parts.iter().map(|own| {
+        let first = function.regs;
+        function.regs += own.as_ref().map_or(0, Vec::len) as u32;
+        first
+    }));
+    for index in 0..function.blocks.len() {
+        let mut insts = Vec::new();
+        for inst in &function.blocks[index].insts {
+            let own = inst
+                .local()
+                .and_then(|id| Some((parts[id.index()].as_ref()?, first_regs[id.index()])));
+            let Some((own, first)) = own else {
+                insts.push(*inst);
+                continue;
+            };
+            let mut regs = own.iter().zip((first..).map(Reg));
+            let touched = part_of(inst, function, source);
+            let reg = regs.clone().find(|(part, _)| Some(**part) == touched).map(|(_, reg)| reg);
+            match (inst.kind, reg) {
+                (Kind::Load(_), Some(reg)) => {
+                    insts.extend(inst.dst.map(|_| inst.with(Kind::Move, &[reg.into()])));
                 }
-                (Kind::Store(element), Some(part)) => {
-                    block.insts.push(Inst::new(
-                        element.narrowing(),
-                        Some(reg(part)),
-                        &inst.args[2..],
-                        inst.site,
-                    ));
+                (Kind::Store(access), _) => {
+                    insts.push(Inst::new(access.narrowing(), reg, &inst.args[2..], inst.site));
                 }
-                _ if clears(&old[at..])
-                    && let Some(array) = free(inst.args[1]) =>
-                {
-                    let own = parts.partition_point(|it| it.0.0 < array)
-                        ..parts.partition_point(|it| it.0.0 <= array);
-                    block.insts.extend(own.map(|part| {
-                        Inst::new(Kind::Move, Some(reg(part)), &[Operand::Const(0)], inst.site)
-                    }));
-                    at += 1;
-                }
-                _ => block.insts.push(inst),
+                (Kind::End(_), _) => {}
+                _ => insts.extend(
+                    regs.by_ref()
+                        .map(|(_, reg)| Inst::new(Kind::Move, Some(reg), &[Const(0)], inst.site)),
+                ),
             }
-            at += 1;
         }
+        function.blocks[index].insts = insts;
     }
     true
 }
 
-/// The address and type of a load or store that cannot trap.
-fn fixed_place(inst: &Inst) -> Option<(usize, Scalar)> {
-    match (inst.kind, &inst.args[..]) {
-        (
-            Kind::Load(it) | Kind::Store(it),
-            &[Operand::Const(object), Operand::Const(index), ..],
-        ) => Some((
-            ir::pointer(index, object).address(it.stride).ok()? + it.offset as usize,
-            it.scalar,
-        )),
-        _ => None,
+/// For each local that is to go, its parts.
+fn find_parts(function: &Function, source: &Verified) -> Vec<Option<Vec<Part>>> {
+    let mut parts = vec![None; function.locals.len()];
+    for (inst, id) in function.insts().filter_map(|inst| Some((inst, inst.local()?))) {
+        let own: &mut Option<Vec<Part>> = &mut parts[id.index()];
+        match inst.kind {
+            Kind::Begin(_) => *own = inst.dst.is_none().then(Vec::new),
+            Kind::Clear(_) | Kind::End(_) => {}
+            _ => match (own.as_mut(), part_of(inst, function, source)) {
+                (Some(known), Some(part)) if known.contains(&part) => {}
+                (Some(known), Some(part))
+                    if known.len() < MAX_PARTS
+                        && !known.iter().any(|other| other.overlaps(part)) =>
+                {
+                    known.push(part);
+                }
+                _ => *own = None,
+            },
+        }
     }
+    parts
 }
 
-/// Whether `insts` starts by passing an array to be cleared.
-fn clears(insts: &[Inst]) -> bool {
-    matches!(insts, [_, Inst { kind: Kind::Outside(Outside::Clear(_)), .. }, ..])
+fn part_of(inst: &Inst, function: &Function, source: &Verified) -> Option<Part> {
+    let place = Named::of(inst, function, source)?.fixed_place(inst)?;
+    Some(Part { place, scalar: inst.access()?.scalar })
 }

@@ -1,9 +1,10 @@
 //! Rewrites one instruction to a cheaper one with the same result, for [`values`](super::values).
 
 use crate::ir::Operand::{self, Const};
-use crate::ir::{self, Element, Inst, Kind, Reg};
+use crate::ir::{Access, Inst, Kind, LocalId, Reg, Step, Via};
 use cminus_runtime::Op::{self, *};
 use cminus_runtime::Scalar;
+use cminus_runtime::memory::address;
 
 /// What is known of the registers just before the instruction.
 pub trait Facts {
@@ -11,6 +12,8 @@ pub trait Facts {
     fn definition(&self, operand: Operand) -> Option<&Inst>;
     /// The most that a register holds, as an unsigned word.
     fn bound(&self, reg: Reg) -> u64;
+    /// The local whose address `operand` is, unless that has ended.
+    fn local_at(&self, operand: Operand) -> Option<LocalId>;
 }
 
 /// For each comparison of longs: its twin for ints, its opposite, and itself with `a` and `b`
@@ -52,7 +55,7 @@ pub fn mirror(op: Op) -> Option<Op> {
     }
 }
 
-fn most(operand: Operand, facts: &impl Facts) -> u64 {
+pub fn most(operand: Operand, facts: &impl Facts) -> u64 {
     match operand {
         Const(word) => word,
         Operand::Reg(reg) => facts.bound(reg),
@@ -69,8 +72,8 @@ pub fn bound(inst: &Inst, facts: &impl Facts) -> u64 {
     match inst.kind {
         Kind::Move => arg(0),
         Kind::Select => arg(1).max(arg(2)),
-        Kind::Load(Element { scalar: Scalar::Bool | Scalar::U8, .. }) => 0xff,
-        Kind::Load(Element { scalar: Scalar::U16, .. }) => 0xffff,
+        Kind::Load(Access { scalar: Scalar::U8, .. }) => 0xff,
+        Kind::Load(Access { scalar: Scalar::U16, .. }) => 0xffff,
         Kind::Op(op) if op.result() == Scalar::Bool => 1,
         Kind::Op(LAnd) => arg(0).min(arg(1)),
         Kind::Op(LOr | LXor) => u64::MAX.unbounded_shr((arg(0) | arg(1)).leading_zeros()),
@@ -107,15 +110,14 @@ pub fn simplify(inst: &Inst, facts: &impl Facts) -> Option<Inst> {
         (Kind::Select, &[Const(test), a, b]) => {
             Some(inst.with(Kind::Move, &[if test != 0 { a } else { b }]))
         }
-        (Kind::Bytes(size), &[Const(object)]) => {
-            constant(ir::object_of(ir::pointer(0, object).bytes(size)))
+        (Kind::Index(step), &[pointer, Const(index)]) => {
+            let distance = address::indexed(0, index as i64, step.stride);
+            Some(inst.with(Kind::Op(LAdd), &[pointer, Const(distance)]))
         }
-        (Kind::Field(member), &[Const(object), Const(index)]) => {
-            constant(ir::pointer(index, object).member(member).map_or(0, ir::object_of))
+        (Kind::Index(step), &[_, index]) => {
+            Some(inst.with(Kind::Index(nearer(step, index, facts)?), &inst.args))
         }
-        (Kind::Load(element) | Kind::Store(element), &[object, index, ..]) => {
-            access(inst, element, object, index, facts)
-        }
+        (Kind::Load(_) | Kind::Store(_), _) => place(inst, facts).or_else(|| unmasked(inst, facts)),
         _ => None,
     }
 }
@@ -201,33 +203,60 @@ fn rotation(inst: &Inst, op: Op, a: Operand, b: Operand, facts: &impl Facts) -> 
     }
 }
 
-/// Reaches a member of a struct without making an object of it, and stores a narrow value unmasked.
-fn access(
-    inst: &Inst,
-    element: Element,
-    object: Operand,
-    index: Operand,
-    facts: &impl Facts,
-) -> Option<Inst> {
-    let mut simpler = *inst;
-    if let (Some(Inst { kind: Kind::Field(member), args, .. }), Const(index)) =
-        (facts.definition(object), index)
-        && index < member.len.into()
-    {
-        let offset = member.offset + index as u32 * element.stride + element.offset;
-        let element = Element { scalar: element.scalar, stride: member.of, offset };
-        simpler.kind = if inst.dst.is_some() { Kind::Load(element) } else { Kind::Store(element) };
-        simpler.args[..2].copy_from_slice(args);
-        return Some(simpler);
-    }
-    let (value, kept) =
-        (facts.definition(*inst.args.get(2)?)?, u64::MAX >> (64 - 8 * element.scalar.size()));
-    let is_needless = match (value.kind, &value.args[..]) {
-        (Kind::Op(LAnd), &[_, Const(mask)]) => mask & kept == kept,
-        (Kind::Op(I2B), _) => kept <= 0xff,
-        (Kind::Op(I2S), _) => kept <= 0xffff,
+/// `step` as a near one, if that is news.
+fn nearer(step: Step, index: Operand, facts: &impl Facts) -> Option<Step> {
+    let is_int = |made: &Inst| match made.kind {
+        Kind::Op(op) => op.result().size() <= 4,
+        Kind::Load(access) => access.scalar.size() <= 4,
         _ => false,
     };
-    simpler.args[2] = *value.args.first().filter(|_| is_needless && element.scalar.size() < 4)?;
+    let is_near =
+        || most(index, facts) <= u32::MAX.into() || facts.definition(index).is_some_and(is_int);
+    (!step.is_near && is_near()).then_some(Step { is_near: true, ..step })
+}
+
+/// Lets an access do the arithmetic that made its pointer, so that it may come to name its object.
+fn place(inst: &Inst, facts: &impl Facts) -> Option<Inst> {
+    let mut simpler = *inst;
+    let (mut access, mut pointer, mut index) = (inst.access()?, inst.args[0], inst.args[1]);
+    let moved = |bytes: u64| i32::try_from(bytes as i64).ok()?.checked_add(access.offset);
+    let made = facts.definition(pointer).map(|made| (made.kind, &made.args[..]));
+    match (pointer, index, made) {
+        (_, Const(count), _)
+            if access.is_indexed()
+                && let Some(offset) =
+                    moved(address::indexed(0, count as i64, access.step.stride)) =>
+        {
+            (access.step, access.offset, index) = (Step::NONE, offset, Const(0));
+        }
+        (Const(start), ..) if access.offset != 0 => {
+            (pointer, access.offset) = (Const(access.address(start, 0)), 0);
+        }
+        (.., Some((Kind::Op(LAdd), &[base, Const(bytes)]))) if let Some(offset) = moved(bytes) => {
+            (pointer, access.offset) = (base, offset);
+        }
+        (.., Some((Kind::Index(step), &[base, count]))) if !access.is_indexed() => {
+            (pointer, index, access.step) = (base, count, step);
+        }
+        _ if let Some(local) = facts.local_at(pointer) => {
+            (pointer, access.via) = (Const(0), Via::Local(local));
+        }
+        _ => access.step = nearer(access.step, index, facts)?,
+    }
+    *simpler.access_mut()? = access;
+    simpler.args[..2].copy_from_slice(&[pointer, index]);
     Some(simpler)
+}
+
+/// Stores a narrow value without masking it first.
+fn unmasked(store: &Inst, facts: &impl Facts) -> Option<Inst> {
+    let size = Some(store.access()?.scalar.size()).filter(|&size| size < 4)?;
+    let (value, kept) = (facts.definition(*store.args.get(2)?)?, (1 << (8 * size)) - 1);
+    let is_needless = match (value.kind, &value.args[..]) {
+        (Kind::Op(LAnd), &[_, Const(mask)]) => mask & kept == kept,
+        (Kind::Op(I2B), _) => size == 1,
+        (Kind::Op(I2S), _) => true,
+        _ => false,
+    };
+    is_needless.then(|| store.with(store.kind, &[store.args[0], store.args[1], value.args[0]]))
 }

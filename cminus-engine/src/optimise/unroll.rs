@@ -28,7 +28,7 @@ pub fn run(function: &mut Function, room: &mut Room) -> bool {
         };
         if !before.targets.contains(&index)
             || !block.targets.contains(&index)
-            || block.insts.iter().any(|it| it.is_call())
+            || !block.insts.iter().all(Inst::can_repeat)
         {
             continue;
         }

@@ -8,11 +8,12 @@
 //! An earlier instruction still holds if its block dominates this one, and none of its registers
 //! was assigned since, in the layout or anywhere in a loop that has begun since.
 
-use super::simplify::{Facts, inverse, simplify};
+use super::aliases::Aliases;
+use super::simplify::{Facts, inverse, most, simplify};
 use super::tidy;
 use crate::flow::{self, Dominators};
-use crate::ir::{self, Args, Block, Element, Function, Inst, Kind, Operand, Reg};
-use cminus_runtime::Op;
+use crate::ir::{Args, Block, Function, Inst, Kind, LocalId, Operand, Reg};
+use cminus_runtime::{Op, Verified};
 use rustc_hash::FxHashMap;
 
 /// How many loads and stores are remembered at once.
@@ -28,7 +29,10 @@ struct Fact {
     time: u32,
 }
 
-struct Values {
+struct Values<'a> {
+    aliases: Aliases<'a>,
+    /// For each local, whether its end has been passed.
+    has_ended: Vec<bool>,
     dominators: Dominators,
     block: usize,
     time: u32,
@@ -44,10 +48,12 @@ struct Values {
 
 const NO_FACT: usize = usize::MAX;
 
-pub fn run(function: &mut Function, tables: &[Vec<i64>]) {
+pub fn run(function: &mut Function, tables: &[Vec<i64>], source: &Verified) {
     let (mut loops, depths, size) =
         (flow::loops(function), flow::loop_depths(function), function.size());
     let mut values = Values {
+        aliases: Aliases::of(function, source),
+        has_ended: vec![false; function.locals.len()],
         dominators: Dominators::of(function),
         block: 0,
         time: 1,
@@ -92,17 +98,19 @@ pub fn run(function: &mut Function, tables: &[Vec<i64>]) {
     }
 }
 
-impl Values {
+impl Values<'_> {
     /// Forgets what the loop's instructions assign, or if they are not given, everything.
     fn enter_loop<'a>(&mut self, insts: Option<impl Iterator<Item = &'a Inst>>) {
         self.time += 1;
         // The fuel may run out here, and Rust may then change any global.
         self.in_memory.clear();
-        match insts {
-            Some(insts) => insts
-                .filter_map(|it| it.dst)
-                .for_each(|dst| self.assigned[dst.index()] = (self.time, NO_FACT, 0)),
-            None => self.horizon = self.time,
+        let Some(insts) = insts else { return self.horizon = self.time };
+        for inst in insts {
+            if let Some(dst) = inst.dst {
+                self.assigned[dst.index()] = (self.time, NO_FACT, 0);
+            } else if let Kind::End(local) = inst.kind {
+                self.has_ended[local.index()] = true;
+            }
         }
     }
 
@@ -139,16 +147,21 @@ impl Values {
         let key = (inst.kind, inst.args);
         let known = match inst.kind {
             Kind::Move => None,
-            Kind::Check | Kind::Related if self.is_certain(inst) || self.earlier(key).is_some() => {
+            Kind::Bound(length)
+                if most(inst.args[0], self) < length.into() || self.earlier(key).is_some() =>
+            {
                 return false;
             }
             Kind::Load(_) | Kind::Read(_) => self.remembered(inst),
-            Kind::Op(_) | Kind::Select | Kind::Field(_) | Kind::Bytes(_) => {
+            Kind::Op(_) | Kind::Select | Kind::Index(_) => {
                 self.earlier(key).and_then(|it| it.dst).map(|dst| (Kind::Move, dst.into()))
             }
             _ => None,
         };
         if let Some((kind, value)) = known {
+            if inst.dst.is_none() {
+                return false;
+            }
             *inst = inst.with(kind, &[value]);
             *inst = simplify(inst, self).unwrap_or(*inst);
         }
@@ -166,16 +179,17 @@ impl Values {
         inst.dst.into_iter().for_each(|dst| self.assigned[dst.index()] = (self.time, fact, bound));
         let facts = &self.facts;
         match inst.kind {
-            Kind::Op(_)
-            | Kind::Select
-            | Kind::Field(_)
-            | Kind::Bytes(_)
-            | Kind::Check
-            | Kind::Related => {
+            Kind::Op(_) | Kind::Select | Kind::Index(_) | Kind::Bound(_) => {
                 self.computed.insert((inst.kind, inst.args), fact);
             }
             Kind::Store(_) | Kind::Write(_) => {
-                self.in_memory.retain(|&it| !may_overlap(&facts[it].inst, &inst))
+                self.in_memory
+                    .retain(|&earlier| !self.aliases.may_overlap(&facts[earlier].inst, &inst));
+            }
+            Kind::Begin(local) => self.has_ended[local.index()] = false,
+            Kind::Clear(local) | Kind::End(local) => {
+                self.has_ended[local.index()] |= inst.kind == Kind::End(local);
+                self.in_memory.retain(|&earlier| self.aliases.misses(&facts[earlier].inst, local));
             }
             _ if inst.is_call() => self.in_memory.clear(),
             _ => {}
@@ -183,11 +197,6 @@ impl Values {
         if let Kind::Load(_) | Kind::Store(_) | Kind::Read(_) | Kind::Write(_) = inst.kind {
             self.in_memory.drain(..self.in_memory.len().saturating_sub(REMEMBERED));
             self.in_memory.push(fact);
-        }
-        if let Kind::Load(_) | Kind::Store(_) = inst.kind {
-            let check = Inst::new(Kind::Check, None, &inst.args[..2], inst.site);
-            self.computed.insert((check.kind, check.args), fact + 1);
-            self.facts.push(Fact { inst: check, block: self.block, time: self.time });
         }
     }
 
@@ -206,20 +215,6 @@ impl Values {
 
     fn earlier(&self, key: (Kind, Args)) -> Option<&Inst> {
         self.holding(*self.computed.get(&key)?)
-    }
-
-    /// Whether a check passes whatever the registers hold.
-    fn is_certain(&self, check: &Inst) -> bool {
-        match (check.kind, &check.args[..]) {
-            (Kind::Check, &[object, index]) if ir::is_in_bounds(object, index) => true,
-            (Kind::Check, &[object, Operand::Const(index)])
-                if let Some(Inst { kind: Kind::Field(member), args, .. }) =
-                    self.definition(object) =>
-            {
-                index < member.len.into() && self.earlier((Kind::Check, *args)).is_some()
-            }
-            (kind, args) => kind == Kind::Related && args[0] == args[1],
-        }
     }
 
     /// How to get what `load` would, from a value that was loaded from or stored to the same place.
@@ -241,7 +236,7 @@ impl Values {
     }
 }
 
-impl Facts for Values {
+impl Facts for Values<'_> {
     fn definition(&self, operand: Operand) -> Option<&Inst> {
         self.holding(self.assigned[operand.reg()?.index()].1)
     }
@@ -250,33 +245,9 @@ impl Facts for Values {
         let (_, fact, bound) = self.assigned[reg.index()];
         self.reaching(fact).map_or(u64::MAX, |_| bound)
     }
-}
 
-/// Whether `store` may change what `access` loaded or stored.
-fn may_overlap(access: &Inst, store: &Inst) -> bool {
-    match (access.kind, store.kind) {
-        (Kind::Read(a) | Kind::Write(a), Kind::Write(b)) => a == b,
-        (Kind::Load(a) | Kind::Store(a), Kind::Store(b)) => {
-            let extent = |object, stride| {
-                let object = ir::pointer(0, object);
-                u64::from(object.base)
-                    ..u64::from(object.base) + u64::from(object.len) * u64::from(stride)
-            };
-            let meet = |a: std::ops::Range<u64>, b: std::ops::Range<u64>| {
-                a.start < b.end && b.start < a.end
-            };
-            let bytes = |it: Element| u64::from(it.offset)..u64::from(it.offset + it.scalar.size());
-            let is_same_object = access.args[0] == store.args[0] && a.stride == b.stride;
-            match (&access.args[..2], &store.args[..2]) {
-                _ if is_same_object && !meet(bytes(a), bytes(b)) => false,
-                (&[_, Operand::Const(i)], &[_, Operand::Const(j)]) if is_same_object => i == j,
-                (&[Operand::Const(x), _], &[Operand::Const(y), _]) => {
-                    meet(extent(x, a.stride), extent(y, b.stride))
-                }
-                _ => true,
-            }
-        }
-        // No pointer reaches a global number.
-        _ => false,
+    fn local_at(&self, operand: Operand) -> Option<LocalId> {
+        let Kind::Begin(local) = self.definition(operand)?.kind else { return None };
+        (!self.has_ended[local.index()]).then_some(local)
     }
 }

@@ -3,9 +3,10 @@
 //! Fuel is paid in lumps: by a backward jump for the longest way round its loop, and by a call and
 //! its return for the longest way through the function.
 
-use super::cpu::{self, Cpu, Flow, Micro, POINTER_WORDS, ROOM, native_stack};
-use super::key::{Key, M, MANY, Mode, RANGE};
-use cminus_runtime::Scalar;
+use super::cpu::{self, Cpu, Flow, Ip, Micro, POINTER_WORDS, native_stack};
+use super::frames::{CALLER, DEEPER, FIRST_PARAM, RESUME, ROOM};
+use super::key::{Key, MANY, Mode};
+use cminus_runtime::memory::address;
 use cminus_runtime::operator::Row;
 use std::marker::PhantomData;
 
@@ -54,65 +55,71 @@ impl<const MODE: Mode> Micro for Switch<MODE> {
     }
 }
 
-/// A count that is part of the handler, unless it is `MANY` or `RANGE`. Either way it has a field.
-#[inline(always)]
-fn count(cpu: &mut Cpu, known: usize) -> usize {
-    let field = cpu.field();
-    if known >= MANY { field as usize } else { known }
-}
-
-/// `depth target cost`, the count of slots to save and each, and the count of moves and each as
-/// `from to`. A [`Land`] follows. The depth is 1, and one more for each call that was inlined.
+/// `function target cost`, and the fields of [`enter`].
 ///
-/// It is always alone, so that it can be run again once there is room.
-pub struct Call<const SAVES: usize, const MOVES: usize>;
+/// It is always alone, so that it can be run again once there is a frame.
+pub struct Call<const ARGS: usize>;
 
-impl<const SAVES: usize, const MOVES: usize> Micro for Call<SAVES, MOVES> {
-    const CODE: u64 = Key::Call { saves: SAVES, moves: MOVES }.code();
+impl<const ARGS: usize> Micro for Call<ARGS> {
+    const CODE: u64 = Key::Call { args: ARGS }.code();
 
     #[inline(always)]
     fn run(cpu: &mut Cpu) -> Flow {
-        let start = cpu.here().wrapping_sub(POINTER_WORDS);
-        let Some(room) = cpu.slot(ROOM).checked_sub(cpu.field().into()) else {
-            return cpu.trap(start, cpu::no_room);
+        let (start, function, target, cost) =
+            (cpu.here(), cpu.field(), cpu.wide_field(), cpu.field());
+        enter(cpu, start, function, ARGS)?;
+        cpu.jump_for(target, cost.into())
+    }
+}
+
+/// `pointer type`, and the fields of [`enter`]. It is alone too.
+pub struct CallPointer;
+
+impl Micro for CallPointer {
+    const CODE: u64 = Key::CallPointer.code();
+
+    #[inline(always)]
+    fn run(cpu: &mut Cpu) -> Flow {
+        let (start, pointer, expected) = (cpu.here(), cpu.operand(), cpu.field());
+        let function = address::function_at(pointer).unwrap_or(u32::MAX);
+        let Some(callee) =
+            cpu.callee(function).filter(|callee| callee.pointer_type == Some(expected))
+        else {
+            cpu.acc = function.into();
+            return cpu.trap(start, cpu::wrong_callee);
         };
-        cpu.set(ROOM, room);
-        let (target, cost) = (cpu.wide_field(), cpu.wide_field());
-        let (saves, first) = (count(cpu, SAVES) as u32, (SAVES == RANGE).then(|| cpu.field()));
-        for index in 0..saves {
-            let slot = first.map_or_else(|| cpu.field(), |first| first + 8 * index);
-            cpu.push(cpu.slot(slot));
-        }
-        for _ in 0..count(cpu, MOVES) {
-            let (word, to) = (cpu.operand(), cpu.field());
-            cpu.set(to, word);
-        }
-        cpu.push(cpu.here().expose_provenance() as u64);
-        cpu.jump_for(target, cost)
+        enter(cpu, start, function, MANY)?;
+        cpu.jump_for(cpu.address_of(callee.start), callee.cost.into())
     }
 }
 
-/// `depth`, the count of slots to restore and each, `→ d`. A return comes here.
-pub struct Land<const SAVES: usize>;
-
-impl<const SAVES: usize> Micro for Land<SAVES> {
-    const CODE: u64 = Key::Land { saves: SAVES }.code();
-
-    #[inline(always)]
-    fn run(cpu: &mut Cpu) -> Flow {
-        let room = cpu.slot(ROOM) + u64::from(cpu.field());
-        cpu.set(ROOM, room);
-        let (saves, first) = (count(cpu, SAVES) as u32, (SAVES == RANGE).then(|| cpu.field()));
-        for index in (0..saves).rev() {
-            let slot = first.map_or_else(|| cpu.field(), |first| first + 8 * index);
-            let word = cpu.pop();
-            cpu.set(slot, word);
-        }
-        cpu.give(cpu.acc, Scalar::U64, M)
+/// `depth count`, each argument, `→ d`: makes a frame of `function` the current one. The depth is
+/// 1, and one more for each call that was inlined. The return reads the last field.
+#[inline(always)]
+fn enter(cpu: &mut Cpu, start: Ip, function: u32, known_count: usize) -> Flow {
+    let (head, depth, count) = (cpu.head(function), cpu.field(), cpu.field());
+    let Some(room) = cpu.slot(ROOM).checked_sub(depth.into()) else {
+        return cpu.trap(start, cpu::too_deep);
+    };
+    let frame: u64 = cpu.read(head);
+    if frame == 0 {
+        cpu.acc = function.into();
+        return cpu.trap(start.wrapping_sub(POINTER_WORDS), cpu::no_frame);
     }
+    let slot = |slot: u32| frame + u64::from(slot);
+    cpu.write(head, cpu.read::<u64>(slot(DEEPER)));
+    for number in 0..if known_count == MANY { count.into() } else { known_count as u64 } {
+        let word = cpu.operand();
+        cpu.write(slot(FIRST_PARAM) + 8 * number, word);
+    }
+    cpu.write(slot(CALLER), cpu.frame);
+    cpu.write(slot(RESUME), cpu.here().expose_provenance() as u64);
+    cpu.write(slot(ROOM), room);
+    cpu.frame = frame;
+    Ok(())
 }
 
-/// `result cost`
+/// `result function cost`
 pub struct Return<const MODE: Mode>;
 
 impl<const MODE: Mode> Micro for Return<MODE> {
@@ -121,12 +128,19 @@ impl<const MODE: Mode> Micro for Return<MODE> {
     #[inline(always)]
     fn run(cpu: &mut Cpu) -> Flow {
         cpu.acc = cpu.integer(MODE);
-        let (target, cost) = (cpu.pop(), cpu.field().into());
-        cpu.jump_for(target, cost)
+        let (function, cost, resume) = (cpu.field(), cpu.field(), cpu.slot(RESUME));
+        cpu.write(cpu.head(function), cpu.frame);
+        cpu.frame = cpu.slot(CALLER);
+        if cpu.frame == 0 {
+            cpu.budget -= i64::from(cost);
+            return Err(cpu::halt);
+        }
+        cpu.set(cpu.read(resume), cpu.acc);
+        cpu.jump_for(resume + 4, cost.into())
     }
 }
 
-/// A call out of the engine. Its fields are those of [`Cpu::call_out`].
+/// The address of a [`Service`](cpu::Service), its fields, `→ d`.
 pub struct Outside;
 
 impl Micro for Outside {
@@ -147,17 +161,5 @@ impl Micro for Tick {
     #[inline(always)]
     fn run(cpu: &mut Cpu) -> Flow {
         if cpu.native_depth() > native_stack::MAX_DEPTH { Err(cpu::unwind) } else { Ok(()) }
-    }
-}
-
-/// Where the first call returns to.
-pub struct Halt;
-
-impl Micro for Halt {
-    const CODE: u64 = Key::Halt.code();
-
-    #[inline(always)]
-    fn run(_: &mut Cpu) -> Flow {
-        Err(cpu::halt)
     }
 }

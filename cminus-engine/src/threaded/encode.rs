@@ -1,6 +1,6 @@
 //! Fuses micro-operations into as few handlers as there can be, and writes out the code.
 
-use super::Entry;
+use super::Callee;
 use super::cpu::{Handler, POINTER_WORDS};
 use super::fusions::HANDLERS;
 use super::key::Key;
@@ -24,6 +24,8 @@ pub struct MicroOp {
     /// Where its fields start.
     pub fields: u32,
     pub site: Site,
+    /// As for its [`Mark`].
+    pub guard: u32,
     /// Something jumps here, so it starts a handler.
     pub is_target: bool,
     /// Its result is read once, from the accumulator, so it need not be stored.
@@ -35,8 +37,8 @@ pub struct Mark {
     /// Where its fields are in the code.
     pub place: u32,
     pub site: Site,
-    /// For a landing, how many slots it takes off the call stack.
-    pub saves: u32,
+    /// If it is a load or a store that can fail, the number of its guard.
+    pub guard: u32,
 }
 
 /// The most micro-operations in one handler.
@@ -84,9 +86,9 @@ pub fn handler_words(handler: Handler) -> [u32; POINTER_WORDS] {
     halves((handler as *const ()).expose_provenance() as u64)
 }
 
-/// Gives the code, and the mark of each micro-operation. Each entry's start goes from
+/// Gives the code, and the mark of each micro-operation. Each callee's start goes from
 /// a label to a place.
-pub fn encode(micros: Micros, entries: &mut [Entry]) -> (Box<[u32]>, Vec<Mark>) {
+pub fn encode(micros: Micros, callees: &mut [Callee]) -> (Box<[u32]>, Vec<Mark>) {
     let Micros { ops, fields, targets, labels } = micros;
     let (fused, mut marks) = (fuse(&ops), Vec::with_capacity(ops.len()));
     let mut code = Vec::with_capacity(fields.len() + ops.len() * POINTER_WORDS);
@@ -96,8 +98,7 @@ pub fn encode(micros: Micros, entries: &mut [Entry]) -> (Box<[u32]>, Vec<Mark>) 
             code.extend(handler_words(fused[index].0));
             next_handler += fused[index].1;
         }
-        let saves = if let Key::Land { .. } = op.key { fields[op.fields as usize + 1] } else { 0 };
-        marks.push(Mark { place: code.len() as u32, site: op.site, saves });
+        marks.push(Mark { place: code.len() as u32, site: op.site, guard: op.guard });
         code.extend(
             &fields[op.fields as usize
                 ..ops.get(index + 1).map_or(fields.len(), |it| it.fields as usize)],
@@ -116,6 +117,6 @@ pub fn encode(micros: Micros, entries: &mut [Entry]) -> (Box<[u32]>, Vec<Mark>) 
         let at = marks[owner].place as usize + field - ops[owner].fields as usize;
         code[at..][..POINTER_WORDS].copy_from_slice(&halves((start + 4 * place(label)) as u64));
     }
-    entries.iter_mut().for_each(|entry| entry.start = place(entry.start as Label) as u32);
+    callees.iter_mut().for_each(|callee| callee.start = place(callee.start as Label) as u32);
     (code, marks)
 }

@@ -3,10 +3,11 @@
 //! A dispatch costs more than most operations do, so pairs save a sixth of the time. But each
 //! handler costs build time and size, so pairs are made only within families of code.
 
-use super::compute::{Alu, Bump, Bytes, Check, Divide, Field, Load, Move, Related, Select, Store};
-use super::control::{Branch, Call, Halt, Jump, Land, Outside, Return, Switch, Tick};
+use super::access::{Bound, Find, Index, Load, Store};
+use super::compute::{Alu, Bump, Divide, Move, Select};
+use super::control::{Branch, Call, CallPointer, Jump, Outside, Return, Switch, Tick};
 use super::cpu::{Handler, Micro, handler};
-use super::key::{A, B, ELEMENT, FIXED, I, M, MEMBER};
+use super::key::{A, B, ELEMENT, FIXED, I, M, MEMBER, POINTER};
 use cminus_runtime::Op;
 use cminus_runtime::operator::{FromRow, Row, row::*};
 use rustc_hash::FxHashMap;
@@ -40,12 +41,22 @@ macro_rules! each {
     ($($micro:ty),* $(,)?) => { &[$(entry::<$micro>()),*] };
 }
 
-macro_rules! accesses {
+macro_rules! loads {
     ($($ty:ty),*) => {
         each![$(
-            Load<$ty, ELEMENT, M>, Load<$ty, ELEMENT, A>, Load<$ty, MEMBER, M>, Load<$ty, FIXED, M>,
+            Load<$ty, ELEMENT, M>, Load<$ty, ELEMENT, A>, Load<$ty, MEMBER, M>, Load<$ty, MEMBER, A>,
+            Load<$ty, POINTER, M>, Load<$ty, POINTER, A>, Load<$ty, FIXED, M>
+        ),*]
+    };
+}
+
+macro_rules! stores {
+    ($($ty:ty),*) => {
+        each![$(
             Store<$ty, ELEMENT, M>, Store<$ty, ELEMENT, A>, Store<$ty, ELEMENT, B>,
-            Store<$ty, MEMBER, M>, Store<$ty, MEMBER, B>, Store<$ty, FIXED, M>, Store<$ty, FIXED, B>
+            Store<$ty, MEMBER, M>, Store<$ty, MEMBER, A>, Store<$ty, MEMBER, B>,
+            Store<$ty, POINTER, M>, Store<$ty, POINTER, A>, Store<$ty, POINTER, B>,
+            Store<$ty, FIXED, M>, Store<$ty, FIXED, B>
         ),*]
     };
 }
@@ -63,34 +74,17 @@ macro_rules! branches {
     };
 }
 
-macro_rules! calls {
-    ($($n:literal)*) => {
-        each![$(
-            Land<$n>, Call<$n, 0>, Call<$n, 1>, Call<$n, 2>, Call<$n, 3>, Call<$n, 4>, Call<$n, 5>
-        ),*]
-    };
-}
-
 const SINGLES: &[&[Entry]] = &[
     each![Alu<Sub, B>, Alu<LSub, B>, Alu<FSub, B>, Alu<FDiv, B>, Alu<DSub, B>, Alu<DDiv, B>],
     shifts![Shl, Shr, UShr, Rotl, LShl, LShr, LUShr, LRotl],
-    each![
-        Bump<Add>,
-        Bump<LAdd>,
-        Move<M>,
-        Move<A>,
-        Select<M>,
-        Select<A>,
-        Check,
-        Field,
-        Bytes,
-        Related
-    ],
+    each![Bump<Add>, Bump<LAdd>, Move<M>, Move<A>, Select<M>, Select<A>],
+    each![Index<M>, Index<A>, Index<B>, Bound<M>, Bound<A>, Find],
     each![Divide<false, M>, Divide<false, A>, Divide<true, M>, Divide<true, A>],
-    accesses![i8, u8, i16, u16, i32, i64, f32, f64],
+    loads![i8, u8, i16, u16, i32, i64, f32, f64],
+    stores![u8, u16, i32, i64, f32, f64],
     branches![LEq, LNe, LLt, LLe, LGt, LGe, LULt, LULe, LUGt, LUGe],
-    each![Jump<false>, Jump<true>, Switch<M>, Switch<A>, Return<M>, Return<A>, Outside, Tick, Halt],
-    calls![0 1 2 3 4 5 6],
+    each![Jump<false>, Jump<true>, Switch<M>, Switch<A>, Return<M>, Return<A>, Outside, Tick],
+    each![Call<0>, Call<1>, Call<2>, Call<3>, Call<4>, Call<5>, Call<6>, CallPointer],
 ];
 
 #[cfg(optimised)]

@@ -16,12 +16,10 @@ pub const fn has(mode: Mode, flag: Mode) -> bool {
     mode & flag != 0
 }
 
-/// A count of saved or moved slots that is too high to have handlers of its own.
-pub const MANY: usize = 5;
-/// In place of a count: the saved slots follow one another, and only the first is named.
-pub const RANGE: usize = 6;
+/// A count of arguments that is too high to have a handler of its own.
+pub const MANY: usize = 6;
 
-/// Each is described with its type, in [`compute`](super::compute) or [`control`](super::control).
+/// Each is described with its type, in `compute`, `access` or `control`.
 #[derive(Clone, Copy, Debug)]
 pub enum Key {
     Alu(Op, Mode),
@@ -29,36 +27,37 @@ pub enum Key {
     Move(Mode),
     Select(Mode),
     Divide { remainder: bool, mode: Mode },
-    Load(Scalar, Address, Mode),
-    Store(Scalar, Address, Mode),
-    Check,
-    Field,
-    Bytes,
-    Related,
+    Load(Scalar, Form, Mode),
+    Store(Scalar, Form, Mode),
+    Index(Mode),
+    Bound(Mode),
+    Find,
     Branch { test: Op, back: bool, mode: Mode },
     Jump { back: bool },
     Switch(Mode),
-    Call { saves: usize, moves: usize },
-    Land { saves: usize },
+    Call { args: usize },
+    CallPointer,
     Return(Mode),
     Outside,
     Tick,
-    Halt,
 }
 
 /// How a load or store finds its memory.
-pub type Address = u8;
-/// An object and an index.
-pub const ELEMENT: Address = 0;
-/// An object, an index, a stride and an offset.
-pub const MEMBER: Address = 1;
-/// An address that was checked when it was lowered.
-pub const FIXED: Address = 2;
+pub type Form = u8;
+/// `view index`
+pub const ELEMENT: Form = 0;
+/// `view index stride offset`
+pub const MEMBER: Form = 1;
+/// `base offset`: a slot that says where some bytes are, and an offset that is known to be in them.
+pub const FIXED: Form = 2;
+/// `pointer offset`, which is looked up.
+pub const POINTER: Form = 3;
 
 impl Key {
     /// Its code with `T`, if it has such a form.
     pub fn temporary_code(self) -> u64 {
-        let has_form = matches!(self, Self::Alu(..) | Self::Load(..) | Self::Divide { .. });
+        let has_form =
+            matches!(self, Self::Alu(..) | Self::Load(..) | Self::Divide { .. } | Self::Index(_));
         self.code() | if has_form { u64::from(T) } else { 0 }
     }
 
@@ -70,21 +69,19 @@ impl Key {
             Self::Move(mode) => (2, 0, mode),
             Self::Select(mode) => (2, 1, mode),
             Self::Divide { remainder, mode } => (2, 2 + remainder as u8, mode),
-            Self::Load(scalar, address, mode) => (3, 4 * scalar as u8 + address, mode),
-            Self::Store(scalar, address, mode) => (4, 4 * scalar as u8 + address, mode),
-            Self::Check => (5, 0, 0),
-            Self::Field => (5, 1, 0),
-            Self::Bytes => (5, 2, 0),
-            Self::Related => (5, 3, 0),
+            Self::Load(scalar, form, mode) => (3, 4 * scalar as u8 + form, mode),
+            Self::Store(scalar, form, mode) => (4, 4 * scalar as u8 + form, mode),
+            Self::Index(mode) => (5, 0, mode),
+            Self::Bound(mode) => (5, 1, mode),
+            Self::Find => (5, 2, 0),
             Self::Branch { test, back, mode } => (6, test as u8, 4 * back as u8 + mode),
             Self::Jump { back } => (7, 0, back as u8),
             Self::Switch(mode) => (7, 1, mode),
-            Self::Call { saves, moves } => (8, saves as u8, moves as u8),
-            Self::Land { saves } => (9, saves as u8, 0),
+            Self::Call { args } => (8, args as u8, 0),
+            Self::CallPointer => (9, 0, 0),
             Self::Return(mode) => (10, 0, mode),
             Self::Outside => (11, 0, 0),
             Self::Tick => (11, 1, 0),
-            Self::Halt => (11, 2, 0),
         };
         family << 12 | (which as u64) << 4 | variant as u64
     }

@@ -4,26 +4,29 @@
 //! register code ─ lower ─ micro-operations ─ fuse ─ encode ─ handlers and their fields
 //! ```
 //!
-//! Every register, constant and global number is a *slot*: a word at a fixed place in the machine's
-//! memory. So an operand is always one offset, and a function that recurses saves its live slots.
+//! Every register and constant is a *slot*: a word of the call's frame. So an operand is always one
+//! offset.
 //! Every result also stays in a processor register, the accumulator, for the next operation.
 
-mod batch;
+mod access;
 mod compute;
 mod control;
 mod cpu;
 mod divisor;
 mod encode;
+mod frames;
 mod fusions;
 mod key;
 mod lower;
+mod services;
 mod slots;
 mod vm;
 
 pub use vm::Vm;
 
-use crate::check::check;
-use crate::ir::{Outside, Program, Sites};
+use crate::fault::Guard;
+use crate::ir::{Program, Sites};
+use crate::prepare::{Keeping, Needs, prepare};
 use cminus_runtime::Verified;
 
 /// How much may run before the handlers return to the driver.
@@ -34,50 +37,36 @@ pub struct Threaded {
     /// Each operation is its handler and then its fields. Jumps hold addresses, so this never
     /// moves.
     code: Box<[u32]>,
-    entries: Vec<Entry>,
+    callees: Vec<Callee>,
+    layouts: Vec<frames::Layout>,
+    /// The bytes of one frame of each function.
+    frame_bytes: usize,
     marks: Vec<encode::Mark>,
+    guards: Vec<Guard>,
     sites: Sites,
-    outsides: Vec<Job>,
-    /// The addresses of the arrays with fixed places. The slots follow them.
-    arrays: std::ops::Range<u32>,
-    /// What the slots hold at first.
-    slots: Vec<u64>,
-    /// The most words that one call puts on the stack.
-    widest_frame: usize,
+    needs: Needs,
 }
 
-/// What the handlers leave to ordinary Rust.
-enum Job {
-    Outside(Outside),
-    Batch(batch::Batch),
-}
-
-/// How Rust calls a function.
-struct Entry {
+/// How a function is called.
+#[derive(Clone, Copy)]
+struct Callee {
     /// The place of its first operation.
     start: u32,
-    /// For each parameter, its slot, and a pointer's second one.
-    params: Vec<(u32, Option<u32>)>,
+    params: u32,
     /// The fuel for entering it.
     cost: u32,
+    /// The number of its type, if it can be called through a pointer.
+    pointer_type: Option<u32>,
 }
 
 impl Threaded {
     /// Takes register code that was made from `source`.
-    pub fn new(program: Program, source: &Verified) -> Self {
-        check(&program, source);
-        let lower::Lowered { micros, mut entries, outsides, slots, widest_frame } =
-            lower::lower(&program);
-        let (code, marks) = encode::encode(micros, &mut entries);
-        Self {
-            code,
-            entries,
-            marks,
-            sites: program.sites,
-            outsides,
-            arrays: program.arrays,
-            slots,
-            widest_frame,
-        }
+    pub fn new(mut program: Program, source: &Verified) -> Self {
+        let needs = prepare(&mut program, source, Keeping::Arrays);
+        let lower::Lowered { micros, mut callees, layouts, guards } =
+            lower::lower(&program, source);
+        let (code, marks) = encode::encode(micros, &mut callees);
+        let frame_bytes = layouts.iter().map(frames::Layout::bytes).sum();
+        Self { code, callees, layouts, frame_bytes, marks, guards, sites: program.sites, needs }
     }
 }

@@ -3,28 +3,22 @@
 //! The operand stack is run at translation time, with registers and constants in place of values.
 //! So `load a; load b; add; store c` is one instruction, `c = add a, b`.
 
-mod arrays;
 mod instr;
+mod locals;
 mod operands;
+mod pointers;
 
 use crate::ir::Operand::Const;
-use crate::ir::{Block, Function, Inst, Kind, Operand, Outside, Program, Reg, Site, Sites};
-use arrays::Array;
-use cminus_runtime::{
-    self as stack, FuncId, Home, Instr, Label, Op, Shape, Type, Types, Var, Verified,
-};
+use crate::ir::{Block, Function, Inst, Kind, Operand, Program, Reg, Site, Sites};
+use cminus_runtime::{self as stack, FuncId, Home, Instr, Label, Op, Shape, Var, Verified};
 use operands::Entry;
-use rustc_hash::FxHashMap;
 
-/// The plain translation, in which slot `n` is register `2n`, and its object `2n + 1`.
+/// The plain translation, in which slot `n` is register `n`.
 pub fn translate(source: &Verified) -> Program {
     let code = source.code();
-    let (sites, start) = (Sites::new(code.instrs.len()), source.globals_end());
+    let sites = Sites::new(code.instrs.len());
     let tables =
         code.tables.iter().map(|cases| cases.iter().map(|case| case.0).collect()).collect();
-    let mut program =
-        Program { functions: vec![], tables, sites, arrays: start..start, fixed_arrays: vec![] };
-
     let callees = |function: &stack::Function| {
         let reached =
             function.instrs.clone().filter(|&at| source.depth_before(Label(at)).is_some());
@@ -35,11 +29,9 @@ pub fn translate(source: &Verified) -> Program {
             .collect()
     };
     let graph: Vec<Vec<FuncId>> = code.functions.iter().map(callees).collect();
-    for (cycle, id) in stack::call_cycles(&graph).into_iter().zip((0..).map(FuncId)) {
-        let function = Translator::new(source, id, cycle).run(&mut program);
-        program.functions.push(function);
-    }
-    program
+    let cycles = stack::call_cycles(&graph).into_iter().zip((0..).map(FuncId));
+    let functions = cycles.map(|(cycle, id)| Translator::new(source, id, cycle.is_some()).run());
+    Program { functions: functions.collect(), tables, sites }
 }
 
 struct Translator<'a> {
@@ -54,20 +46,14 @@ struct Translator<'a> {
     /// are between blocks. The rest are in `stack`.
     settled: u32,
     stack: Vec<Entry>,
-    /// The types of the settled values, topmost first.
-    settled_types: Option<Types<'a>>,
-    /// By depth and size of element, the register for the object of a settled pointer.
-    settled_objects: FxHashMap<(u32, u32), Reg>,
     /// The result of the last instruction, if only the top of the stack has it.
     last_result: Option<Reg>,
-    /// By slot.
-    arrays: Vec<Array>,
-    /// The first array that is allocated for each call.
-    allocated: Option<Reg>,
+    /// Holds the result while the locals end, if there are any and it has one.
+    result: Option<Reg>,
 }
 
 impl<'a> Translator<'a> {
-    fn new(source: &'a Verified, id: FuncId, cycle: Option<u32>) -> Self {
+    fn new(source: &'a Verified, id: FuncId, recurses: bool) -> Self {
         let (code, frame) = (source.code(), source.frame(id));
         let range = &code.functions[id.index()].instrs;
         let mut is_start = vec![false; range.len() + 1];
@@ -83,23 +69,18 @@ impl<'a> Translator<'a> {
         let mut numbers = 1..;
         let starts: Vec<_> = is_start.into_iter().map(|it| it.then(|| numbers.next())?).collect();
         let blocks = (0..numbers.start).map(|rank| Block { rank, ..Block::default() }).collect();
-        let regs = 2 * (frame.slots + frame.stack);
+        let regs = frame.slots + frame.stack;
         Self {
             source,
             id,
-            function: Function { blocks, regs, cycle, ..Function::default() },
+            function: Function { blocks, regs, recurses, ..Function::default() },
             starts,
             block: 0,
             at: Label(range.start),
             settled: 0,
             stack: Vec::new(),
-            settled_types: None,
-            settled_objects: FxHashMap::default(),
             last_result: None,
-            arrays: (0..if frame.arrays.is_empty() { 0 } else { frame.slots })
-                .map(|_| Array::default())
-                .collect(),
-            allocated: None,
+            result: None,
         }
     }
 
@@ -107,9 +88,11 @@ impl<'a> Translator<'a> {
         &self.source.code().functions[self.id.index()]
     }
 
-    fn run(mut self, program: &mut Program) -> Function {
-        self.take_params();
-        self.allocate_arrays(program);
+    fn run(mut self) -> Function {
+        for slot in 0..self.definition().params {
+            self.emit(Kind::Param(slot), Some(Reg(slot)), &[]);
+        }
+        self.begin_locals();
         let range = self.definition().instrs.clone();
         let mut is_open = true;
         for at in (range.start..=range.end).map(Label) {
@@ -119,7 +102,6 @@ impl<'a> Translator<'a> {
                     self.exit(Kind::Jump, &[], &[at]);
                 }
                 (self.block, self.settled, self.last_result) = (block, depth.unwrap_or(0), None);
-                self.settled_types = self.source.stack_before(at);
                 self.stack.clear();
             }
             is_open = depth.is_some();
@@ -132,27 +114,11 @@ impl<'a> Translator<'a> {
                     .is_none_or(|it| !is_exit(it.kind));
             }
         }
+        self.end_locals();
         // Only a program's own statements can reach their end, and their result is 0.
-        self.leave(Some(Const(0).into()));
-        self.clear_what_may_be_read();
+        self.emit(Kind::Return, None, &[self.result.map_or(Const(0), Operand::from)]);
+        self.drop_needless_clears();
         self.function
-    }
-
-    fn take_params(&mut self) {
-        let (code, definition) = (self.source.code(), self.definition());
-        let size = |shape: Shape| {
-            if let Type::Pointer(size) = shape.on_stack() { Some(size) } else { None }
-        };
-        self.function.returned_object = definition.result.and_then(size);
-        for (param, slot) in code.params(definition).iter().zip(0..) {
-            let words = [(2 * slot, None)]
-                .into_iter()
-                .chain(size(param.shape).map(|it| (2 * slot + 1, Some(it))));
-            for (reg, size) in words {
-                self.emit(Kind::Param(self.function.params.len() as u32), Some(Reg(reg)), &[]);
-                self.function.params.push(size);
-            }
-        }
     }
 
     /// A variable's slot, unless it is global, and its type.
@@ -161,16 +127,19 @@ impl<'a> Translator<'a> {
         (if let Home::Slot(slot) = variable.home { Some(slot) } else { None }, variable.shape)
     }
 
-    fn leave(&mut self, result: Option<Entry>) {
-        if let Some(object) = self.allocated {
-            self.emit(Kind::Pass, None, &[Const(0), object.into()]);
-            self.emit(Kind::Outside(Outside::Release), None, &[]);
+    /// A function that has locals leaves by its last block, where they end.
+    fn leave(&mut self, result: Option<Operand>) {
+        if self.function.locals.is_empty() {
+            return self.emit(Kind::Return, None, result.as_slice());
         }
-        self.emit(Kind::Return, None, &result.map(Entry::words).unwrap_or_default());
+        if let Some(result) = result {
+            self.emit(Kind::Move, self.result, &[result]);
+        }
+        self.exit(Kind::Jump, &[], &[Label(self.definition().instrs.end)]);
     }
 
     fn branch(&mut self, then: Label, otherwise: Label) {
-        let condition = self.pop_number();
+        let condition = self.pop();
         let last = self.function.blocks[self.block].insts.last().copied();
         let last = last.filter(|_| self.last_result.is_some_and(|reg| condition == reg.into()));
         // Settling the stack could change the operands of the comparison.
@@ -189,8 +158,8 @@ impl<'a> Translator<'a> {
     /// Ends the block, with every value of the stack in the registers for its depth.
     fn exit(&mut self, kind: Kind, args: &[Operand], targets: &[Label]) {
         // The end of the function needs no stack.
-        if let Some(&target) = targets.iter().find(|it| it.0 < self.definition().instrs.end) {
-            self.settle(target);
+        if targets.iter().any(|target| target.0 < self.definition().instrs.end) {
+            self.settle();
         }
         self.emit(kind, None, args);
         self.function.blocks[self.block].targets =

@@ -11,30 +11,26 @@
 //! - `at` is in encoded code, where each micro-operation has the fields that it reads, each target
 //!   is a handler, and the last operation of a function does not go on. `lower` and `encode` see
 //!   to that.
-//! - `memory` is the machine's, which holds every slot, and every object that `check` lets code
-//!   use. It never shrinks, and is read again after anything that may move it.
-//! - The call stack has room for each call that `ROOM` allows, and a return takes off what its call
-//!   put on.
+//! - `frame` is one that [`Frames`](super::frames::Frames) made for the function that is running,
+//!   so it has every slot that the function names.
+//! - What is read or written in the host is a frame's, or has passed the check against an entry or a
+//!   view. A view is of a global, of a local that has begun, or of an entry that was found since
+//!   anything was freed, as `check` proves.
+//! - [`Tables`] is read again after anything that may move the table.
 
 #![allow(unsafe_code)]
 
 pub mod native_stack;
 
+use super::Callee;
+use super::frames::{CALLER, DEEPER, DISCARD, FIRST_PARAM, RESUME, ROOM};
 use super::key::{A, M, Mode, T, has};
+use super::services::Work;
 use super::vm::Stop;
-use super::{Job, batch::Columns};
-use crate::ir;
-use cminus_runtime::{Scalar, TrapKind, Value, Word, World};
-use std::ptr::with_exposed_provenance;
-
-/// The slots below the globals. The first holds the address of the [`Control`].
-const CONTROL: u32 = 0;
-/// How many more calls may begin before the driver is asked.
-pub const ROOM: u32 = 8;
-/// Holds the object of a pointer that is being returned, or a value while moves are untangled.
-pub const SCRATCH: u32 = 16;
-/// Takes results that nothing reads.
-pub const DISCARD: u32 = 24;
+use crate::fault;
+use cminus_runtime::memory::{Entry, address::WINDOW_BITS};
+use cminus_runtime::{Scalar, TrapKind, Word, World};
+use std::ptr::{with_exposed_provenance, with_exposed_provenance_mut};
 
 pub type Ip = *const u32;
 
@@ -46,29 +42,53 @@ pub type Flow = Result<(), Handler>;
 pub struct Cpu {
     /// The next field.
     at: Ip,
-    memory: *mut u8,
+    pub frame: u64,
     /// The last result that was an integer.
     pub acc: u64,
     /// The fuel until the driver is asked.
     pub budget: i64,
     /// The target of the last backward jump.
     top: Ip,
-    stack: *mut u64,
+    /// The start of the [`Control`].
+    tables: *mut Tables,
     single: f32,
     double: f64,
 }
 
+/// Where the handlers find entries and frames.
+pub struct Tables {
+    entries: *const Entry,
+    /// The offset of the last entry, in bytes.
+    mask: usize,
+    heads: *mut u64,
+}
+
+impl Tables {
+    /// The number of `entries` is a power of two.
+    #[inline(always)]
+    pub fn new(entries: &[Entry], heads: &mut [u64]) -> Self {
+        Self { entries: entries.as_ptr(), mask: Self::mask(entries), heads: heads.as_mut_ptr() }
+    }
+
+    #[inline(always)]
+    fn mask(entries: &[Entry]) -> usize {
+        size_of_val(entries) - size_of::<Entry>()
+    }
+}
+
 /// What the driver and the handlers share.
+#[repr(C)]
 pub struct Control<'a, 'w> {
+    pub tables: Tables,
     pub world: &'a mut World<'w>,
-    pub(super) outsides: &'a [Job],
-    pub columns: &'a mut Columns,
-    pub args: &'a mut Vec<Value>,
+    pub(super) callees: &'a [Callee],
+    pub code: Ip,
+    pub args: &'a mut Vec<u64>,
     /// Where to go on, or where it trapped; and the registers that last across a stop.
     pub at: Ip,
+    pub frame: u64,
     pub acc: u64,
     pub budget: i64,
-    pub stack: *mut u64,
     pub stop: Stop,
 }
 
@@ -109,17 +129,17 @@ macro_rules! handlers_with_convention {
         $vis:vis fn $name:ident $(<$generic:ident: $bound:ident>)? ($cpu:ident) $body:block
     )*) => {
         pub type Handler = unsafe extern $convention fn(
-            Ip, *mut u8, u64, i64, Ip, *mut u64, f32, f64,
+            Ip, u64, u64, i64, Ip, *mut Tables, f32, f64,
         );
         $(
             $(#[$attribute])*
             #[allow(clippy::too_many_arguments, reason = "they are the machine's registers")]
             $vis unsafe extern $convention fn $name $(<$generic: $bound>)? (
-                at: Ip, memory: *mut u8, acc: u64, budget: i64, top: Ip, stack: *mut u64,
+                at: Ip, frame: u64, acc: u64, budget: i64, top: Ip, tables: *mut Tables,
                 single: f32, double: f64,
             ) {
                 #[allow(unused_mut)]
-                let mut $cpu = Cpu { at, memory, acc, budget, top, stack, single, double };
+                let mut $cpu = Cpu { at, frame, acc, budget, top, tables, single, double };
                 $body
             }
         )*
@@ -150,12 +170,27 @@ handlers! {
         cpu.stop(Stop::Rest);
     }
 
-    /// The fields of the access start with its object, and the accumulator has its index.
+    /// The accumulator has the address.
     #[cold]
     #[inline(never)]
-    fn out_of_bounds(cpu) {
-        let object = { cpu }.operand();
-        cpu.stop(Stop::Trap(ir::pointer(0, object).fault(cpu.acc)));
+    pub fn fault(cpu) {
+        cpu.stop(Stop::Fault);
+    }
+
+    /// The accumulator has the index, and the next field the length.
+    #[cold]
+    #[inline(never)]
+    pub fn out_of_bounds(cpu) {
+        let length = { cpu }.field().into();
+        cpu.stop(Stop::Trap(TrapKind::OutOfBounds { index: cpu.acc as i64, length }));
+    }
+
+    /// The accumulator has the number of the function.
+    #[cold]
+    #[inline(never)]
+    pub fn wrong_callee(cpu) {
+        let found = cpu.callee(cpu.acc as u32).and_then(|callee| callee.pointer_type);
+        cpu.stop(Stop::Trap(fault::wrong_callee(found)));
     }
 
     #[cold]
@@ -166,8 +201,8 @@ handlers! {
 
     #[cold]
     #[inline(never)]
-    pub fn unrelated(cpu) {
-        cpu.stop(Stop::Trap(TrapKind::UnrelatedPointers));
+    pub fn too_deep(cpu) {
+        cpu.stop(Stop::Trap(TrapKind::StackOverflow));
     }
 
     #[cold]
@@ -178,14 +213,15 @@ handlers! {
 
     #[cold]
     #[inline(never)]
-    pub fn no_room(cpu) {
-        cpu.stop(Stop::NoRoom);
+    pub fn no_frame(cpu) {
+        cpu.stop(Stop::NoFrame);
     }
 
     pub fn unwind(cpu) {
         cpu.stop(Stop::Unwind);
     }
 
+    #[inline(never)]
     pub fn halt(cpu) {
         cpu.stop(Stop::Done);
     }
@@ -193,7 +229,7 @@ handlers! {
     /// Ends a trial, with the address of the native stack in a slot.
     #[inline(never)]
     fn note_stack(cpu) {
-        cpu.set(SCRATCH, native_stack::address() as u64);
+        cpu.set(DISCARD, native_stack::address() as u64);
     }
 
     /// The reason is in the `Control` already.
@@ -207,20 +243,52 @@ handlers! {
 /// Runs the code at `control.at` until it stops. The module's facts must hold.
 #[inline]
 pub fn enter(control: &mut Control) {
-    let Control { at, acc, budget, stack, .. } = *control;
-    let memory = control.world.memory.as_mut_ptr();
-    let mut cpu =
-        Cpu { at, memory, acc, budget, top: std::ptr::null(), stack, single: 0.0, double: 0.0 };
-    cpu.set(CONTROL, std::ptr::from_mut(control).expose_provenance() as u64);
+    let Control { at, frame, acc, budget, .. } = *control;
+    let cpu = Cpu { acc, budget, ..Cpu::new(at, frame, std::ptr::from_mut(control).cast()) };
     cpu.call(cpu.next());
+}
+
+/// Takes the frame at `head`, which has a slot for each of `args`, for a call from Rust.
+#[inline]
+pub fn first_frame(head: &mut u64, args: &[u64], room: u32) -> u64 {
+    let mut cpu = Cpu::new(std::ptr::null(), *head, std::ptr::null_mut());
+    *head = cpu.slot(DEEPER);
+    cpu.set(CALLER, 0);
+    cpu.set(ROOM, room.into());
+    args.iter().zip((FIRST_PARAM..).step_by(8)).for_each(|(&word, slot)| cpu.set(slot, word));
+    cpu.frame
+}
+
+/// Where each caller goes on, from that of `frame` outwards. The frame is in use, or is null.
+pub fn resumptions(frame: u64) -> impl Iterator<Item = u64> {
+    let mut cpu = Cpu::new(std::ptr::null(), frame, std::ptr::null_mut());
+    std::iter::from_fn(move || {
+        let resume = (cpu.frame != 0).then(|| cpu.slot(RESUME))?;
+        cpu.frame = cpu.slot(CALLER);
+        (cpu.frame != 0).then_some(resume)
+    })
 }
 
 impl Cpu {
     #[inline(always)]
+    fn new(at: Ip, frame: u64, tables: *mut Tables) -> Self {
+        Self {
+            at,
+            frame,
+            acc: 0,
+            budget: 0,
+            top: std::ptr::null(),
+            tables,
+            single: 0.0,
+            double: 0.0,
+        }
+    }
+
+    #[inline(always)]
     fn call(self, handler: Handler) {
-        let Self { at, memory, acc, budget, top, stack, single, double } = self;
+        let Self { at, frame, acc, budget, top, tables, single, double } = self;
         // SAFETY: these are the registers that every handler expects.
-        unsafe { handler(at, memory, acc, budget, top, stack, single, double) }
+        unsafe { handler(at, frame, acc, budget, top, tables, single, double) }
     }
 
     /// The handler at `at`.
@@ -232,23 +300,23 @@ impl Cpu {
 
     #[inline(always)]
     fn control<'a>(self) -> &'a mut Control<'a, 'a> {
-        // SAFETY: `enter` put it there, and does not touch it until the handlers return. Each
+        // SAFETY: the tables are its first field, and `enter` does not touch it until the handlers return. Each
         // reference is dropped before the next is made.
-        unsafe { &mut *std::ptr::with_exposed_provenance_mut(self.slot(CONTROL) as usize) }
+        unsafe { &mut *self.tables.cast() }
     }
 
     #[inline(always)]
     fn stop(self, stop: Stop) {
         let control = self.control();
-        (control.at, control.acc, control.budget, control.stack) =
-            (self.at, self.acc, self.budget, self.stack);
+        (control.at, control.acc, control.budget, control.frame) =
+            (self.at, self.acc, self.budget, self.frame);
         control.stop = stop;
     }
 
     /// The bytes of native stack between here and the driver, whose frame has the `Control`.
     #[inline(always)]
     pub fn native_depth(&self) -> usize {
-        native_stack::address().abs_diff(self.slot(CONTROL) as usize)
+        native_stack::address().abs_diff(self.tables.addr())
     }
 
     // Fields.
@@ -272,6 +340,11 @@ impl Cpu {
     }
 
     #[inline(always)]
+    pub fn signed_field(&mut self) -> u64 {
+        self.field() as i32 as u64
+    }
+
+    #[inline(always)]
     pub fn wide_field(&mut self) -> u64 {
         // SAFETY: the micro-operation has these two fields.
         let field = unsafe { self.at.cast::<u64>().read_unaligned() };
@@ -283,12 +356,18 @@ impl Cpu {
 
     #[inline(always)]
     pub fn slot(&self, slot: u32) -> u64 {
-        self.read(slot as usize)
+        self.word(slot as usize)
+    }
+
+    /// The same for a sum, which is then free to be part of the address.
+    #[inline(always)]
+    pub fn word(&self, slot: usize) -> u64 {
+        self.read(self.frame + slot as u64)
     }
 
     #[inline(always)]
     pub fn set(&mut self, slot: u32, word: u64) {
-        self.write(slot as usize, word);
+        self.write(self.frame + u64::from(slot), word);
     }
 
     /// The slot that the next field names.
@@ -331,31 +410,58 @@ impl Cpu {
         Ok(())
     }
 
-    // Memory.
+    // The host's memory.
 
     #[inline(always)]
-    pub fn read<T: Copy>(&self, address: usize) -> T {
-        // SAFETY: it is a slot, or lies in an object; and `T` is a number.
-        unsafe { self.memory.add(address).cast::<T>().read_unaligned() }
+    pub fn read<T: Copy>(&self, place: u64) -> T {
+        // SAFETY: it is in a frame, the code, the heads or an object; and `T` is a number.
+        unsafe { with_exposed_provenance::<T>(place as usize).read_unaligned() }
     }
 
     #[inline(always)]
-    pub fn write<T: Copy>(&mut self, address: usize, value: T) {
-        // SAFETY: as for `read`.
-        unsafe { self.memory.add(address).cast::<T>().write_unaligned(value) }
+    pub fn write<T: Copy>(&mut self, place: u64, value: T) {
+        // SAFETY: as for `read`, and it is not in the code.
+        unsafe { with_exposed_provenance_mut::<T>(place as usize).write_unaligned(value) }
     }
 
-    /// Reads an object and an index, and gives the object's address and the index if it is in
-    /// bounds.
     #[inline(always)]
-    pub fn checked(&mut self, mode: Mode) -> Result<(usize, usize), Handler> {
-        let (start, object, index) = (self.at, self.field() as usize, self.integer(mode));
-        if index >= self.read::<u32>(object + 4).into() {
-            std::hint::cold_path();
-            self.acc = index;
-            return self.trap(start, out_of_bounds);
+    pub fn clear(&mut self, place: u64, size: u32) {
+        // SAFETY: these are the bytes of a local that has begun.
+        unsafe { with_exposed_provenance_mut::<u8>(place as usize).write_bytes(0, size as usize) }
+    }
+
+    /// The entry to check `address` against, as [`Memory::entry`](cminus_runtime::Memory::entry).
+    #[inline(always)]
+    pub fn entry(&self, address: u64) -> Entry {
+        // SAFETY: the tables are current, and the mask leaves the offset of an entry.
+        unsafe {
+            let Tables { entries, mask, .. } = *self.tables;
+            if size_of::<Entry>().is_power_of_two() {
+                let offset = (address >> (WINDOW_BITS - size_of::<Entry>().ilog2())) as usize;
+                *entries.byte_add(offset & mask)
+            } else {
+                *entries.add((address >> WINDOW_BITS) as usize & (mask / size_of::<Entry>()))
+            }
         }
-        Ok((self.read::<u32>(object) as usize, index as usize))
+    }
+
+    /// Where the first free frame of a function is noted.
+    #[inline(always)]
+    pub fn head(&self, function: u32) -> u64 {
+        // SAFETY: the tables outlive the handlers.
+        let heads = unsafe { (*self.tables).heads };
+        heads.expose_provenance() as u64 + 8 * u64::from(function)
+    }
+
+    #[inline(always)]
+    pub(super) fn callee(&self, function: u32) -> Option<Callee> {
+        self.control().callees.get(function as usize).copied()
+    }
+
+    /// The address of a place in the code.
+    #[inline(always)]
+    pub fn address_of(&self, place: u32) -> u64 {
+        self.control().code.wrapping_add(place as usize).expose_provenance() as u64
     }
 
     /// Leaves for `handler`, from the micro-operation whose fields are at `start`.
@@ -406,71 +512,42 @@ impl Cpu {
         Err(self.next())
     }
 
-    #[inline(always)]
-    pub fn push(&mut self, word: u64) {
-        // SAFETY: the stack has room for this call.
-        unsafe { self.stack.write(word) };
-        self.stack = self.stack.wrapping_add(1);
-    }
-
-    #[inline(always)]
-    pub fn pop(&mut self) -> u64 {
-        self.stack = self.stack.wrapping_sub(1);
-        // SAFETY: the call that is ending pushed this.
-        unsafe { self.stack.read() }
-    }
-
-    /// Fields: which call out, how many arguments, two slots for each, and the result's slot.
+    /// Runs the service whose address is in the next fields.
     #[inline(always)]
     pub fn call_out(&mut self) -> Flow {
-        let (start, (rest_of_fields, control)) =
-            (self.at, call_out(self.at, self.memory, self.budget));
-        // SAFETY: as in `control`, which cannot be used until `memory` is right again.
-        let control = unsafe { &mut *control.cast::<Control>() };
-        (self.memory, self.acc, self.budget) =
-            (control.world.memory.as_mut_ptr(), control.acc, control.budget);
-        if rest_of_fields.is_null() {
+        let start = self.at;
+        // SAFETY: the lowering wrote a service here.
+        let service = unsafe { self.at.cast::<Service>().read_unaligned() };
+        self.skip(POINTER_WORDS);
+        self.at = service(self.at, self.frame, self.tables, self.budget);
+        (self.acc, self.budget) = (self.control().acc, self.control().budget);
+        // Nothing reads these next, so they need not be saved.
+        (self.single, self.double) = (0.0, 0.0);
+        if self.at.is_null() {
             return self.trap(start, failed);
         }
-        self.at = rest_of_fields;
         self.give(self.acc, Scalar::U64, M)?;
         Err(if self.budget < 0 { rest } else { self.next() })
     }
 }
 
-/// Gives the field after the arguments, or null for a trap; and the `Control`, which has the rest.
-/// It takes no `Cpu`, since a handler that lends its locals cannot end with a jump.
-#[inline(never)]
-fn call_out(at: Ip, memory: *mut u8, budget: i64) -> (Ip, *mut ()) {
-    let mut cpu = Cpu {
-        at,
-        memory,
-        acc: 0,
-        budget,
-        top: at,
-        stack: std::ptr::null_mut(),
-        single: 0.0,
-        double: 0.0,
-    };
-    let (control, outside, count) = (cpu.control(), cpu.field(), cpu.field());
-    control.args.clear();
-    control.args.extend((0..count).map(|_| ir::pointer(cpu.operand(), cpu.operand())));
-    let result = match &control.outsides[outside as usize] {
-        Job::Outside(outside) => {
-            // An import may panic, and the world must then have just the fuel that is left.
-            control.world.fuel += budget;
-            let result = outside.run(control.args, control.world);
-            control.world.fuel = control.world.fuel.saturating_sub(budget);
-            result
-        }
-        Job::Batch(batch) => Ok(batch.run(control.columns, control.world)),
-    };
-    match result {
+/// Gives the field after its own, or null for a trap. The [`Control`] has the rest. It takes no
+/// `Cpu`, since a handler that lends its locals cannot end with a jump.
+pub type Service = fn(Ip, u64, *mut Tables, i64) -> Ip;
+
+pub fn serve<W: Work>(at: Ip, frame: u64, tables: *mut Tables, budget: i64) -> Ip {
+    let mut cpu = Cpu::new(at, frame, tables);
+    let control = cpu.control();
+    // An import may panic, and the world must then have just the fuel that is left.
+    control.world.fuel += budget;
+    match W::run(&mut cpu, control.world, control.args) {
         Ok(result) => control.acc = result,
         Err(kind) => (control.stop, cpu.at) = (Stop::Trap(kind), std::ptr::null()),
     }
     // Bulk work may have used more than all the fuel that the driver held back.
-    control.budget = budget.saturating_add(control.world.fuel.min(0));
-    control.world.fuel = control.world.fuel.max(0);
-    (cpu.at, std::ptr::from_mut(control).cast())
+    control.budget = budget.min(control.world.fuel);
+    control.world.fuel = control.world.fuel.saturating_sub(control.budget);
+    let entries = control.world.memory.table();
+    (control.tables.entries, control.tables.mask) = (entries.as_ptr(), Tables::mask(entries));
+    cpu.at
 }

@@ -4,10 +4,12 @@
 //! the target tells whether it is. So some handlers are tried. If they keep their frames, the code
 //! is strewn with `Tick`s, which look at the stack and return to the driver when it is deep.
 
-use super::{Cpu, POINTER_WORDS, ROOM, SCRATCH, handler, note_stack};
-use crate::threaded::control::{Call, Land, Return};
+use super::{Cpu, Tables, handler, note_stack};
+use crate::threaded::control::{Call, Return};
 use crate::threaded::encode::{halves, handler_words};
-use crate::threaded::key::{M, MANY, RANGE};
+use crate::threaded::frames::{DISCARD, FIRST_PARAM, ROOM};
+use crate::threaded::key::{M, MANY};
+use cminus_runtime::memory::Entry;
 use std::sync::LazyLock;
 
 /// The bytes of stack past which a `Tick` returns to the driver.
@@ -27,33 +29,24 @@ pub fn address() -> usize {
 /// the largest, so they are the first to keep their frames.
 #[inline(never)]
 fn address_after(calls: usize) -> u64 {
-    let callee = [&handler_words(handler::<Return<M>>)[..], &[SCRATCH, 0]].concat();
+    let (function, cost, depth, count) = (0, 0, 1, 0);
+    let callee = [&handler_words(handler::<Return<M>>)[..], &[DISCARD, function, cost]].concat();
     let target = halves(callee.as_ptr().expose_provenance() as u64);
-    let (depth, cost, saves, moves) = (1, [0; POINTER_WORDS], 0, 0);
     let call = [
-        &handler_words(handler::<Call<RANGE, MANY>>)[..],
-        &[depth],
+        &handler_words(handler::<Call<MANY>>)[..],
+        &[function],
         &target,
-        &cost,
-        &[saves, SCRATCH, moves],
-        &handler_words(handler::<Land<RANGE>>),
-        &[depth, saves, SCRATCH, SCRATCH],
+        &[cost, depth, count, DISCARD],
     ];
     let mut code = call.concat().repeat(std::hint::black_box(calls));
     code.extend(handler_words(note_stack));
 
-    let (mut slots, mut stack) = ([0_u64; 4], [0]);
-    slots[ROOM as usize / 8] = 1;
-    let cpu = Cpu {
-        at: code.as_ptr(),
-        memory: slots.as_mut_ptr().cast(),
-        acc: 0,
-        budget: 0,
-        top: std::ptr::null(),
-        stack: stack.as_mut_ptr(),
-        single: 0.0,
-        double: 0.0,
-    };
+    let [mut outer, mut inner] = [[0_u64; FIRST_PARAM as usize / 8]; 2];
+    outer[ROOM as usize / 8] = 1;
+    let mut heads = [inner.as_mut_ptr().expose_provenance() as u64];
+    let mut tables = Tables::new(&[Entry::UNUSED], &mut heads);
+    let cpu =
+        Cpu::new(code.as_ptr(), outer.as_mut_ptr().expose_provenance() as u64, &raw mut tables);
     cpu.call(cpu.next());
-    slots[SCRATCH as usize / 8]
+    cpu.slot(DISCARD)
 }

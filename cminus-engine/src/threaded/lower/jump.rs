@@ -1,6 +1,6 @@
 //! The instructions that end a block.
 
-use super::{A, Key, Label, Lowering, M, SCRATCH};
+use super::{A, Key, Label, Lowering, M};
 use crate::flow;
 use crate::ir::{Inst, Kind, Operand};
 use crate::optimise::{inverse, mirror};
@@ -30,20 +30,16 @@ impl Lowering<'_> {
             }
             (_, &[to]) => self.jump(to),
             _ => {
-                if let Some(&object) = inst.args.get(1) {
-                    let from = self.slot(object);
-                    self.copy(from, SCRATCH);
-                }
                 let result = inst.args.first().copied().unwrap_or(Operand::Const(0));
                 let mode = self.mode(result, Scalar::I64);
                 self.emit_with(Key::Return(mode), &[result], mode);
-                self.out.fields.push(self.entries[self.id].cost);
+                self.out.fields.extend([self.id as u32, self.callees[self.id].cost]);
             }
         }
     }
 
     fn cost(&self, to: usize) -> u32 {
-        flow::jump_cost(&self.program.functions[self.id], &self.distances, self.block, to)
+        flow::jump_cost(self.function, &self.distances, self.block, to)
     }
 
     fn jump(&mut self, to: usize) {

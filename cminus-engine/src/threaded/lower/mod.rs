@@ -1,18 +1,20 @@
 //! From register code to micro-operations.
 
+mod access;
 mod call;
 mod compute;
 mod jump;
 
-use super::cpu::{DISCARD, SCRATCH, native_stack};
+use super::cpu::native_stack;
 use super::encode::{Label, MicroOp, Micros};
+use super::frames::{DISCARD, Layout};
 use super::key::{self, A, B, Key, M, Mode};
-use super::slots::{self, Saves, Slots};
-use super::{Entry, Job, SPRINT, batch};
-use crate::ir::Operand::Const;
+use super::slots::Slots;
+use super::{Callee, SPRINT};
+use crate::fault::Guard;
+use crate::flow;
 use crate::ir::{Function, Kind, Operand, Program, Reg, Site};
-use cminus_runtime::Scalar;
-use std::cell::OnceCell;
+use cminus_runtime::{FuncId, Scalar, Verified};
 
 /// The most instructions between two looks at the native stack, if handlers keep their frames.
 const WATCHED_RUN: u32 = 8;
@@ -20,26 +22,24 @@ const WATCHED_RUN: u32 = 8;
 pub struct Lowered {
     pub micros: Micros,
     /// Their starts are labels.
-    pub entries: Vec<Entry>,
-    pub outsides: Vec<Job>,
-    pub slots: Vec<u64>,
-    pub widest_frame: usize,
+    pub callees: Vec<Callee>,
+    pub layouts: Vec<Layout>,
+    pub guards: Vec<Guard>,
 }
 
+/// The lowering of one function.
 struct Lowering<'a> {
     program: &'a Program,
-    out: Micros,
-    entries: Vec<Entry>,
-    outsides: Vec<Job>,
-    slots: Slots,
-    widest_frame: usize,
+    source: &'a Verified,
+    callees: &'a [Callee],
+    out: &'a mut Micros,
+    guards: &'a mut Vec<Guard>,
 
-    // Of the current function:
     id: usize,
+    function: &'a Function,
     block: usize,
     site: Site,
-    homes: Vec<Option<u32>>,
-    saves: Saves,
+    slots: Slots,
     /// The most instructions that can run from its start to that of each block, going forwards.
     distances: Vec<u32>,
     /// For each register, whether it is assigned once and read once.
@@ -50,33 +50,42 @@ struct Lowering<'a> {
     is_target: bool,
 }
 
-pub fn lower(program: &Program) -> Lowered {
-    let mut lowering = Lowering {
-        program,
-        out: Micros::default(),
-        entries: Vec::new(),
-        outsides: Vec::new(),
-        slots: Slots::new(program.arrays.end),
-        widest_frame: 1,
-        id: 0,
-        block: 0,
-        site: Site(0),
-        homes: Vec::new(),
-        is_temporary: Vec::new(),
-        saves: Saves::Live(Vec::new()),
-        distances: Vec::new(),
-        accumulators: [None; 3],
-        is_target: true,
-    };
-    lowering.emit(Key::Halt, &[]);
-    let distances: Vec<_> =
-        program.functions.iter().map(|function| lowering.declare(function)).collect();
+pub fn lower(program: &Program, source: &Verified) -> Lowered {
+    let (mut micros, mut guards) = (Micros::default(), Vec::new());
+    let distances = Vec::from_iter(program.functions.iter().map(flow::distances));
+    let callees = Vec::from_iter(program.functions.iter().enumerate().map(|(id, function)| {
+        let start = micros.labels.len();
+        micros.labels.resize(start + function.blocks.len(), 0);
+        Callee {
+            start: start as u32,
+            params: source.code().functions[id].params,
+            cost: distances[id][function.blocks.len()].div_ceil(2),
+            pointer_type: source.function_type(FuncId(id as u32)),
+        }
+    }));
+    let mut layouts = Vec::new();
     for (id, (function, distances)) in program.functions.iter().zip(distances).enumerate() {
-        (lowering.id, lowering.distances) = (id, distances);
-        lowering.function(function);
+        let counts = function.definitions().into_iter().zip(function.uses());
+        let mut lowering = Lowering {
+            program,
+            source,
+            callees: &callees,
+            out: &mut micros,
+            guards: &mut guards,
+            id,
+            function,
+            block: 0,
+            site: Site(0),
+            slots: Slots::new(function, callees[id].params),
+            distances,
+            is_temporary: counts.map(|counts| counts == (1, 1)).collect(),
+            accumulators: [None; 3],
+            is_target: true,
+        };
+        lowering.blocks();
+        layouts.push(lowering.slots.layout);
     }
-    let Lowering { out, entries, outsides, slots, widest_frame, .. } = lowering;
-    Lowered { micros: out, entries, outsides, slots: slots.words, widest_frame }
+    Lowered { micros, callees, layouts, guards }
 }
 
 fn class(scalar: Scalar) -> usize {
@@ -88,41 +97,8 @@ fn class(scalar: Scalar) -> usize {
 }
 
 impl Lowering<'_> {
-    /// Gives a function its labels and the slots of its parameters. Gives its distances.
-    fn declare(&mut self, function: &Function) -> Vec<u32> {
-        let distances = crate::flow::distances(function);
-        let mut params = Vec::<(u32, Option<u32>)>::new();
-        for size in &function.params {
-            match (params.last_mut(), self.slots.fresh()) {
-                (Some(pointer), slot) if size.is_some() => pointer.1 = Some(slot),
-                (_, slot) => params.push((slot, None)),
-            }
-        }
-        let (start, cost) =
-            (self.out.labels.len() as u32, distances[function.blocks.len()].div_ceil(2));
-        self.entries.push(Entry { start, params, cost });
-        self.out.labels.resize(start as usize + function.blocks.len(), 0);
-        distances
-    }
-
-    fn param_slots(&self, id: usize) -> impl Iterator<Item = u32> {
-        self.entries[id].params.iter().flat_map(|&(word, object)| [word].into_iter().chain(object))
-    }
-
-    fn function(&mut self, function: &Function) {
-        self.homes = slots::global_homes(function);
-        let counts = function.definitions().into_iter().zip(function.uses()).zip(&self.homes);
-        self.is_temporary =
-            counts.map(|(counts, global)| counts == (1, 1) && global.is_none()).collect();
-        self.saves = slots::live_across_calls(function, self.program).map_or_else(
-            || {
-                let first = self.slots.end();
-                (0..function.regs).for_each(|reg| _ = self.slot(Reg(reg).into()));
-                Saves::All(first..self.slots.end())
-            },
-            Saves::Live,
-        );
-        let params: Vec<_> = self.param_slots(self.id).collect();
+    fn blocks(&mut self) {
+        let function = self.function;
         let mut is_target = vec![false; function.blocks.len()];
         for (index, block) in function.blocks.iter().enumerate() {
             let is_switch = matches!(block.exit().kind, Kind::Switch(_));
@@ -133,14 +109,8 @@ impl Lowering<'_> {
         let longest_run = if is_watched { WATCHED_RUN } else { SPRINT };
         // For each block, the most instructions since the last look at the native stack.
         let mut runs = vec![0; function.blocks.len()];
-        let (mut loops, live_in) = (crate::flow::loops(function), OnceCell::new());
         for (index, block) in function.blocks.iter().enumerate() {
             self.block = index;
-            if let Some(blocks) = loops.pop_if(|blocks| blocks.start == index) {
-                let live_in = || live_in.get_or_init(|| crate::live_in(function)).as_deref();
-                let plan = batch::plan(function, blocks, live_in, &mut |reg| self.slot(reg.into()));
-                plan.into_iter().for_each(|batch| self.try_batch(batch));
-            }
             if is_target[index] {
                 self.place(self.label(index));
             }
@@ -149,7 +119,7 @@ impl Lowering<'_> {
                 (self.site, run) = (inst.site, run + 1);
                 // Any amount may have run before a jump or a return comes here.
                 let is_arrival = match at.checked_sub(1) {
-                    Some(previous) => matches!(block.insts[previous].kind, Kind::Call(_)),
+                    Some(previous) => block.insts[previous].is_call(),
                     None => is_target[index],
                 };
                 if run > longest_run || is_watched && is_arrival {
@@ -158,11 +128,8 @@ impl Lowering<'_> {
                     run = 0;
                 }
                 match inst.kind {
-                    Kind::Param(word) => self.param(params[word as usize], inst.dst),
                     Kind::Pass => {}
-                    Kind::Call(_) | Kind::Outside(_) => {
-                        self.call(inst, &block.insts[at - passes..at])
-                    }
+                    _ if inst.is_call() => self.call(inst, &block.insts[at - passes..at]),
                     _ if at + 1 == block.insts.len() => self.exit(inst, &block.targets),
                     _ => self.inst(inst),
                 }
@@ -176,17 +143,8 @@ impl Lowering<'_> {
         }
     }
 
-    /// A parameter stays in the slot that it is passed in, unless it has been given another.
-    fn param(&mut self, passed: u32, dst: Option<Reg>) {
-        let home = dst.map_or(passed, |dst| *self.homes[dst.index()].get_or_insert(passed));
-        self.copy(passed, home);
-    }
-
     fn slot(&mut self, operand: Operand) -> u32 {
-        match operand {
-            Const(word) => self.slots.constant(word),
-            Operand::Reg(reg) => *self.homes[reg.index()].get_or_insert_with(|| self.slots.fresh()),
-        }
+        self.slots.of(operand)
     }
 
     fn destination(&mut self, dst: Option<Reg>) -> u32 {
@@ -194,8 +152,8 @@ impl Lowering<'_> {
     }
 
     /// `A` if the accumulator for `scalar` has `operand`.
-    fn mode(&self, operand: Operand, scalar: Scalar) -> Mode {
-        let slot = operand.reg().and_then(|reg| self.homes[reg.index()]);
+    fn mode(&mut self, operand: Operand, scalar: Scalar) -> Mode {
+        let slot = operand.reg().map(|_| self.slot(operand));
         if self.accumulators[class(scalar)].is_some_and(|it| Some(it.0) == slot) { A } else { M }
     }
 
@@ -206,6 +164,7 @@ impl Lowering<'_> {
             key,
             fields: start,
             site: self.site,
+            guard: self.guards.len().saturating_sub(1) as u32,
             is_target,
             is_temporary: false,
         });
@@ -254,7 +213,7 @@ impl Lowering<'_> {
     }
 
     fn label(&self, block: usize) -> Label {
-        self.entries[self.id].start as Label + block
+        self.callees[self.id].start as Label + block
     }
 
     fn place(&mut self, label: Label) {

@@ -1,0 +1,136 @@
+//! The micro-operations that work with pointers. Their fields are listed as in
+//! [`compute`](super::compute).
+
+use super::cpu::{self, Cpu, Flow, Handler, Micro};
+use super::key::{self, A, B, Form, Key, Mode, has};
+use super::slots::{ADDRESS, BYTES, READABLE, WRITABLE};
+use cminus_runtime::memory::address::indexed;
+use cminus_runtime::{Scalar::U64, Word};
+use std::hint::cold_path;
+use std::marker::PhantomData;
+
+/// Reads the fields that [`Form`] describes, and gives the address of the bytes in the host.
+#[inline(always)]
+fn reach<T>(cpu: &mut Cpu, form: Form, mode: Mode, writes: bool) -> Result<u64, Handler> {
+    let (start, size) = (cpu.here(), size_of::<T>() as u64);
+    let address = match form {
+        key::FIXED => return Ok(cpu.operand() + u64::from(cpu.field())),
+        key::POINTER => cpu.integer(mode).wrapping_add(cpu.signed_field()),
+        _ => {
+            let (view, index) = (cpu.field() as usize, cpu.integer(mode));
+            let length = cpu.word(view + if writes { WRITABLE } else { READABLE } as usize);
+            let (stride, offset) = if form == key::ELEMENT {
+                (size as u32, 0)
+            } else {
+                (cpu.field(), cpu.signed_field())
+            };
+            let distance = index.wrapping_mul(stride.into()).wrapping_add(offset);
+            let is_inside = match form {
+                key::ELEMENT => index < length / size,
+                _ => {
+                    i32::try_from(index as i64).is_ok()
+                        && distance < length
+                        && distance + size <= length
+                }
+            };
+            if is_inside {
+                return Ok(cpu.word(view + BYTES as usize) + distance);
+            }
+            // It may yet lie before where the view starts, or in another object.
+            cold_path();
+            indexed(cpu.word(view + ADDRESS as usize), index as i64, stride).wrapping_add(offset)
+        }
+    };
+    let entry = cpu.entry(address);
+    let length = u64::from(if writes { entry.writable } else { entry.readable });
+    let distance = address.wrapping_sub(entry.start);
+    if distance < length && distance + size <= length {
+        return Ok(entry.bytes.expose_provenance() as u64 + distance);
+    }
+    cold_path();
+    cpu.acc = address;
+    cpu.trap(start, cpu::fault)
+}
+
+/// `place → d`. The accumulator may have the index or the pointer.
+pub struct Load<T, const FORM: Form, const MODE: Mode>(PhantomData<T>);
+
+impl<T: Word, const FORM: Form, const MODE: Mode> Micro for Load<T, FORM, MODE> {
+    const CODE: u64 = Key::Load(T::SCALAR, FORM, MODE).code();
+
+    #[inline(always)]
+    fn run(cpu: &mut Cpu) -> Flow {
+        let bytes = reach::<T>(cpu, FORM, MODE, false)?;
+        cpu.give(cpu.read::<T>(bytes).to_word(), T::SCALAR, MODE)
+    }
+}
+
+/// `place value`. The accumulator may have the index or the pointer, or as `B`, the value.
+pub struct Store<T, const FORM: Form, const MODE: Mode>(PhantomData<T>);
+
+impl<T: Word, const FORM: Form, const MODE: Mode> Micro for Store<T, FORM, MODE> {
+    const CODE: u64 = Key::Store(T::SCALAR, FORM, MODE).code();
+
+    #[inline(always)]
+    fn run(cpu: &mut Cpu) -> Flow {
+        let bytes = reach::<T>(cpu, FORM, MODE, true)?;
+        let word = cpu.value(has(MODE, B), T::SCALAR);
+        cpu.write(bytes, T::from_word(word));
+        Ok(())
+    }
+}
+
+/// `pointer index stride → d`
+pub struct Index<const MODE: Mode>;
+
+impl<const MODE: Mode> Micro for Index<MODE> {
+    const CODE: u64 = Key::Index(MODE).code();
+
+    #[inline(always)]
+    fn run(cpu: &mut Cpu) -> Flow {
+        let (pointer, index) = (cpu.value(has(MODE, A), U64), cpu.value(has(MODE, B), U64) as i64);
+        let stride = cpu.field();
+        let Some(distance) = index.checked_mul(stride.into()) else {
+            cold_path();
+            return cpu.give(indexed(pointer, index, stride), U64, MODE);
+        };
+        cpu.give(pointer.wrapping_add_signed(distance), U64, MODE)
+    }
+}
+
+/// `length index`
+pub struct Bound<const MODE: Mode>;
+
+impl<const MODE: Mode> Micro for Bound<MODE> {
+    const CODE: u64 = Key::Bound(MODE).code();
+
+    #[inline(always)]
+    fn run(cpu: &mut Cpu) -> Flow {
+        let (start, length, index) = (cpu.here(), cpu.field(), cpu.integer(MODE));
+        if index >= length.into() {
+            cold_path();
+            cpu.acc = index;
+            return cpu.trap(start, cpu::out_of_bounds);
+        }
+        Ok(())
+    }
+}
+
+/// `pointer view`: makes a view of what lies from the pointer on.
+pub struct Find;
+
+impl Micro for Find {
+    const CODE: u64 = Key::Find.code();
+
+    #[inline(always)]
+    fn run(cpu: &mut Cpu) -> Flow {
+        let (pointer, view) = (cpu.operand(), cpu.field());
+        let entry = cpu.entry(pointer);
+        let distance = pointer.wrapping_sub(entry.start);
+        cpu.set(view + BYTES, (entry.bytes.expose_provenance() as u64).wrapping_add(distance));
+        cpu.set(view + READABLE, u64::from(entry.readable).saturating_sub(distance));
+        cpu.set(view + WRITABLE, u64::from(entry.writable).saturating_sub(distance));
+        cpu.set(view + ADDRESS, pointer);
+        Ok(())
+    }
+}
