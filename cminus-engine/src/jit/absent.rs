@@ -1,7 +1,7 @@
 //! Stands in for the JIT on a target that Cranelift or corosensei does not support.
 
 use crate::ir::Program;
-use cminus_runtime::{FuncId, Label, Memory, TrapKind, Value, Verified, World};
+use cminus_runtime::{FuncId, Label, Memory, TrapKind, Verified, World};
 use std::sync::Arc;
 
 /// A program as machine code, which cannot be made here.
@@ -32,7 +32,7 @@ impl Jit {
     #[expect(unsafe_code, reason = "it has the real one's signature")]
     pub unsafe fn run(
         &mut self,
-        _: Option<(FuncId, &[Value])>,
+        _: Option<(FuncId, &[u64])>,
         _: &mut World,
     ) -> Result<u64, TrapKind> {
         match *self {}

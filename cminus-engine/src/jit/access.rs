@@ -1,143 +1,233 @@
 //! Compiles loads, stores and their checks.
 
-use super::context;
+use super::context::{self, Reason};
 use super::function::Body;
 use super::module::MEMORY;
 use super::types;
-use crate::ir::{Element, Inst, Kind, Operand, is_in_bounds};
-use cminus_runtime::Scalar;
+use crate::fault::{Guard, NOWHERE};
+use crate::ir::Operand::{self, Const};
+use crate::ir::{Access, Inst, Named, Object, Step, Via};
+use cminus_runtime::Var;
+use cminus_runtime::memory::{self, address::WINDOW_BITS};
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I32, I64};
 use cranelift_codegen::ir::{InstBuilder, Value};
+use std::mem::offset_of;
 
 /// How many passed checks are kept in mind.
 const REMEMBERED: usize = 16;
 
-/// An operand's object, in its two halves.
-struct Object {
+/// That `index + bias` is below `count`, as unsigned words.
+#[derive(Clone, Copy)]
+pub struct Limit {
+    pub index: Operand,
+    bias: i64,
+    count: u32,
+}
+
+/// What was read of an entry of the table. A length that no access needs is left out.
+#[derive(Clone, Copy)]
+pub struct Found {
+    start: Value,
+    bytes: Value,
+    /// How many bytes may be read, and how many written.
+    lengths: [Option<Value>; 2],
+}
+
+/// Where an access is in the host, unless one of the flags is set.
+struct Place {
     base: Value,
-    len: Value,
+    offset: i32,
+    failures: [Option<Value>; 2],
 }
 
 impl Body<'_, '_> {
-    pub fn access(&mut self, inst: &Inst) -> Option<Value> {
-        let (args, memory) = (&inst.args, self.builder.use_var(self.memory));
-        match inst.kind {
-            Kind::Read(address) => {
-                return Some(self.builder.ins().load(I64, MEMORY, memory, address as i32));
-            }
-            Kind::Write(address) => {
-                let word = self.get(args[0], I64);
-                self.builder.ins().store(MEMORY, word, memory, address as i32);
-            }
-            Kind::Load(element) => {
-                let (address, offset) = self.element(element, args);
-                let ins = self.builder.ins();
-                return Some(match (element.scalar.size(), element.scalar.is_signed()) {
-                    (1, true) => ins.sload8(I32, MEMORY, address, offset),
-                    (1, false) => ins.uload8(I32, MEMORY, address, offset),
-                    (2, true) => ins.sload16(I32, MEMORY, address, offset),
-                    (2, false) => ins.uload16(I32, MEMORY, address, offset),
-                    _ => ins.load(types::of(element.scalar.on_stack()), MEMORY, address, offset),
-                });
-            }
-            Kind::Store(element @ Element { scalar, .. }) => {
-                let ((address, offset), value) =
-                    (self.element(element, args), self.get(args[2], types::of(scalar.on_stack())));
-                match Scalar::size(scalar) {
-                    1 => self.builder.ins().istore8(MEMORY, value, address, offset),
-                    2 => self.builder.ins().istore16(MEMORY, value, address, offset),
-                    _ => self.builder.ins().store(MEMORY, value, address, offset),
-                };
-            }
-            Kind::Check => _ = self.checked(args),
-            Kind::Field(member) => {
-                let (object, index) = (self.object(args[0]), self.get(args[1], I64));
-                let start = self.times(index, member.of.into());
-                let start = self.builder.ins().iadd(object.base, start);
-                let field =
-                    self.plus(start, i64::from(member.offset) + (i64::from(member.len) << 32));
-                let is_inside = self.builder.ins().icmp(IntCC::UnsignedLessThan, index, object.len);
-                let null = self.builder.ins().iconst(I64, 0);
-                return Some(self.builder.ins().select(is_inside, field, null));
-            }
-            Kind::Bytes(size) => {
-                let object = self.object(args[0]);
-                let len = self.times(object.len, i64::from(size) << 32);
-                return Some(self.builder.ins().bor(object.base, len));
-            }
-            Kind::Related => {
-                let (a, b) = (self.get(args[0], I64), self.get(args[1], I64));
-                let differ = self.builder.ins().icmp(IntCC::NotEqual, a, b);
-                self.trap_if(differ, context::UNRELATED, None);
-            }
-            kind => unreachable!("{kind:?} is no access"),
+    /// The base and offset of a global that is no array.
+    pub fn global(&mut self, var: Var) -> (Value, i32) {
+        (self.globals(), self.source.global(var).offset as i32)
+    }
+
+    fn globals(&mut self) -> Value {
+        // It never changes, so Cranelift may keep it or load it again.
+        let flags = MEMORY.with_readonly().with_can_move();
+        self.builder.ins().load(I64, flags, self.context, context::GLOBALS)
+    }
+
+    pub fn access(&mut self, inst: &Inst, access: Access) -> Option<Value> {
+        let (address, offset) = self.checked(inst, access);
+        let (scalar, ty) = (access.scalar, types::of(access.scalar.on_stack()));
+        if let Some(&value) = inst.args.get(2) {
+            let value = self.get(value, ty);
+            match scalar.size() {
+                1 => self.builder.ins().istore8(MEMORY, value, address, offset),
+                2 => self.builder.ins().istore16(MEMORY, value, address, offset),
+                _ => self.builder.ins().store(MEMORY, value, address, offset),
+            };
+            return None;
         }
+        let ins = self.builder.ins();
+        Some(match (scalar.size(), scalar.is_signed()) {
+            (1, true) => ins.sload8(I32, MEMORY, address, offset),
+            (1, false) => ins.uload8(I32, MEMORY, address, offset),
+            (2, true) => ins.sload16(I32, MEMORY, address, offset),
+            (2, false) => ins.uload16(I32, MEMORY, address, offset),
+            _ => ins.load(ty, MEMORY, address, offset),
+        })
+    }
+
+    /// A base and an offset, at which the access is inside its object.
+    fn checked(&mut self, inst: &Inst, access: Access) -> (Value, i32) {
+        let index = if access.is_indexed() { inst.args[1] } else { Const(0) };
+        let is_in_frame = inst.local().is_some_and(|id| self.function.locals[id.index()].is_in_frame);
+        // Only a far index can lead to another object, which the driver then finds.
+        let goes_on = !access.step.is_near && !is_in_frame;
+        let place = match Named::of(inst, self.function, self.source) {
+            Some(named) => self.in_named(named, inst, access, index, goes_on),
+            None => self.in_found(inst, access, index),
+        };
+        if place.failures.iter().all(Option::is_none) {
+            return (place.base, place.offset);
+        }
+        let address = goes_on.then(|| self.plus(place.base, place.offset.into()));
+        let next = self.rarely(place.failures.into_iter().flatten());
+        let pointer = self.report_pointer(inst);
+        if access.is_indexed() {
+            self.hand_over(&[index]);
+        }
+        let reason = Reason::Access { access, guard: Guard::new(inst, access, self.function), pointer, goes_on };
+        let Some(address) = address else {
+            self.trap(reason, next);
+            return (place.base, place.offset);
+        };
+        self.suspend(reason);
+        let located = self.load(context::exchange(0));
+        let join = self.builder.create_block();
+        let joined = self.builder.append_block_param(join, I64);
+        self.builder.ins().jump(join, &[located.into()]);
+        self.go_on(next);
+        self.builder.ins().jump(join, &[address.into()]);
+        self.go_on(join);
+        (joined, 0)
+    }
+
+    /// Hands the access's pointer to the driver, or gives it if it is a constant.
+    fn report_pointer(&mut self, inst: &Inst) -> Option<u64> {
+        let pointer = match (inst.args[0], inst.local().map(|id| self.local(id).address)) {
+            (Const(pointer), None) => return Some(pointer),
+            (Const(start), Some(None)) => return Some(NOWHERE.wrapping_add(start)),
+            (Const(start), Some(Some(address))) => self.plus(address, start as i64),
+            (pointer, _) => self.get(pointer, I64),
+        };
+        self.store(context::exchange(1), pointer);
         None
     }
 
-    fn object(&mut self, operand: Operand) -> Object {
-        let [word, low, half] = [operand, Operand::Const(u32::MAX.into()), Operand::Const(32)]
-            .map(|it| self.get(it, I64));
-        Object {
-            base: self.builder.ins().band(word, low),
-            len: self.builder.ins().ushr(word, half),
+    fn in_named(&mut self, named: Named, inst: &Inst, access: Access, index: Operand, goes_on: bool) -> Place {
+        let (base, offset) = match named.object {
+            Object::Global(var) => self.global(var),
+            Object::Local(id) => (self.local_bytes(id), 0),
+        };
+        let span = named.span(access, inst.is_store());
+        let limit = Limit { index, bias: span.bias, count: span.count };
+        let (element, failure) = self.test(limit);
+        if !goes_on {
+            self.remember(limit);
+        }
+        let distance = self.times(element, access.step.stride.max(1));
+        let base = self.builder.ins().iadd(base, distance);
+        Place { base, offset: offset.wrapping_add_unsigned(span.first), failures: [failure, None] }
+    }
+
+    fn in_found(&mut self, inst: &Inst, access: Access, index: Operand) -> Place {
+        let (pointer, writes) = (self.get(inst.args[0], I64), inst.is_store());
+        let found = match access.via {
+            Via::Found(entry) => self.found[&entry],
+            _ => self.find(pointer, [!writes, writes]),
+        };
+        let distance = self.builder.ins().isub(pointer, found.start);
+        let mut distance = self.plus(distance, access.offset.into());
+        let mut overflows = None;
+        if access.is_indexed() {
+            let count = self.get(index, I64);
+            let product = self.times(count, access.step.stride);
+            distance = self.builder.ins().iadd(distance, product);
+            if !access.step.is_near && access.step.stride > 1 {
+                let narrow = self.convert(count, I32);
+                let narrow = self.convert(narrow, I64);
+                overflows = Some(self.builder.ins().icmp(IntCC::NotEqual, narrow, count));
+            }
+        }
+        // How many places it can start at.
+        let mut places = found.lengths[usize::from(writes)].expect("it was read for this access");
+        if let rest @ 1.. = access.scalar.size() - 1 {
+            let rest = self.get(Const(rest.into()), I64);
+            let enough = self.builder.ins().umax(places, rest);
+            places = self.builder.ins().isub(enough, rest);
+        }
+        let is_outside = self.builder.ins().icmp(IntCC::UnsignedGreaterThanOrEqual, distance, places);
+        let base = self.builder.ins().iadd(found.bytes, distance);
+        Place { base, offset: 0, failures: [Some(is_outside), overflows] }
+    }
+
+    /// Reads the entry of `pointer`, with the lengths to read and to write if they are `wanted`.
+    pub fn find(&mut self, pointer: Value, wanted: [bool; 2]) -> Found {
+        const { assert!(size_of::<memory::Entry>().is_power_of_two()) };
+        let shift = self.get(Const((WINDOW_BITS - size_of::<memory::Entry>().ilog2()).into()), I64);
+        let (window, mask) = (self.builder.ins().ushr(pointer, shift), self.load(context::MASK));
+        let (offset, entries) = (self.builder.ins().band(window, mask), self.load(context::ENTRIES));
+        let entry = self.builder.ins().iadd(entries, offset);
+        let [start, bytes] = [offset_of!(memory::Entry, start), offset_of!(memory::Entry, bytes)]
+            .map(|field| self.builder.ins().load(I64, MEMORY, entry, field as i32));
+        let fields = [offset_of!(memory::Entry, readable), offset_of!(memory::Entry, writable)];
+        let lengths = [0, 1].map(|which| wanted[which].then(|| self.builder.ins().uload32(MEMORY, entry, fields[which] as i32)));
+        Found { start, bytes, lengths }
+    }
+
+    pub fn bound(&mut self, index: Operand, length: u32) {
+        let limit = Limit { index, bias: 0, count: length };
+        if let (_, Some(is_outside)) = self.test(limit) {
+            self.trap_if(is_outside, Reason::OutOfBounds(length), &[index]);
+            self.remember(limit);
         }
     }
 
-    /// Traps unless the object `args[0]` has the element `args[1]`. Gives its start and the index.
-    fn checked(&mut self, args: &[Operand]) -> (Value, Value) {
-        let (object, memory) = (self.object(args[0]), self.builder.use_var(self.memory));
-        let (start, signed) =
-            (self.builder.ins().iadd(memory, object.base), self.get(args[1], I64));
+    /// Gives `index + bias`, and the flag for its being too high unless it is known not to be.
+    fn test(&mut self, limit: Limit) -> (Value, Option<Value>) {
         // No object is so long that a negative int, taken as unsigned, is inside it.
-        let index = if self.integer_type(&args[1..2]) == I32 {
-            let narrow = self.get(args[1], I32);
+        let element = if limit.bias == 0 && self.integer_type(&[limit.index]) == I32 {
+            let narrow = self.get(limit.index, I32);
             self.builder.ins().uextend(I64, narrow)
         } else {
-            signed
+            let index = self.get(limit.index, I64);
+            self.plus(index, limit.bias)
         };
-        if !self.checked.iter().any(|passed| implies(*passed, args))
-            && !is_in_bounds(args[0], args[1])
-        {
-            let is_outside =
-                self.builder.ins().icmp(IntCC::UnsignedGreaterThanOrEqual, index, object.len);
-            // The trap keeps alive no value that the access does not need.
-            let is_known = matches!(args[0], Operand::Const(1..));
-            let start = if is_known { self.get(Operand::Const(0), I64) } else { start };
-            self.trap_if(is_outside, context::OUT_OF_BOUNDS, Some([signed, start, object.len]));
-            self.checked.drain(..self.checked.len().saturating_sub(REMEMBERED));
-            self.checked.push([args[0], args[1]]);
-        }
-        (start, index)
+        let implies = |passed: &Limit| {
+            (passed.index, passed.bias) == (limit.index, limit.bias) && passed.count <= limit.count
+        };
+        let is_inside = match limit.index {
+            Const(index) => index.wrapping_add_signed(limit.bias) < limit.count.into(),
+            Operand::Reg(_) => self.passed.iter().any(implies),
+        };
+        let count = self.get(Const(limit.count.into()), I64);
+        (element, (!is_inside).then(|| self.builder.ins().icmp(IntCC::UnsignedGreaterThanOrEqual, element, count)))
     }
 
-    /// An address and an offset from it. An object that is known needs no register.
-    fn element(&mut self, element: Element, args: &[Operand]) -> (Value, i32) {
-        let (start, index) = self.checked(args);
-        let (start, base) = match args[0] {
-            Operand::Const(object) => (self.builder.use_var(self.memory), object as u32),
-            Operand::Reg(_) => (start, 0),
-        };
-        let distance = self.times(index, element.stride.into());
-        (self.builder.ins().iadd(start, distance), base.wrapping_add(element.offset) as i32)
+    fn remember(&mut self, limit: Limit) {
+        self.passed.drain(..self.passed.len().saturating_sub(REMEMBERED));
+        self.passed.push(limit);
     }
 
-    fn times(&mut self, word: Value, constant: i64) -> Value {
-        let constant = self.builder.ins().iconst(I64, constant);
+    pub fn index(&mut self, args: &[Operand], step: Step) -> Value {
+        let [pointer, index, stride] = [args[0], args[1], Const(step.stride.into())].map(|arg| self.get(arg, I64));
+        let distance = match step.is_near || step.stride == 1 {
+            true => self.builder.ins().imul(index, stride),
+            false => self.scale(index, stride),
+        };
+        self.builder.ins().iadd(pointer, distance)
+    }
+
+    fn times(&mut self, word: Value, constant: u32) -> Value {
+        let constant = self.builder.ins().iconst(I64, i64::from(constant));
         self.builder.ins().imul(word, constant)
     }
-}
-
-/// Whether `access` is in bounds if one that has `passed` was.
-fn implies(passed: [Operand; 2], access: &[Operand]) -> bool {
-    let is_no_shorter = match (passed[0], access[0]) {
-        (Operand::Const(a), Operand::Const(b)) => a >> 32 <= b >> 32,
-        (a, b) => a == b,
-    };
-    let is_no_further = match (passed[1], access[1]) {
-        (Operand::Const(a), Operand::Const(b)) => a >= b,
-        (a, b) => a == b,
-    };
-    is_no_shorter && is_no_further
 }

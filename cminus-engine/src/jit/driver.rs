@@ -3,14 +3,13 @@
 #![allow(unsafe_code)]
 
 use super::Compiled;
-use super::context;
-use super::server::Server;
+use super::context::{self, Callee, Stop};
+use super::server::{Any, Server, Work};
 use super::unwind::Table;
-use crate::ir;
-use cminus_runtime::native::plain::zeroed;
-use cminus_runtime::{FuncId, Label, Memory, Op, TrapKind, Value, World};
+use cminus_runtime::{FuncId, Label, MAX_DEPTH, Memory, Op, TrapKind, World};
 use corosensei::{Coroutine, CoroutineResult, Yielder, stack::DefaultStack, stack::Stack};
 use cranelift_jit::JITModule;
+use std::alloc::{Layout, alloc_zeroed};
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::ptr::null;
 use std::sync::Arc;
@@ -18,16 +17,18 @@ use std::sync::Arc;
 /// The stack of a program that recurses, unless the limit on memory is lower. Only the pages that
 /// are touched cost anything.
 const DEEP_STACK: usize = 256 << 20;
-/// For [`suspend`], [`call_out`] and [`apply`].
-const RUST_STACK: usize = 64 << 10;
+/// For [`suspend`], [`call_out`] and [`apply`], and so for the allocator.
+const RUST_STACK: usize = 256 << 10;
 
 /// Calls the function of this number with the words in the exchange, and leaves its result there.
-type Entry = unsafe extern "C" fn(*mut u8, u64);
+type Entry = unsafe extern "C" fn(usize, u64);
 
 /// Executable memory, which is never writable at the same time, and is freed with this.
 pub struct Code {
     module: Option<Box<JITModule>>,
-    entry: *const u8,
+    pub entry: *const u8,
+    pub callees: Vec<Callee>,
+    pub stops: Vec<Stop>,
     /// The table that Windows has been given, and reads until it is taken back.
     #[cfg(windows)]
     unwind_table: Option<Table>,
@@ -46,9 +47,11 @@ unsafe extern "system" {
 }
 
 impl Code {
-    pub fn new(module: JITModule, entry: Option<cranelift_module::FuncId>) -> Self {
+    pub fn new(module: JITModule) -> Self {
         Self {
-            entry: entry.map_or(null(), |id| module.get_finalized_function(id)),
+            entry: null(),
+            callees: Vec::new(),
+            stops: Vec::new(),
             module: Some(module.into()),
             #[cfg(windows)]
             unwind_table: None,
@@ -85,7 +88,7 @@ impl Drop for Code {
     }
 }
 
-type Suspender = Yielder<*mut u8, ()>;
+type Suspender = Yielder<(), ()>;
 
 /// What the driver lends to [`call_out`] while the code runs.
 struct Visit<'a, 'w> {
@@ -95,25 +98,56 @@ struct Visit<'a, 'w> {
     served: Option<std::thread::Result<Result<(), TrapKind>>>,
 }
 
-/// Generated code calls this to hand over to the driver. Gives the address of memory afterwards.
-pub extern "C" fn suspend(yielder: &Suspender) -> *mut u8 {
-    yielder.suspend(())
+/// Generated code calls this to hand over to the driver.
+pub extern "C" fn suspend(yielder: &Suspender) {
+    yielder.suspend(());
 }
 
+pub type CallOut = unsafe extern "C" fn(&Suspender, usize);
+
 /// The same for a call out. That is served without suspending, which upsets the processor's
-/// prediction of returns, but on the driver's stack, since imports may need much of it.
-pub unsafe extern "C" fn call_out(yielder: &Suspender, visit: usize) -> *mut u8 {
-    let memory = yielder.on_parent_stack(move || {
-        // SAFETY: `run` put it in the context, and leaves it alone until the code suspends.
+/// prediction of returns. Heavy work runs on the driver's stack, since imports may need much of it.
+///
+/// # Safety
+///
+/// `visit` is the word that `run` put in the context.
+pub unsafe extern "C" fn call_out<W: Work>(yielder: &Suspender, visit: usize) {
+    let serve = move || {
+        // SAFETY: `run` leaves it alone until the code suspends.
         let visit = unsafe { &mut *std::ptr::with_exposed_provenance_mut::<Visit>(visit) };
         // A panic cannot pass generated frames, so the driver resumes it.
-        match catch_unwind(AssertUnwindSafe(|| visit.server.serve(visit.world))) {
-            Ok(Ok(())) if visit.world.fuel > 0 => return Some(visit.server.hand_back(visit.world)),
-            served => visit.served = Some(served),
+        let served = catch_unwind(AssertUnwindSafe(|| visit.server.serve::<W>(visit.world)));
+        let goes_on = matches!(served, Ok(Ok(()))) && visit.world.fuel > 0;
+        if goes_on {
+            visit.server.hand_back(visit.world);
+        } else {
+            visit.served = Some(served);
         }
-        None
-    });
-    memory.unwrap_or_else(|| suspend(yielder))
+        goes_on
+    };
+    if !if W::IS_HEAVY { yielder.on_parent_stack(serve) } else { serve() } {
+        suspend(yielder);
+    }
+}
+
+/// Generated code calls this for a large local.
+///
+/// # Safety
+///
+/// There are `size` bytes to write to.
+pub unsafe extern "C" fn clear(bytes: *mut u8, size: usize) {
+    // SAFETY: the caller promises it.
+    unsafe { bytes.write_bytes(0, size) }
+}
+
+/// Zeros whose pages cost nothing until they are touched, if the system has room.
+fn zeros(count: usize) -> Option<Vec<u32>> {
+    let layout = Layout::array::<u32>(count).ok().filter(|_| count > 0)?;
+    // SAFETY: the layout is not empty, and is that of the vector, whose elements are then zeros.
+    unsafe {
+        let first = std::ptr::NonNull::new(alloc_zeroed(layout))?;
+        Some(Vec::from_raw_parts(first.as_ptr().cast(), count, count))
+    }
 }
 
 /// Generated code calls this for the operators that are functions of the library anyway.
@@ -125,20 +159,18 @@ pub extern "C" fn apply(op: u64, a: u64, b: u64) -> u64 {
 pub struct Jit {
     server: Server,
     /// One of these two has the stack, once there is one.
-    call: Option<Coroutine<*mut u8, (), ()>>,
+    call: Option<Coroutine<(), (), ()>>,
     idle: Option<DefaultStack>,
     is_paused: bool,
 }
 
 impl Jit {
-    /// Puts the fixed arrays and the context in `memory`, which must hold only the globals.
+    /// A machine that runs `compiled` in `memory`, which must have its globals.
     pub fn new(compiled: Arc<Compiled>, memory: &mut Memory) -> Result<Self, TrapKind> {
-        crate::layout::lay_out(
-            memory,
-            &compiled.plan.program.arrays,
-            context::exchange(compiled.widest_exchange).into(),
-        )?;
-        Ok(Self { server: Server::new(compiled), call: None, idle: None, is_paused: false })
+        compiled.plan.needs.check(memory)?;
+        let server = Server::new(compiled);
+        server.context.write(context::GLOBALS, memory.globals_pointer().expose_provenance() as u64);
+        Ok(Self { server, call: None, idle: None, is_paused: false })
     }
 
     /// Begins `call`, or without one, goes on from where the fuel ran out. Gives the result's word.
@@ -148,7 +180,7 @@ impl Jit {
     /// The caller keeps [the engines' contract](crate#safety).
     pub unsafe fn run(
         &mut self,
-        call: Option<(FuncId, &[Value])>,
+        call: Option<(FuncId, &[u64])>,
         world: &mut World,
     ) -> Result<u64, TrapKind> {
         match call {
@@ -156,21 +188,22 @@ impl Jit {
             None => assert!(self.is_paused, "only a call that ran out of fuel can go on"),
         }
         loop {
-            self.is_paused = world.fuel <= 0;
+            self.is_paused = world.fuel <= 0 && self.server.can_pause();
             let Some(call) = self.call.as_mut().filter(|_| !self.is_paused) else {
                 return Err(TrapKind::OutOfFuel);
             };
             let mut visit = Visit { server: &mut self.server, world, served: None };
             let address = (&raw mut visit).expose_provenance();
-            visit.server.write(context::VISIT, address as u64, visit.world);
-            let outcome = call.resume(visit.server.hand_back(visit.world));
+            visit.server.context.write(context::VISIT, address as u64);
+            visit.server.hand_back(visit.world);
+            let outcome = call.resume(());
             match (outcome, visit.served) {
                 (CoroutineResult::Return(()), _) => {
-                    world.fuel = self.server.read(context::FUEL, world) as i64;
-                    return Ok(self.server.read(context::exchange(0), world));
+                    world.fuel = self.server.context.read(context::FUEL) as i64;
+                    return Ok(self.server.context.read(context::exchange(0)));
                 }
                 (_, Some(served)) => served.unwrap_or_else(|panic| resume_unwind(panic))?,
-                (_, None) => self.server.serve(world)?,
+                (_, None) => self.server.serve::<Any>(world)?,
             }
         }
     }
@@ -178,49 +211,44 @@ impl Jit {
     fn begin(
         &mut self,
         function: FuncId,
-        args: &[Value],
+        args: &[u64],
         world: &mut World,
     ) -> Result<(), TrapKind> {
         self.abandon();
         let server = &mut self.server;
         let compiled = &*server.compiled;
         let code = compiled.code(function).ok_or(TrapKind::OutOfMemory)?;
-        // A pointer is two words, and its object is the second.
-        let params = &compiled.plan.program.functions[function.index()].params;
-        let mut args = args.iter();
-        let mut arg = Value::default();
-        for (index, object) in params.iter().enumerate() {
-            if object.is_none() {
-                arg = *args.next().expect("these are the function's arguments");
-            }
-            let word = object.map_or(arg.word, |_| ir::object_of(arg));
-            server.write(context::exchange(index), word, world);
-        }
+        let params = compiled.plan.source.code().functions[function.index()].params;
+        assert_eq!(args.len(), params as usize, "these are not the function's arguments");
+        let context = &server.context;
+        args.iter().enumerate().for_each(|(number, &word)| context.write(context::exchange(number), word));
+        server.function = function;
 
         // No frame is smaller than two words, though it may stand for several inlined calls.
-        let deep = compiled.deepest.map_or(DEEP_STACK.min(world.memory.limit as usize), |_| 0);
+        let deep = DEEP_STACK + MAX_DEPTH as usize * compiled.repeated_local_bytes;
+        let deep = compiled.deepest.map_or(deep.min(world.memory.limit as usize), |_| 0);
         let depth = compiled.deepest.unwrap_or(deep / 4).min(world.max_depth as usize);
         if server.trail.len() < depth {
-            server.trail = zeroed(depth).ok_or(TrapKind::OutOfMemory)?;
+            server.trail = zeros(depth).ok_or(TrapKind::OutOfMemory)?;
         }
         let reserve = compiled.stack_bytes + RUST_STACK;
         let stack = self.idle.take().map_or_else(|| DefaultStack::new(deep + reserve), Ok);
         let stack = stack.ok().filter(|_| depth > 0).ok_or(TrapKind::StackOverflow)?;
 
         let trail = server.trail.as_mut_ptr().expose_provenance() as u64;
-        server.write(context::TRAIL, trail, world);
-        server.write(context::TRAIL_END, trail + 4 * depth as u64, world);
-        server.write(context::STACK_FLOOR, (stack.limit().get() + reserve) as u64, world);
-        server.memory = world.memory.as_mut_ptr().addr();
+        context.write(context::TRAIL, trail);
+        context.write(context::TRAIL_END, trail + 4 * depth as u64);
+        context.write(context::STACK_FLOOR, (stack.limit().get() + reserve) as u64);
+        context.write(context::CALLEES, code.callees.as_ptr().expose_provenance() as u64);
         // SAFETY: it was compiled with this signature.
         let entry = unsafe { std::mem::transmute::<*const u8, Entry>(code.entry) };
-        let place = (compiled.plan.program.arrays.end + context::YIELDER) as usize;
-        self.call = Some(Coroutine::with_stack(stack, move |yielder, memory: *mut u8| {
-            // SAFETY: `new` put the context in this memory, the yielder outlives the call, and
-            // `check` passed the code that this runs.
+        let context = context.address();
+        self.call = Some(Coroutine::with_stack(stack, move |yielder, ()| {
+            let place = std::ptr::with_exposed_provenance_mut::<&Suspender>(context + context::YIELDER as usize);
+            // SAFETY: the context and the yielder outlive the call, and `check` passed its code.
             unsafe {
-                memory.add(place).cast::<&Suspender>().write(yielder);
-                entry(memory, function.0.into());
+                place.write(yielder);
+                entry(context, function.0.into());
             }
         }));
         Ok(())
@@ -233,7 +261,7 @@ impl Jit {
             unsafe { call.force_reset() };
             self.idle = Some(call.into_stack());
         }
-        (self.is_paused, self.server.stopped) = (false, None);
+        (self.is_paused, self.server.has_stopped) = (false, false);
     }
 
     /// The Stack instruction that each call has come to, innermost first.

@@ -1,34 +1,42 @@
 //! Compiles one function: its registers and its control flow.
 
+use super::access::{Found, Limit};
+use super::context::Stop;
 use super::homes::{self, Home};
-use super::module::Shared;
+use super::locals::Begun;
+use super::module::{MEMORY, Shared};
 use crate::flow;
-use crate::ir::{self, Inst, Kind, Operand, Site};
-use cminus_runtime::FuncId;
+use crate::ir::{self, Inst, Kind, Site, Via};
+use cminus_runtime::{FuncId, Verified};
 use cranelift_codegen::ir::types::I64;
 use cranelift_codegen::ir::{Block, FuncRef, InstBuilder, Type, Value};
 use cranelift_frontend::{FunctionBuilder, Switch, Variable};
 use cranelift_jit::JITModule;
 use cranelift_module::Module;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 pub struct Body<'a, 'b> {
     pub builder: &'a mut FunctionBuilder<'b>,
     pub module: &'a mut JITModule,
     pub shared: &'a Shared<'a>,
+    pub source: &'a Verified,
+    pub function: &'a ir::Function,
+    pub stops: &'a mut Vec<Stop>,
     pub callees: FxHashMap<FuncId, FuncRef>,
     pub suspend: FuncRef,
     params: &'a [Value],
     pub regs: Vec<(Home, Type)>,
     pub fuel: Variable,
-    pub memory: Variable,
+    pub context: Value,
     pub site: Site,
-    /// Some objects and indices that have passed their check, and have not changed since.
-    pub checked: Vec<[Operand; 2]>,
+    pub locals: Vec<Option<Begun>>,
+    pub found: FxHashMap<u32, Found>,
+    /// Each entry that is read through, with `false`, and each that is written through.
+    entry_uses: FxHashSet<(u32, bool)>,
+    /// Some checks that have passed, of indices that have not changed since.
+    pub passed: Vec<Limit>,
     /// Where every failed check goes, once there is one.
     pub trap: Option<Block>,
-    /// The object of the pointer that the last call returned.
-    pub returned: Option<Value>,
 }
 
 pub fn compile(
@@ -37,40 +45,50 @@ pub fn compile(
     builder: &mut FunctionBuilder,
     module: &mut JITModule,
     params: &[Value],
+    stops: &mut Vec<Stop>,
 ) {
     let function = &shared.plan.program.functions[id.index()];
     let (types, effort) = (&shared.plan.types[id.index()], shared.plan.efforts[id.index()]);
+    let entry_use = |inst: &Inst| match inst.access()?.via {
+        Via::Found(entry) => Some((entry, inst.is_store())),
+        _ => None,
+    };
     let mut body = Body {
         regs: homes::choose(function, types, effort, builder),
         fuel: builder.declare_var(I64),
-        memory: builder.declare_var(I64),
+        context: params[0],
         suspend: module.declare_func_in_func(shared.suspend, builder.func),
         callees: FxHashMap::default(),
         site: Site(0),
-        checked: Vec::new(),
+        locals: vec![None; function.locals.len()],
+        found: FxHashMap::default(),
+        entry_uses: function.insts().filter_map(entry_use).collect(),
+        passed: Vec::new(),
         trap: None,
-        returned: None,
+        source: &shared.plan.source,
+        function,
+        stops,
         builder,
         module,
         shared,
         params,
     };
-    body.function(function);
+    body.blocks(shared.plan.needs.recurses[id.index()]);
 }
 
 impl Body<'_, '_> {
-    fn function(&mut self, function: &ir::Function) {
+    fn blocks(&mut self, recurses: bool) {
+        let function = self.function;
         let (distances, count) = (flow::distances(function), function.blocks.len());
         let blocks = Vec::from_iter((0..count).map(|_| self.builder.create_block()));
         self.site = function.blocks[0].insts[0].site;
-        self.builder.def_var(self.memory, self.params[0]);
         self.builder.def_var(self.fuel, self.params[1]);
-        if function.cycle.is_some() {
+        if recurses {
             self.check_stack();
         }
         self.charge(distances[count]);
         // A function that calls none is paid for, and its caller's next test sees that.
-        if function.insts().any(|inst| matches!(inst.kind, Kind::Call(_))) {
+        if function.insts().any(|inst| matches!(inst.kind, Kind::Call(_) | Kind::CallPointer(_))) {
             self.wait_for_fuel();
         }
         self.builder.ins().jump(blocks[0], &[]);
@@ -82,7 +100,7 @@ impl Body<'_, '_> {
                 || entries[index] > 1
                 || !function.blocks[index - 1].targets.contains(&index)
             {
-                self.checked.clear();
+                self.passed.clear();
             }
             if loops.pop_if(|range| range.start == index).is_some() {
                 self.site = block.insts[0].site;
@@ -121,9 +139,16 @@ impl Body<'_, '_> {
             Kind::Param(word) => Some(self.params[2 + word as usize]),
             Kind::Pass => None,
             Kind::Call(id) => Some(self.call(id, passes)),
-            Kind::Returned => self.returned,
-            Kind::Outside(outside) => Some(self.call_out(outside, passes)),
-            _ => self.access(inst),
+            Kind::CallPointer(signature) => Some(self.call_pointer(inst.args[0], signature, passes)),
+            Kind::Outside(outside) => Some(self.outside(outside, passes)),
+            Kind::Read(var) => {
+                let (globals, offset) = self.global(var);
+                Some(self.builder.ins().load(I64, MEMORY, globals, offset))
+            }
+            Kind::Index(step) => Some(self.index(&inst.args, step)),
+            Kind::Load(access) | Kind::Store(access) => self.access(inst, access),
+            Kind::Begin(id) => self.begin(id),
+            _ => return self.statement(inst),
         };
         if let Some((dst, result)) = inst.dst.zip(result) {
             let result = self.convert(result, self.regs[dst.index()].1);
@@ -132,7 +157,27 @@ impl Body<'_, '_> {
                 Home::Variable(variable) => self.builder.def_var(*variable, result),
                 Home::Frame(slot) => _ = self.builder.ins().stack_store(I64, result, *slot, 0),
             }
-            self.checked.retain(|access| !access.contains(&dst.into()));
+            self.passed.retain(|limit| limit.index != dst.into());
+        }
+    }
+
+    /// An instruction that has no result.
+    fn statement(&mut self, inst: &Inst) {
+        match inst.kind {
+            Kind::Write(var) => {
+                let ((globals, offset), word) = (self.global(var), self.get(inst.args[0], I64));
+                self.builder.ins().store(MEMORY, word, globals, offset);
+            }
+            Kind::Bound(length) => self.bound(inst.args[0], length),
+            Kind::Find(entry) => {
+                let wanted = [false, true].map(|writes| self.entry_uses.contains(&(entry, writes)));
+                let pointer = self.get(inst.args[0], I64);
+                let found = self.find(pointer, wanted);
+                self.found.insert(entry, found);
+            }
+            Kind::Clear(id) => self.clear(id),
+            Kind::End(id) => self.end(id),
+            kind => unreachable!("{kind:?} ends a block"),
         }
     }
 
@@ -149,7 +194,7 @@ impl Body<'_, '_> {
                 cases.for_each(|(&word, &to)| switch.set_entry((word as u64).into(), to));
                 switch.emit(self.builder, value, targets[0]);
             }
-            Kind::Return => self.leave(&inst.args),
+            Kind::Return => self.leave(inst.args.first().copied()),
             _ => _ = self.builder.ins().jump(targets[0], &[]),
         }
     }

@@ -10,22 +10,24 @@ mod context;
 mod driver;
 mod function;
 mod homes;
+mod locals;
 mod module;
 mod operators;
 mod server;
+mod stops;
 mod types;
 mod unwind;
 mod words;
 
 pub use driver::Jit;
 
-use crate::check::check;
-use crate::ir::{Function, Kind, Outside, Program};
+use crate::ir::{Function, Inst, Kind, Program};
+use crate::outside::MAX_PRIMITIVE_PARAMS;
+use crate::prepare::{Keeping, Needs, prepare};
 use cminus_runtime::{FuncId, Instr, Verified};
 use cranelift_codegen::ir::Type;
 use driver::Code;
 use homes::Effort;
-use rustc_hash::FxHashMap;
 use std::sync::OnceLock;
 
 /// A program as machine code. Any number of machines, on any threads, can run one.
@@ -41,18 +43,18 @@ pub struct Compiled {
     stack_bytes: usize,
     /// The most calls that can be in progress, unless some function recurses.
     deepest: Option<usize>,
+    /// The most bytes of locals in a frame that can repeat.
+    repeated_local_bytes: usize,
 }
 
 /// What code is compiled from.
 struct Plan {
     program: Program,
+    source: Verified,
+    needs: Needs,
     /// For each function, the types of its registers.
     types: Vec<Vec<Type>>,
     efforts: Vec<Effort>,
-    /// Each kind of call out of the engine, with the number of values that it is passed.
-    outsides: Vec<(Outside, usize)>,
-    /// Their places in that list.
-    numbers: FxHashMap<Outside, u32>,
 }
 
 impl Compiled {
@@ -62,26 +64,22 @@ impl Compiled {
     /// Takes register code that was made from `source`. The error says why this processor will not
     /// do.
     pub fn new(program: Program, source: &Verified) -> Result<Self, String> {
-        check(&program, source);
         let (needed, plan) = (needed(&program, source), Plan::new(program, source));
         let (code, functions) = (module::compile(&plan, &needed)?, &plan.program.functions);
-        let passed = plan.outsides.iter().map(|it| 2 * it.1);
-        let calls = functions.iter().flat_map(Function::insts);
-        let calls = calls.filter(|inst| matches!(inst.kind, Kind::Call(_)));
-        let depths = calls.map(|call| plan.program.sites.depth(call.site) as usize);
+        let insts = || functions.iter().flat_map(Function::insts);
+        let blocks = functions.iter().flat_map(|function| &function.blocks);
+        let calls = blocks.flat_map(|block| block.insts.split_inclusive(|inst| inst.kind != Kind::Pass));
+        let params = source.code().functions.iter().map(|function| function.params as usize);
+        let depths = insts().filter(|inst| inst.is_call()).map(|call| plan.program.sites.depth(call.site) as usize);
+        let recursive = functions.iter().zip(&plan.needs.recurses).filter(|(_, recurses)| **recurses);
+        let repeated_local_bytes = recursive.map(|(function, _)| local_bytes(function)).max();
         Ok(Self {
             needed: (needed, code),
             whole: OnceLock::new(),
-            widest_exchange: functions
-                .iter()
-                .map(|it| it.params.len())
-                .chain(passed)
-                .fold(3, usize::max),
-            stack_bytes: functions.iter().map(|function| 1024 + 64 * function.size()).sum(),
-            deepest: functions
-                .iter()
-                .all(|it| it.cycle.is_none())
-                .then(|| 1 + depths.sum::<usize>()),
+            widest_exchange: calls.map(<[Inst]>::len).chain(params).fold(MAX_PRIMITIVE_PARAMS, usize::max),
+            stack_bytes: functions.iter().map(|function| 1024 + 96 * function.size() + local_bytes(function)).sum(),
+            deepest: repeated_local_bytes.is_none().then(|| 1 + depths.sum::<usize>()),
+            repeated_local_bytes: repeated_local_bytes.unwrap_or(0),
             plan,
         })
     }
@@ -100,24 +98,20 @@ impl Compiled {
 }
 
 impl Plan {
-    fn new(program: Program, source: &Verified) -> Self {
-        let (mut outsides, mut numbers) = (Vec::new(), FxHashMap::default());
-        for block in program.functions.iter().flat_map(|function| &function.blocks) {
-            for call in block.insts.split_inclusive(|inst| inst.kind != Kind::Pass) {
-                if let Kind::Outside(outside) = call[call.len() - 1].kind {
-                    numbers.entry(outside).or_insert_with(|| {
-                        outsides.push((outside, call.len() - 1));
-                        outsides.len() as u32 - 1
-                    });
-                }
-            }
-        }
-        let declarations = types::Declarations::new(source);
+    fn new(mut program: Program, source: &Verified) -> Self {
+        let needs = prepare(&mut program, source, Keeping::All);
+        let declarations = types::Declarations(source);
         let functions = program.functions.iter().zip((0..).map(FuncId));
         let types = functions.map(|(function, id)| declarations.infer(function, id)).collect();
         let efforts = program.functions.iter().map(Effort::of).collect();
-        Self { program, types, efforts, outsides, numbers }
+        Self { program, source: source.clone(), needs, types, efforts }
     }
+}
+
+/// The bytes that the locals of `function` take on the stack.
+fn local_bytes(function: &Function) -> usize {
+    let locals = function.locals.iter().filter(|local| local.is_in_frame);
+    locals.map(|local| local.extent.size.next_multiple_of(16) as usize).sum()
 }
 
 /// For each function, whether to compile it at once: whether it is still called, or never was. The
@@ -126,9 +120,9 @@ fn needed(program: &Program, source: &Verified) -> Vec<bool> {
     let mut needed = vec![true; program.functions.len()];
     for instr in source.code().instrs.iter() {
         if let Instr::Call(id) = instr
-            && let Some(it) = needed.get_mut(id.index())
+            && let Some(is_needed) = needed.get_mut(id.index())
         {
-            *it = false;
+            *is_needed = source.function_type(*id).is_some();
         }
     }
     for inst in program.functions.iter().flat_map(Function::insts) {

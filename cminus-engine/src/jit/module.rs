@@ -1,13 +1,13 @@
 //! Compiles a whole program: its functions, the way in from Rust, and the way back out.
 //!
-//! A function takes the address of memory, the fuel and its own words. It gives back the fuel, its
-//! result, and if memory can move, the new address.
+//! A function takes the address of the context, the fuel and its own words. It gives back the fuel
+//! and its result.
 
+use super::context::{Callee, Stop};
 use super::driver::{self, Code};
 use super::homes::Effort;
 use super::unwind::{self, Described, Table};
 use super::{Plan, context, function};
-use crate::ir::{Function, Kind, Outside};
 use cminus_runtime::FuncId;
 use cranelift_codegen::Context;
 use cranelift_codegen::ir::types::I64;
@@ -27,19 +27,15 @@ pub struct Shared<'a> {
     /// Hands over to the driver. Where it can, it keeps every register, and so costs the loop round
     /// it nothing.
     pub suspend: CompiledId,
-    pub memory_moves: bool,
-}
-
-impl Shared<'_> {
-    /// Where a word of the [`context`] is in memory.
-    pub fn field(&self, offset: u32) -> i32 {
-        (self.plan.program.arrays.end + offset) as i32
-    }
 }
 
 fn signature(convention: CallConv, params: usize, results: usize) -> Signature {
     let words = |count| vec![AbiParam::new(I64); count];
     Signature { params: words(params), returns: words(results), call_conv: convention }
+}
+
+pub fn function_signature(params: usize) -> Signature {
+    signature(CallConv::Tail, 2 + params, 2)
 }
 
 /// Compiles the functions that are `wanted`, which must call no others.
@@ -51,8 +47,9 @@ pub(super) fn compile(plan: &Plan, wanted: &[bool]) -> Result<Code, String> {
     let mut module = targets.new_module();
     let defined = define_all(plan, wanted, &targets, &mut module);
     let table = defined.as_ref().ok().and_then(|defined| Table::new(&module, &defined.described));
-    let code = Code::new(module, defined.as_ref().ok().map(|defined| defined.entry));
-    defined.map_err(|error| format!("the JIT could not compile this program: {error}"))?;
+    let mut code = Code::new(module);
+    let defined = defined.map_err(|error| format!("the JIT could not compile this program: {error}"))?;
+    (code.entry, code.callees, code.stops) = (defined.entry, defined.callees, defined.stops);
     let registered = table.and_then(|table| code.with_unwind_table(table));
     registered.ok_or_else(|| "the system refused the JIT's unwind information".into())
 }
@@ -91,7 +88,9 @@ impl Targets {
 
 struct Defined {
     /// It leads to the functions.
-    entry: CompiledId,
+    entry: *const u8,
+    callees: Vec<Callee>,
+    stops: Vec<Stop>,
     described: Vec<Described>,
 }
 
@@ -101,31 +100,20 @@ fn define_all(
     targets: &Targets,
     module: &mut JITModule,
 ) -> Result<Defined, Box<ModuleError>> {
-    let program = &plan.program;
     let wanted = Vec::from_iter((0..).map(FuncId).zip(wanted).filter(|it| *it.1).map(|it| it.0));
-    let mut insts = program.functions.iter().flat_map(Function::insts);
-    let memory_moves = insts.any(|it| matches!(it.kind, Kind::Outside(Outside::Allocate(..))));
     let native = module.isa().default_call_conv();
     // Windows cannot describe a frame that saves every register.
     let suspends = if unwind::is_needed(module.isa()) { CallConv::Tail } else { CallConv::PreserveAll };
-    let mut declare = |convention, params, results| {
-        module.declare_anonymous_function(&signature(convention, params, results)).map_err(Box::new)
-    };
-    let functions = program.functions.iter().map(|it| {
-        let results = 2 + usize::from(it.returned_object.is_some()) + usize::from(memory_moves);
-        declare(CallConv::Tail, 2 + it.params.len(), results)
-    });
-    let shared = Shared {
-        functions: functions.collect::<Result<_, _>>()?,
-        suspend: declare(suspends, 1, 0)?,
-        plan,
-        memory_moves,
-    };
-    let entry = declare(native, 2, 0)?;
+    let mut declare = |signature| module.declare_anonymous_function(&signature).map_err(Box::new);
+    let functions = plan.source.code().functions.iter();
+    let functions = functions.map(|function| declare(function_signature(function.params as usize)));
+    let functions = functions.collect::<Result<_, _>>()?;
+    let shared = Shared { functions, suspend: declare(signature(suspends, 1, 0))?, plan };
+    let entry = declare(signature(native, 2, 0))?;
 
     let (mut context, mut scratch) = (module.make_context(), FunctionBuilderContext::new());
     let mut described = Vec::new();
-    let mut define = |id, effort, build: &dyn Fn(&mut FunctionBuilder, &mut JITModule, &[Value])| {
+    let mut define = |id, effort, build: &mut dyn FnMut(&mut FunctionBuilder, &mut JITModule, &[Value])| {
         context.func.signature = module.declarations().get_function_decl(id).signature.clone();
         let mut builder = FunctionBuilder::new(&mut context.func, &mut scratch);
         let start = builder.create_block();
@@ -140,21 +128,27 @@ fn define_all(
         module.clear_context(&mut context);
         Ok::<(), Box<ModuleError>>(())
     };
-    define(shared.suspend, Effort::Full, &|builder, module, params| {
-        let yielder = builder.ins().load(I64, MEMORY, params[0], shared.field(context::YIELDER));
+    define(shared.suspend, Effort::Full, &mut |builder, module, params| {
+        let yielder = builder.ins().load(I64, MEMORY, params[0], context::YIELDER);
         call_rust(builder, module, driver::suspend as *const (), &[yielder]);
         builder.ins().return_(&[]);
     })?;
-    define(entry, Effort::Linear, &|builder, module, params| {
+    define(entry, Effort::Linear, &mut |builder, module, params| {
         build_entry(&shared, &wanted, builder, module, params)
     })?;
+    let mut stops = Vec::new();
     for &id in &wanted {
-        define(shared.functions[id.index()], plan.efforts[id.index()], &|builder, module, params| {
-            function::compile(id, &shared, builder, module, params);
+        define(shared.functions[id.index()], plan.efforts[id.index()], &mut |builder, module, params| {
+            function::compile(id, &shared, builder, module, params, &mut stops);
         })?;
     }
     module.finalize_definitions()?;
-    Ok(Defined { entry, described })
+    let callee = |(&compiled, id)| match plan.source.function_type(FuncId(id)) {
+        Some(ty) => Callee { pointer_type: ty.into(), code: module.get_finalized_function(compiled).addr() as u64 },
+        None => Callee { pointer_type: u64::MAX, code: 0 },
+    };
+    let callees = shared.functions.iter().zip(0..).map(callee).collect();
+    Ok(Defined { entry: module.get_finalized_function(entry), callees, stops, described })
 }
 
 /// Compiles the function in `context`, and puts it in `module`.
@@ -189,7 +183,7 @@ pub fn call_rust(
     builder.inst_results(call)[0]
 }
 
-/// Takes the address of memory, and the number of the function to call.
+/// Takes the address of the context, and the number of the function to call.
 fn build_entry(
     shared: &Shared,
     wanted: &[FuncId],
@@ -203,16 +197,15 @@ fn build_entry(
     switch.emit(builder, params[1], end);
     for (index, block) in blocks {
         builder.switch_to_block(block);
-        let words = (0..shared.plan.program.functions[index].params.len()).map(context::exchange);
+        let words = (0..shared.plan.source.code().functions[index].params as usize).map(context::exchange);
         let fields = [context::FUEL].into_iter().chain(words);
-        let loaded = fields.map(|it| builder.ins().load(I64, MEMORY, params[0], shared.field(it)));
+        let loaded = fields.map(|field| builder.ins().load(I64, MEMORY, params[0], field));
         let args = Vec::from_iter([params[0]].into_iter().chain(loaded));
         let callee = module.declare_func_in_func(shared.functions[index], builder.func);
         let call = builder.ins().call(callee, &args);
         let results = builder.inst_results(call).to_vec();
-        let memory = if shared.memory_moves { results[results.len() - 1] } else { params[0] };
-        builder.ins().store(MEMORY, results[0], memory, shared.field(context::FUEL));
-        builder.ins().store(MEMORY, results[1], memory, shared.field(context::exchange(0)));
+        builder.ins().store(MEMORY, results[0], params[0], context::FUEL);
+        builder.ins().store(MEMORY, results[1], params[0], context::exchange(0));
         builder.ins().jump(end, &[]);
     }
     builder.switch_to_block(end);
@@ -227,7 +220,7 @@ mod tests {
     fn every_frame_is_described_for_windows() {
         // Its frame takes several pages.
         let listing = "getchar\n".repeat(2000) + &"add\n".repeat(1999) + "return";
-        let source = cminus_runtime::listing::parse(&listing, "").unwrap();
+        let source = cminus_listing::parse(&listing, "").unwrap();
         let plan = Plan::new(crate::plain(&source), &source);
         let targets = Targets::new(&isa::lookup_by_name("x86_64-pc-windows-msvc").unwrap()).unwrap();
         let mut module = targets.new_module();

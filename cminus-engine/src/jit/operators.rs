@@ -3,7 +3,7 @@
 
 use super::function::Body;
 use super::module::call_rust;
-use super::{context, driver, types};
+use super::{context::Reason, driver, types};
 use crate::ir::{Kind, Operand};
 use crate::optimise::comparison;
 use cminus_runtime::Op::{self, *};
@@ -105,7 +105,7 @@ impl Body<'_, '_> {
             [0, 1, u64::MAX].map(|word| self.get(Operand::Const(word), ty));
         if !matches!(divisor, Operand::Const(1..)) {
             let is_zero = self.builder.ins().icmp(IntCC::Equal, b, zero);
-            self.trap_if(is_zero, context::DIVISION_BY_ZERO, None);
+            self.trap_if(is_zero, Reason::DivisionByZero, &[]);
         }
         // The processor faults on MIN / -1, so that is done as -MIN / 1.
         if op.result().is_signed()
@@ -126,7 +126,7 @@ impl Body<'_, '_> {
         }
     }
 
-    fn scale(&mut self, a: Value, b: Value) -> Value {
+    pub fn scale(&mut self, a: Value, b: Value) -> Value {
         let (product, overflows) = self.builder.ins().smul_overflow(a, b);
         let [most, top_bit] = [i64::MAX as u64, 63].map(|word| self.get(Operand::Const(word), I64));
         let signs = self.builder.ins().bxor(a, b);

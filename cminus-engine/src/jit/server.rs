@@ -1,86 +1,148 @@
 //! Answers generated code, through the words of the [`context`].
 
-use super::{Compiled, context};
-use crate::ir::{self, Outside, Site};
-use cminus_runtime::{Label, TrapKind, Value, World};
+use super::context::{self, Context, Reason, Stop, exchange};
+use super::{Compiled, driver::Code};
+use crate::ir::{Outside, Site};
+use crate::{fault, outside};
+use cminus_runtime::memory::{Entry, address};
+use cminus_runtime::{FuncId, Label, Primitive, TrapKind, World};
 use std::sync::Arc;
 
 pub struct Server {
     pub compiled: Arc<Compiled>,
+    pub context: Context,
     pub trail: Vec<u32>,
-    /// Where the code last asked for something, and how many places of the trail were in use.
-    pub stopped: Option<(Site, usize)>,
-    /// The address of memory that the code holds.
-    pub memory: usize,
-    args: Vec<Value>,
+    /// The function that Rust called, which decides the code that runs.
+    pub function: FuncId,
+    /// Whether the code has come to a stop since then.
+    pub has_stopped: bool,
+    args: Vec<u64>,
+}
+
+/// What the code calls out for. It takes the exchange, and gives the word that replaces that.
+pub trait Work {
+    /// Whether it needs more stack than the code's own keeps for Rust, or may panic.
+    const IS_HEAVY: bool = false;
+    fn run(server: &mut Server, world: &mut World) -> Result<u64, TrapKind>;
+}
+
+/// Whatever the [`Stop`] says.
+pub struct Any;
+
+impl Work for Any {
+    const IS_HEAVY: bool = true;
+
+    #[inline]
+    fn run(server: &mut Server, world: &mut World) -> Result<u64, TrapKind> {
+        let word = |number| server.context.read(exchange(number));
+        match server.stop().reason {
+            Reason::OutOfFuel | Reason::Lifetime => Ok(0),
+            Reason::DivisionByZero => Err(TrapKind::DivisionByZero),
+            Reason::TooDeep => Err(TrapKind::StackOverflow),
+            Reason::OutOfBounds(length) => Err(TrapKind::OutOfBounds { index: word(0) as i64, length: length.into() }),
+            Reason::WrongCallee => {
+                let source = &server.compiled.plan.source;
+                Err(fault::wrong_callee(address::function_at(word(0)).and_then(|id| source.function_type(FuncId(id)))))
+            }
+            Reason::Access { access, guard, pointer, goes_on } => {
+                let address = access.address(pointer.unwrap_or(word(1)), word(0));
+                match goes_on {
+                    true => Ok(guard.locate(address, world.memory)?.expose_provenance() as u64),
+                    false => Err(guard.fault(address, world.memory)),
+                }
+            }
+            Reason::Outside(outside, count) => {
+                server.args.clear();
+                server.args.extend((0..count).map(word));
+                outside.run(&server.args, world)
+            }
+        }
+    }
+}
+
+/// The primitive with this number, which touches only memory.
+pub struct OnMemory<const NUMBER: usize>;
+
+impl<const NUMBER: usize> Work for OnMemory<NUMBER> {
+    #[inline(always)]
+    fn run(server: &mut Server, world: &mut World) -> Result<u64, TrapKind> {
+        let args: [u64; outside::MAX_PRIMITIVE_PARAMS] = std::array::from_fn(|number| server.context.read(exchange(number)));
+        Outside::Primitive(Primitive::ALL[NUMBER]).run(&args, world)
+    }
+}
+
+/// Takes a local's size and element. Gives its address, and after that where its bytes are.
+pub struct Begin;
+
+impl Work for Begin {
+    #[inline(always)]
+    fn run(server: &mut Server, world: &mut World) -> Result<u64, TrapKind> {
+        let [size, element] = [0, 1].map(|number| server.context.read(exchange(number)) as u32);
+        let local = outside::begin_local(size, element, world)?;
+        server.context.write(exchange(1), local.bytes.expose_provenance() as u64);
+        Ok(local.address)
+    }
+}
+
+/// Ends the latest local.
+pub struct End;
+
+impl Work for End {
+    #[inline(always)]
+    fn run(_: &mut Server, world: &mut World) -> Result<u64, TrapKind> {
+        outside::end_local(world);
+        Ok(0)
+    }
 }
 
 impl Server {
     pub fn new(compiled: Arc<Compiled>) -> Self {
-        Self { compiled, trail: Vec::new(), stopped: None, memory: 0, args: Vec::new() }
-    }
-
-    /// Hands the fuel to the code, and gives the address of memory for it to go on with.
-    #[inline]
-    pub fn hand_back(&self, world: &mut World) -> *mut u8 {
-        self.write(context::FUEL, world.fuel as u64, world);
-        let memory = world.memory.as_mut_ptr();
-        assert_eq!(memory.addr(), self.memory, "memory moved under the code");
-        memory
-    }
-
-    pub fn read(&self, field: u32, world: &World) -> u64 {
-        world.memory.word(self.compiled.plan.program.arrays.end + field)
-    }
-
-    pub fn write(&self, field: u32, word: u64, world: &mut World) {
-        world.memory.set_word(self.compiled.plan.program.arrays.end + field, word);
+        let context = Context::new(compiled.widest_exchange);
+        Self { compiled, context, trail: Vec::new(), function: FuncId(0), has_stopped: false, args: Vec::new() }
     }
 
     /// Does what the code asks for.
-    #[inline]
-    pub fn serve(&mut self, world: &mut World) -> Result<(), TrapKind> {
-        world.fuel = self.read(context::FUEL, world) as i64;
-        let (reason, trail) = (self.read(context::REASON, world), self.read(context::TRAIL, world));
-        let height = (trail as usize - self.trail.as_ptr().addr()) / 4;
-        self.stopped = Some((Site((reason >> 32) as u32), height));
-        let context = self.compiled.plan.program.arrays.end;
-        let exchanged = |word| world.memory.word(context + context::exchange(word));
-        match reason as u32 {
-            context::OUT_OF_FUEL => Ok(()),
-            context::OUT_OF_BOUNDS => {
-                let base = (exchanged(1) != self.memory as u64).into();
-                Err(Value::pointer(base, exchanged(2) as u32).fault(exchanged(0)))
-            }
-            context::DIVISION_BY_ZERO => Err(TrapKind::DivisionByZero),
-            context::UNRELATED => Err(TrapKind::UnrelatedPointers),
-            context::TOO_DEEP => Err(TrapKind::StackOverflow),
-            reason => {
-                let (outside, count) =
-                    self.compiled.plan.outsides[(reason - context::FIRST_OUTSIDE) as usize];
-                let arg = |index| ir::pointer(exchanged(2 * index), exchanged(2 * index + 1));
-                self.args.clear();
-                self.args.extend((0..count).map(arg));
-                let result = outside.run(&self.args, world)?;
-                self.write(context::exchange(0), result, world);
-                if let Outside::Allocate(..) = outside {
-                    self.memory = world.memory.as_mut_ptr().addr();
-                }
-                Ok(())
-            }
-        }
+    #[inline(always)]
+    pub fn serve<W: Work>(&mut self, world: &mut World) -> Result<(), TrapKind> {
+        (world.fuel, self.has_stopped) = (self.context.read(context::FUEL) as i64, true);
+        let result = W::run(self, world)?;
+        self.context.write(exchange(0), result);
+        Ok(())
+    }
+
+    /// Hands the fuel and the table to the code.
+    #[inline(always)]
+    pub fn hand_back(&self, world: &World) {
+        let entries = world.memory.table();
+        self.context.write(context::FUEL, world.fuel as u64);
+        self.context.write(context::ENTRIES, entries.as_ptr().expose_provenance() as u64);
+        self.context.write(context::MASK, (size_of_val(entries) - size_of::<Entry>()) as u64);
+    }
+
+    fn code(&self) -> &Code {
+        self.compiled.code(self.function).expect("it is running")
+    }
+
+    fn stop(&self) -> Stop {
+        self.code().stops[self.context.read(context::STOP) as usize]
+    }
+
+    /// Whether the code may wait for fuel where it is, which it cannot in the middle of an access.
+    pub fn can_pause(&self) -> bool {
+        !self.has_stopped || !matches!(self.stop().reason, Reason::Access { .. })
     }
 
     /// The Stack instruction that each call has come to, innermost first.
     pub fn trail(&self) -> impl Iterator<Item = Label> {
-        let (sites, mut height) =
-            (&self.compiled.plan.program.sites, self.stopped.map_or(0, |it| it.1));
+        let sites = &self.compiled.plan.program.sites;
+        let height = || (self.context.read(context::TRAIL) as usize - self.trail.as_ptr().addr()) / 4;
+        let mut height = if self.has_stopped { height() } else { 0 };
         let callers = std::iter::from_fn(move || {
             let call = Site(*self.trail.get(height.checked_sub(1)?)?);
             height = height.saturating_sub(sites.depth(call) as usize);
             Some(call)
         });
-        let innermost = self.stopped.map(|it| it.0);
+        let innermost = self.has_stopped.then(|| self.stop().site);
         innermost.into_iter().chain(callers).flat_map(|site| sites.trail(site))
     }
 }

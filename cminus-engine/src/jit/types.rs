@@ -2,7 +2,7 @@
 //! `double` is not moved to an integer register every time round a loop.
 
 use crate::ir::{Function, Inst, Kind, Operand, Outside};
-use cminus_runtime::{FuncId, Op, Shape, Type as StackType, Var, Verified};
+use cminus_runtime::{FuncId, Op, Shape, Type as StackType, Verified};
 use cranelift_codegen::ir::Type;
 use cranelift_codegen::ir::types::{F32, F64, I32, I64};
 
@@ -14,7 +14,7 @@ pub fn of(ty: StackType) -> Type {
         StackType::Int => I32,
         StackType::Float => F32,
         StackType::Double => F64,
-        StackType::Long | StackType::Pointer(_) => I64,
+        StackType::Long => I64,
     }
 }
 
@@ -27,35 +27,13 @@ pub fn fits(word: u64, ty: Type) -> bool {
     }
 }
 
-pub struct Declarations<'a> {
-    source: &'a Verified,
-    /// The address and type of each global.
-    globals: Vec<(u32, Type)>,
-}
+pub struct Declarations<'a>(pub &'a Verified);
 
-impl<'a> Declarations<'a> {
-    pub fn new(source: &'a Verified) -> Self {
-        let globals = source.code().globals().iter().zip(0..);
-        Self {
-            source,
-            globals: globals
-                .map(|(it, var)| (source.address(Var(var)), of(it.shape.on_stack())))
-                .collect(),
-        }
-    }
-
+impl Declarations<'_> {
     /// For each register, a type that holds every word that it is given.
     pub fn infer(&self, function: &Function, id: FuncId) -> Vec<Type> {
-        let code = self.source.code();
-        let words = |shape: Shape| match shape.on_stack() {
-            StackType::Pointer(_) => vec![I64, I64],
-            ty => vec![of(ty)],
-        };
-        let params: Vec<_> = code
-            .params(&code.functions[id.index()])
-            .iter()
-            .flat_map(|it| words(it.shape))
-            .collect();
+        let params = self.0.code().params(&self.0.code().functions[id.index()]);
+        let params = Vec::from_iter(params.iter().map(|param| of(param.shape.on_stack())));
         let mut types = vec![None; function.regs as usize];
         for pass in 0..MAX_PASSES {
             let mut changed = false;
@@ -80,7 +58,7 @@ impl<'a> Declarations<'a> {
         types: &[Option<Type>],
         is_late: bool,
     ) -> Option<Type> {
-        let (code, own) = (self.source.code(), types[inst.dst?.index()]);
+        let (code, own) = (self.0.code(), types[inst.dst?.index()]);
         let common = |operands: &[Operand], likely: Option<Type>| {
             let known = operands
                 .iter()
@@ -107,12 +85,11 @@ impl<'a> Declarations<'a> {
                 common(&inst.args, None).map(|ty| if ty == I32 { I32 } else { I64 })
             }
             Kind::Op(op) => Some(of(op.result().on_stack())),
-            Kind::Load(element) => Some(of(element.scalar.on_stack())),
-            Kind::Read(address) => {
-                Some(self.globals[self.globals.partition_point(|it| it.0 < address)].1)
-            }
+            Kind::Load(access) => Some(of(access.scalar.on_stack())),
+            Kind::Read(var) => Some(of(code.globals()[var.index()].shape.on_stack())),
             Kind::Param(word) => Some(params[word as usize]),
             Kind::Call(id) => returned(code.functions[id.index()].result),
+            Kind::CallPointer(id) => code.signatures[id.index()].result.map(|scalar| of(scalar.on_stack())),
             Kind::Outside(Outside::Import(id)) => returned(code.imports[id.index()].result),
             Kind::Outside(Outside::Primitive(primitive)) => primitive.result().map(of),
             _ => Some(I64),

@@ -20,7 +20,7 @@ pub use stacks::Types;
 use stacks::{Stack, Stacks};
 
 /// Code that passed the verifier, with what the verifier learnt about it.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Verified {
     code: Code,
     globals: Vec<Global>,

@@ -7,7 +7,7 @@ use alloc::{vec, vec::Vec};
 pub struct Stack(u32);
 
 /// A tree of stacks, in which a stack's parent is the same stack without its top.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Stacks {
     nodes: Vec<Node>,
 }
