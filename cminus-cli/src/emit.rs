@@ -6,7 +6,7 @@ use crate::quote::Quoter;
 use crate::register::{RegisterCode, Style};
 use crate::{Failure, x86};
 use cminus_compiler::{Form, Unit, rust};
-use cminus_runtime::listing::Listing;
+use cminus_listing::Listing;
 use std::fmt;
 
 pub fn emit(args: &args::Emit) -> Result<String, Failure> {

@@ -1,6 +1,7 @@
 //! How many bytes an instruction takes. One rule, modelled on the JVM's, serves every machine.
 
-use cminus_runtime::{Code, Home, Instr, Scalar, Word};
+use cminus_listing::Pointers;
+use cminus_runtime::{Code, Home, Instr, Label, Scalar, Word};
 
 /// What follows an opcode.
 #[derive(Clone, Copy)]
@@ -9,7 +10,7 @@ pub enum Field {
     Slot(u32),
     /// An integer in the instruction itself.
     Integer(i64),
-    /// A label, or the place in a table of a global, function, member or floating constant.
+    /// A label, or the place in a table of a global, function, signature or floating constant.
     Reference,
 }
 
@@ -38,8 +39,8 @@ pub fn size(fields: &[Field]) -> usize {
 }
 
 /// The size of a Stack instruction.
-pub fn stack_size(code: &Code, instr: Instr) -> usize {
-    let field = match instr {
+pub fn stack_size(code: &Code, pointers: &Pointers, at: Label) -> usize {
+    let field = match code.instrs[at.index()] {
         Instr::Push(n) => Field::Integer(n.into()),
         Instr::PushLong(n) => Field::Integer(n),
         Instr::PushFloat(x) => Field::constant(Scalar::F32, x.to_word()),
@@ -50,8 +51,13 @@ pub fn stack_size(code: &Code, instr: Instr) -> usize {
                 _ => Field::Reference,
             }
         }
-        Instr::Index(n @ 2..) | Instr::Bytes(n) => Field::Integer(n.into()),
-        Instr::Member(_) | Instr::Call(_) | Instr::CallImport(_) => Field::Reference,
+        Instr::Index(stride) => match pointers.count(at, stride) {
+            Some(1) => return size(&[]),
+            count => Field::Integer(count.unwrap_or(stride).into()),
+        },
+        Instr::Member(n) | Instr::Bound(n) => Field::Integer(n.into()),
+        Instr::Call(_) | Instr::CallImport(_) => Field::Reference,
+        Instr::PushFunction(_) | Instr::CallPointer(_) => Field::Reference,
         Instr::Jump(_) | Instr::JumpIf(_) | Instr::JumpUnless(_) => Field::Reference,
         Instr::Switch(table) => {
             let cases = code.tables[table.index()].iter();

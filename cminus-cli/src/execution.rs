@@ -3,7 +3,7 @@
 use cminus::{Buffer, Console, Error, Stdio};
 use cminus_runtime::{
     Code, ConsoleError, FuncId, Home, Host, ImportId, Interpreter, Label, MAX_DEPTH, Memory,
-    Position, Trap, TrapKind, Value, Verified, World,
+    Position, Trap, TrapKind, Verified, World,
 };
 
 /// How a run ends: with the program's result, or not.
@@ -53,12 +53,12 @@ pub struct Observer<'a, P> {
     pub probe: P,
 }
 
-impl<P: FnMut(&[Value]) -> Result<(), TrapKind>> Host for Observer<'_, P> {
+impl<P: FnMut(&[u64]) -> Result<(), TrapKind>> Host for Observer<'_, P> {
     fn console(&mut self) -> &mut dyn Console {
         self.console
     }
 
-    fn call(&mut self, _: ImportId, args: &[Value], _: &mut Memory) -> Result<u64, TrapKind> {
+    fn call(&mut self, _: ImportId, args: &[u64], _: &mut Memory) -> Result<u64, TrapKind> {
         (self.probe)(args).map(|()| 0)
     }
 }
@@ -93,12 +93,12 @@ impl<'a> Stepper<'a> {
     pub fn step(&mut self) -> Option<Outcome> {
         let program = self.program;
         let end = self.drive(|it, world| it.step(program, world)).transpose()?;
-        Some(outcome(program.code(), end.map(|result| result.word), self.interpreter.trail()))
+        Some(outcome(program.code(), end, self.interpreter.trail()))
     }
 
     #[inline]
     fn drive<T>(&mut self, work: impl FnOnce(&mut Interpreter, &mut World) -> T) -> T {
-        let host = &mut Observer { console: &mut self.console, probe: |_: &[Value]| Ok(()) };
+        let host = &mut Observer { console: &mut self.console, probe: |_: &[u64]| Ok(()) };
         let mut world = World { memory: &mut self.memory, host, fuel: 0, max_depth: MAX_DEPTH };
         work(&mut self.interpreter, &mut world)
     }

@@ -3,7 +3,7 @@
 use crate::Failure;
 use cminus::Error;
 use cminus_compiler::{Diagnostic, Files, Form, Source, Unit, stack};
-use cminus_runtime::{Home, Instr, Label, Position, Verified, listing};
+use cminus_runtime::{Home, Instr, Label, Position, Verified};
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
@@ -84,7 +84,7 @@ impl Text {
 
     fn load_listing(&self) -> Result<Loaded, Failure> {
         let (Source { name, text, .. }, sources) = (&self.source, vec![self.source.clone()]);
-        let verified = listing::parse(text, name).map_err(|error| {
+        let verified = cminus_listing::parse(text, name).map_err(|error| {
             let position =
                 Position { file: name.clone().into(), line: error.line, column: error.column };
             Failure::Mistakes(vec![drawn(error.message, &position, &sources)])

@@ -10,4 +10,5 @@ mod pointers;
 mod print;
 
 pub use parse::{ListingError, parse};
+pub use pointers::Pointers;
 pub use print::Listing;

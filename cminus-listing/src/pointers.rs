@@ -6,8 +6,10 @@
 use alloc::collections::{BTreeMap, BTreeSet};
 use alloc::{vec, vec::Vec};
 use cminus_runtime::{Access, Code, Function, Instr, Label, Primitive, Shape, Target};
-use cminus_runtime::{Var, Verified};
+use cminus_runtime::{Scalar, Var, Verified};
+use core::iter;
 
+/// Which of a program's values are known to be pointers, and what becomes of them.
 pub struct Pointers {
     /// A node for each variable, and then for each value that an instruction pushes.
     nodes: Vec<Node>,
@@ -22,10 +24,11 @@ type Stack = Option<usize>;
 struct Node {
     /// The rest of the stack.
     below: Stack,
-    /// The size of the elements that it points to, if all its sources agree on one.
+    /// The size of the elements that it points to, if all its peers agree on one. It is 0 for
+    /// a pointer to elements that nothing declares.
     element: Option<u32>,
-    /// The values that have their elements from this one.
-    heirs: Vec<usize>,
+    /// The values that must have the same elements.
+    peers: Vec<usize>,
     /// Something may write through it, or it goes where it cannot be followed.
     is_written: bool,
     /// The values and variables that it may come from.
@@ -34,7 +37,7 @@ struct Node {
 
 impl Pointers {
     /// `declared` gives the elements of results whose instructions do not tell them.
-    pub fn new(program: &Verified, declared: &BTreeMap<Label, u32>) -> Self {
+    pub(crate) fn new(program: &Verified, declared: &BTreeMap<Label, u32>) -> Self {
         let code = program.code();
         let nodes = vec![Node::default(); code.variables.len()];
         let pointers = Self { nodes, before: vec![None; code.instrs.len()] };
@@ -51,10 +54,22 @@ impl Pointers {
         pointers
     }
 
+    /// For each value on the stack before an instruction, topmost first: if it is known to be a
+    /// pointer, the size of its elements, or 0 if they are not declared.
+    pub fn before(&self, at: Label) -> impl Iterator<Item = Option<u32>> {
+        let top = self.before.get(at.index()).copied().flatten().flatten();
+        iter::successors(top, |&node| self.nodes[node].below).map(|node| self.nodes[node].element)
+    }
+
     /// The size of the elements of the pointer that is second on the stack before an instruction.
-    pub fn element_below_top(&self, at: Label) -> Option<u32> {
-        let top = self.before[at.index()]??;
-        self.nodes[self.nodes[top].below?].element.filter(|&size| size > 0)
+    pub(crate) fn element_below_top(&self, at: Label) -> Option<u32> {
+        self.before(at).nth(1)?.filter(|&size| size > 0)
+    }
+
+    /// How many whole elements the `stride` of the `index` at `at` is, if that is known.
+    pub fn count(&self, at: Label, stride: u32) -> Option<u32> {
+        let size = self.element_below_top(at)?;
+        stride.is_multiple_of(size).then_some(stride / size)
     }
 
     /// Whether anything may be written through a pointer variable, or to an array.
@@ -62,16 +77,16 @@ impl Pointers {
         self.nodes[var.index()].is_written
     }
 
-    /// A value has no known elements if one of its sources has others, or none.
+    /// A value has no known elements if one of its peers has others, or none.
     fn spread_doubt(&mut self) {
         let mut pending: Vec<_> = (0..self.nodes.len()).collect();
         while let Some(node) = pending.pop() {
-            for index in 0..self.nodes[node].heirs.len() {
-                let heir = self.nodes[node].heirs[index];
-                if self.nodes[heir].element != self.nodes[node].element
-                    && self.nodes[heir].element.take().is_some()
+            for index in 0..self.nodes[node].peers.len() {
+                let peer = self.nodes[node].peers[index];
+                if self.nodes[peer].element != self.nodes[node].element
+                    && self.nodes[peer].element.take().is_some()
                 {
-                    pending.push(heir);
+                    pending.push(peer);
                 }
             }
         }
@@ -129,7 +144,7 @@ impl Walk<'_> {
             && value != joined
             && self.met.insert([value, joined])
         {
-            self.node(value).heirs.push(joined);
+            self.tie(value, joined);
             self.node(joined).sources.push(value);
             stack = self.node(value).below;
             first = self.node(joined).below;
@@ -139,7 +154,8 @@ impl Walk<'_> {
     fn apply(&mut self, function: &Function, instr: Instr, stack: &mut Stack) {
         let code = self.code;
         match instr {
-            Instr::Push(_) | Instr::PushLong(_) | Instr::PushFunction(_) => self.number(stack),
+            Instr::Push(_) | Instr::PushLong(_) => self.number(stack),
+ Instr::PushFunction(_) => _ = self.push(stack, Some(0)),
             Instr::PushFloat(_) | Instr::PushDouble(_) => self.number(stack),
             Instr::Load(var) => {
                 let element = element(code.variables[var.index()].shape);
@@ -162,11 +178,11 @@ impl Walk<'_> {
             }
             Instr::Member(_) => {
                 let pointer = self.pop(stack);
-                self.push(stack, None).sources.push(pointer);
+                self.push(stack, Some(0)).sources.push(pointer);
             }
-            Instr::Get(_) => {
+            Instr::Get(scalar) => {
                 self.pop(stack);
-                self.number(stack);
+                self.push(stack, element(Shape::Scalar(scalar)));
             }
             Instr::Put(_) => (0..2).for_each(|_| self.give(stack, Access::Mut)),
             Instr::Clear(_) | Instr::Bound(_) | Instr::Jump(_) => {}
@@ -182,7 +198,7 @@ impl Walk<'_> {
             Instr::CallPointer(id) => {
                 let signature = &code.signatures[id.index()];
                 (0..=signature.params.len()).for_each(|_| self.give(stack, Access::Mut));
-                signature.result.inspect(|_| self.number(stack));
+                signature.result.inspect(|&result| _ = self.push(stack, element(Shape::Scalar(result))));
             }
             Instr::CallImport(id) => {
                 let import = &code.imports[id.index()];
@@ -197,7 +213,8 @@ impl Walk<'_> {
                 for place in (0..primitive.params().len()).rev() {
                     self.give(stack, access(primitive, place));
                 }
-                primitive.result().inspect(|_| self.number(stack));
+                let allocates = matches!(primitive, Primitive::Allocate | Primitive::Reallocate);
+                primitive.result().inspect(|_| _ = self.push(stack, allocates.then_some(0)));
             }
         }
     }
@@ -217,10 +234,15 @@ impl Walk<'_> {
 
     /// Pushes a pointer into the same array as `source`.
     fn derive(&mut self, stack: &mut Stack, source: usize) {
-        let heir = self.pointers.nodes.len();
+        let derived = self.pointers.nodes.len();
         let element = self.node(source).element;
         self.push(stack, element).sources.push(source);
-        self.node(source).heirs.push(heir);
+        self.tie(source, derived);
+    }
+
+    fn tie(&mut self, one: usize, other: usize) {
+        self.node(one).peers.push(other);
+        self.node(other).peers.push(one);
     }
 
     fn pop(&mut self, stack: &mut Stack) -> usize {
@@ -244,7 +266,7 @@ impl Walk<'_> {
 fn element(shape: Shape) -> Option<u32> {
     match shape {
         Shape::Pointer(element, _) | Shape::Array(element, _) => Some(element.size()),
-        Shape::Scalar(_) => None,
+        Shape::Scalar(scalar) => (scalar == Scalar::Pointer).then_some(0),
     }
 }
 

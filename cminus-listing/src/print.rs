@@ -26,6 +26,11 @@ impl<'a> Listing<'a> {
         Self { program, labels, pointers: Pointers::new(program, &BTreeMap::new()) }
     }
 
+    /// What it knows of the program's pointers.
+    pub fn pointers(&self) -> &Pointers {
+        &self.pointers
+    }
+
     /// The number in the name of the label at `at`, if a jump goes there.
     pub fn label(&self, at: Label) -> Option<usize> {
         self.labels.binary_search(&at).ok().map(|index| index + 1)
@@ -42,10 +47,10 @@ impl<'a> Listing<'a> {
                 Instr::PushLong(n) => write!(f, " {n}"),
                 Instr::PushFloat(x) => write!(f, " {x:?}"),
                 Instr::PushDouble(x) => write!(f, " {x:?}"),
-                Instr::Index(stride) => match self.pointers.element_below_top(at) {
-                    Some(size) if stride == size => Ok(()),
-                    Some(size) if stride % size == 0 => write!(f, " {}", stride / size),
-                    _ => write!(f, " {stride} {}", if stride == 1 { "byte" } else { "bytes" }),
+                Instr::Index(stride) => match self.pointers.count(at, stride) {
+                    Some(1) => Ok(()),
+                    Some(count) => write!(f, " {count}"),
+                    None => write!(f, " {stride} {}", if stride == 1 { "byte" } else { "bytes" }),
                 },
                 Instr::Member(n) | Instr::Bound(n) => write!(f, " {n}"),
                 Instr::Load(var) | Instr::Store(var) | Instr::Clear(var) => {

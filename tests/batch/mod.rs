@@ -38,30 +38,60 @@ fn main() {
 }
 "#;
 
+const MAIN_OF_CLOSURES: &str = r#"
+use cminus::{Trap, cminus};
+
+fn main() {
+    let closure = CASES[std::env::args().nth(1).unwrap().parse::<usize>().unwrap()];
+    std::process::exit(closure().unwrap_or_else(|trap| panic!("{trap}")));
+}
+"#;
+
+/// The function `c{index}`, which runs `file` as a closure.
+fn closure(index: usize, file: &Path) -> String {
+    let closure = format!("cminus! {{ || {{ #include {file:?} }} }}");
+    format!("fn c{index}() -> Result<i32, Trap> {{ ({closure})() }}\n")
+}
+
 impl Batch {
     /// Builds `files` in a crate called `name`. Closures are optimised only if `optimise`.
     pub fn build(name: &str, files: &[PathBuf], optimise: bool) -> Self {
-        let (root, scratch) = (env!("CARGO_MANIFEST_DIR"), Path::new(env!("CARGO_TARGET_TMPDIR")));
-        let (mut main, mut cases) =
-            (format!("#![forbid(unsafe_code)] #![deny(warnings)] {MAIN}"), String::new());
+        let mut main = MAIN.to_owned();
+        let mut cases = String::new();
         for (index, file) in files.iter().enumerate() {
             writeln!(main, "static P{index}: Program = cminus! {{ #include {file:?} }};").unwrap();
-            let closure = format!("cminus! {{ || {{ #include {file:?} }} }}");
-            writeln!(main, "fn c{index}() -> Result<i32, Trap> {{ ({closure})() }}").unwrap();
+            main += &closure(index, file);
             write!(cases, "(&P{index}, c{index}),").unwrap();
         }
         write!(main, "static CASES: &[(&Program, fn() -> Result<i32, Trap>)] = &[{cases}];")
             .unwrap();
+        Self::compile(name, &main, "features = ['jit']", if optimise { 3 } else { 0 })
+    }
+
+    /// Builds only the closures, as cheaply as can be.
+    #[allow(dead_code, reason = "not every test of a batch needs it")]
+    pub fn closures(name: &str, files: &[PathBuf]) -> Self {
+        let mut main = MAIN_OF_CLOSURES.to_owned();
+        main.extend(files.iter().enumerate().map(|(index, file)| closure(index, file)));
+        let cases = String::from_iter((0..files.len()).map(|index| format!("c{index},")));
+        write!(main, "static CASES: &[fn() -> Result<i32, Trap>] = &[{cases}];").unwrap();
+        Self::compile(name, &main, "default-features = false, features = ['std']", 0)
+    }
+
+    fn compile(name: &str, main: &str, features: &str, level: u32) -> Self {
+        let (root, scratch) = (env!("CARGO_MANIFEST_DIR"), Path::new(env!("CARGO_TARGET_TMPDIR")));
+        let main = format!("#![forbid(unsafe_code)] #![deny(warnings)] {main}");
         let manifest = format!(
             "[workspace]
             [package]
             name = {name:?}
             edition = '2024'
             [dependencies]
-            cminus = {{ path = {root:?}, features = ['jit'] }}
+            cminus = {{ path = {root:?}, {features} }}
+            [profile.release.package.cminus-compiler]
+            opt-level = 1
             [profile.release.package.{name}]
             opt-level = {level}",
-            level = if optimise { 3 } else { 0 },
         );
         let folder = scratch.join(name);
         fs::create_dir_all(folder.join("src")).unwrap();

@@ -1,60 +1,154 @@
 //! Random programs that are well defined in C give the same output from gcc and every back end.
 //!
-//! `CMINUS_SEEDS=1000..21000` picks other programs than the quick batch.
+//! `CMINUS_SEEDS=1000..21000` picks other programs than the quick batch, and
+//! `CMINUS_BACK_ENDS=tree,jit` fewer back ends. The programs stay in `target/tmp`.
 
 #[path = "../batch/mod.rs"]
+#[allow(dead_code)]
 mod batch;
+mod csmith;
+mod gcc;
 mod generator;
 
-use batch::{Batch, FAST, SLOW};
-use std::ops::Range;
+use batch::{Batch, Outcome};
+use cminus::{Buffer, Engine, Error, Machine, Program};
+use cminus_compiler::{Files, Form, Input, Source};
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
 /// Any this many seeds in a row have every operator on every pair of types.
 const BATCH: usize = 200;
 
-fn seeds() -> Range<u64> {
-    let text = std::env::var("CMINUS_SEEDS").unwrap_or(format!("0..{BATCH}"));
-    let (start, end) = text.split_once("..").expect("CMINUS_SEEDS is a range");
-    start.parse().unwrap()..end.parse().unwrap()
+/// Only closures need rustc. `listing` is the Stack interpreter, on a listing that was read back.
+const BACK_ENDS: [&str; 6] = ["tree", "stack", "listing", "register", "jit", "closure"];
+
+/// Far more than a program needs that gcc's code runs in time.
+const FUEL: i64 = 1 << 32;
+
+struct Case {
+    file: PathBuf,
+    source: String,
+    expected: Outcome,
 }
 
-fn by_gcc(file: &Path) -> batch::Outcome {
-    let executable = file.with_file_name("by-gcc");
-    let mut gcc = Command::new("gcc");
-    gcc.args(["-w", "-fwrapv", "-std=gnu2x", "-ffp-contract=off", "-fsigned-char"]);
-    // Without this, gcc 12 makes `0.0 - (double)n` a negation, which is -0.0 where C has 0.0.
-    gcc.args(["-frounding-math", "-o"]);
-    assert!(gcc.arg(&executable).arg(file).arg("-lm").status().unwrap().success());
-    batch::outcome(&mut Command::new(executable), None)
+fn seeds() -> Vec<u64> {
+    let text = std::env::var("CMINUS_SEEDS").unwrap_or(format!("0..{BATCH}"));
+    let (start, end) = text.split_once("..").expect("CMINUS_SEEDS is a range");
+    (start.parse().unwrap()..end.parse().unwrap()).collect()
+}
+
+fn folder(name: &str) -> PathBuf {
+    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join(name);
+    std::fs::create_dir_all(&folder).unwrap();
+    folder
+}
+
+impl Case {
+    fn new(folder: &Path, seed: u64, source: String, seconds: f32) -> Option<Self> {
+        let file = folder.join(format!("{seed}.c"));
+        let output = gcc::output(&file, &source, seconds)?;
+        Some(Self { file, source, expected: Outcome { output, result: Some(0) } })
+    }
+
+    /// Runs it in this process, on any back end but closures.
+    fn run(&self, program: &Program, back_end: &str) -> Outcome {
+        let mut console = Buffer::default();
+        let mut run = |program: &Program, engine| {
+            let machine = Machine::new(program).with_engine(engine).with_console(&mut console);
+            machine.with_fuel(FUEL as u64).run()
+        };
+        let result = match back_end {
+            "stack" => run(program, Engine::Stack),
+            "listing" => run(&program.to_string().parse().unwrap(), Engine::Stack),
+            "register" => run(program, Engine::Register),
+            "jit" => run(program, Engine::Jit),
+            _ => self.walk(&mut console),
+        };
+        match result {
+            Ok(result) => {
+                Outcome { output: console.output().escape_ascii().to_string(), result: Some(result) }
+            }
+            Err(error) => Outcome { output: error.to_string(), result: None },
+        }
+    }
+
+    fn walk(&self, console: &mut Buffer) -> Result<i32, Error> {
+        let source = Source::new("<source>", &self.source);
+        let input = Input { source, form: Form::Program, files: Files::None };
+        let walked = cminus_compiler::compile(input, |unit| cminus_compiler::walk(unit, console, FUEL));
+        Ok(walked.result.unwrap().ok_or(Error::Library)??)
+    }
+}
+
+/// Runs the cases that the seeds give, and goes on after a failure.
+fn compare(name: &str, case: impl Fn(u64) -> Option<Case>) {
+    let chosen = std::env::var("CMINUS_BACK_ENDS").unwrap_or(BACK_ENDS.join(","));
+    let back_ends = Vec::from_iter(chosen.split_terminator(','));
+    assert!(back_ends.iter().all(|name| BACK_ENDS.contains(name)), "choose from {BACK_ENDS:?}");
+    let mut agreeing = 0;
+    let mut failures = 0;
+    for seeds in seeds().chunks(BATCH) {
+        let mut cases = Vec::new();
+        let mut programs = Vec::new();
+        for case in seeds.iter().filter_map(|&seed| case(seed)) {
+            match cminus::compile(&case.source) {
+                Ok(program) => {
+                    programs.push(program);
+                    cases.push(case);
+                }
+                Err(error) => {
+                    println!("{} is refused: {}", case.file.display(), error.diagnostics()[0]);
+                    failures += 1;
+                }
+            }
+        }
+        let files = Vec::from_iter(cases.iter().map(|case| case.file.clone()));
+        let closures = back_ends.contains(&"closure").then(|| Batch::closures(name, &files));
+        for (index, (case, program)) in cases.iter().zip(programs).enumerate() {
+            let differs = |&back_end: &&str| {
+                let outcome = match &closures {
+                    Some(closures) if back_end == "closure" => closures.run(index, back_end, None),
+                    _ => case.run(&program, back_end),
+                };
+                let differs = outcome != case.expected;
+                if differs {
+                    println!("{} on {back_end}: {:.200}", case.file.display(), outcome.output);
+                }
+                differs
+            };
+            match back_ends.iter().copied().filter(differs).count() {
+                0 => agreeing += 1,
+                _ => failures += 1,
+            }
+        }
+        println!("to seed {}: {agreeing} agree on {chosen}, {failures} do not", seeds[seeds.len() - 1]);
+    }
+    assert!(agreeing > 0 && failures == 0);
 }
 
 #[test]
 #[ignore = "needs gcc"]
 fn every_back_end_agrees_with_gcc() {
-    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("random");
-    std::fs::create_dir_all(&folder).unwrap();
-    for seeds in Vec::from_iter(seeds()).chunks(BATCH) {
-        let write = |&seed: &u64| {
-            let file = folder.join(format!("{seed}.c"));
-            std::fs::write(&file, generator::program(seed)).unwrap();
-            file
-        };
-        let files: Vec<PathBuf> = seeds.iter().map(write).collect();
-        let batch = Batch::build("differential", &files, false);
-        for (index, file) in files.iter().enumerate() {
-            let expected = by_gcc(file);
-            for back_end in [FAST, SLOW].concat() {
-                assert_eq!(
-                    batch.run(index, back_end, None),
-                    expected,
-                    "{} on {back_end}",
-                    file.display()
-                );
-            }
-            std::fs::remove_file(file).unwrap();
-        }
-        println!("seeds {:?} to {:?} agree", seeds[0], seeds[seeds.len() - 1]);
+    let folder = folder("random");
+    compare("differential", |seed| {
+        Some(Case::new(&folder, seed, generator::program(seed), 60.0).expect("it ends"))
+    });
+}
+
+/// Some of Csmith's programs never end, and are left out.
+#[test]
+#[ignore = "needs gcc and csmith"]
+fn every_back_end_agrees_with_gcc_on_csmith() {
+    let folder = folder("csmith-programs");
+    compare("csmith", |seed| Case::new(&folder, seed, csmith::program(seed, &folder)?, 0.5));
+}
+
+#[test]
+#[ignore = "needs gcc with its sanitizers"]
+fn the_generator_s_programs_are_well_defined() {
+    let file = folder("sanitized").join("program.c");
+    for seed in seeds().into_iter().step_by(5) {
+        std::fs::write(&file, generator::program(seed)).unwrap();
+        let outcome = gcc::outcome(&file, true, 60.0).expect("it ends");
+        assert_eq!(outcome.result, Some(0), "seed {seed}: {}", outcome.output);
     }
 }

@@ -9,6 +9,7 @@ use crate::register::{RegisterCode, Style};
 use crate::{Failure, args, encoding};
 use clap::ValueEnum;
 use cminus::Buffer;
+use cminus_listing::Listing;
 use cminus_runtime::{FuncId, Label, Verified};
 use serde::Serialize;
 
@@ -71,13 +72,14 @@ pub fn compare(args: &args::Compare) -> Result<String, Failure> {
 
 fn stack_measures(program: &Verified, executed: u64) -> Measures {
     let code = program.code();
-    let reached =
-        code.instrs.iter().zip(0..).filter(|it| program.depth_before(Label(it.1)).is_some());
+    let listing = Listing::new(program);
+    let all = (0..code.instrs.len() as u32).map(Label);
+    let reached = all.filter(|&at| program.depth_before(at).is_some());
     let frames = (0..code.functions.len() as u32).map(|id| program.frame(FuncId(id)));
     Measures {
         machine: "stack",
         instructions: reached.clone().count(),
-        bytes: reached.map(|(&instr, _)| encoding::stack_size(code, instr)).sum(),
+        bytes: reached.map(|at| encoding::stack_size(code, listing.pointers(), at)).sum(),
         executed,
         stack: frames.clone().map(|frame| frame.stack).max(),
         slots: frames.map(|frame| frame.slots).max().unwrap_or(0),

@@ -1,29 +1,27 @@
-//! Makes one register the first operand and the destination of every instruction on numbers.
+//! Makes one register the first operand and the destination of every instruction.
 //!
 //! ```text
 //! t = add a, b; c = times t, 5    →    acc = a; acc = add acc, b; acc = times acc, 5; c = acc
 //! ```
-//!
-//! Objects keep to registers of their own, as addresses do on real accumulator machines.
 
 use super::frame::Frame;
-use super::holds::Holds;
+use super::holds::INTEGER;
 use super::two_address::prefer_first;
 use cminus_engine::ir::{Function, Inst, Kind, Operand, Reg};
 
 /// The operand of `inst` that must be in the accumulator.
-pub fn implicit_operand(inst: &Inst, frame: &Frame) -> Option<usize> {
+pub fn implicit_operand(inst: &Inst) -> Option<usize> {
     match inst.kind {
-        _ if inst.dst.is_some_and(|dst| frame.holds(dst) == Holds::Object) => None,
         Kind::Store(_) => Some(2),
         Kind::Move | Kind::Op(_) | Kind::Select | Kind::Write(_) => Some(0),
+        Kind::Index(_) | Kind::Bound(_) => Some(0),
         Kind::Branch(_) | Kind::Switch(_) | Kind::Return => (!inst.args.is_empty()).then_some(0),
         _ => None,
     }
 }
 
 pub fn run(function: &mut Function, frame: &mut Frame) {
-    let acc = frame.fresh(function, Holds::INTEGER);
+    let acc = frame.fresh(function, INTEGER);
     frame.accumulator = Some(acc);
     let mut reads = vec![0; function.regs as usize];
     function.insts().flat_map(Inst::reads).for_each(|reg| reads[reg.index()] += 1);
@@ -49,20 +47,13 @@ struct Rewriter<'a> {
 
 impl Rewriter<'_> {
     fn inst(&mut self, mut inst: Inst) {
-        if inst.kind == Kind::Returned {
-            // It must follow its call, so it goes before the store of the call's result.
-            let call = self.out.iter().rposition(|it| matches!(it.kind, Kind::Call(_)));
-            self.out.insert(call.map_or(0, |at| at + 1), inst);
-            self.stored_at = self.stored_at.map(|at| at + 1);
-            return;
-        }
         self.copied.inspect(|&reg| prefer_first(&mut inst, reg));
-        match implicit_operand(&inst, self.frame) {
+        match implicit_operand(&inst) {
             Some(index) => inst.args[index] = self.load(inst.args[index], &inst),
             None => inst.args.iter_mut().for_each(|arg| *arg = self.reuse(*arg)),
         }
         let is_param = matches!(inst.kind, Kind::Param(_));
-        let result = inst.dst.filter(|&dst| self.is_number(dst) && !is_param);
+        let result = inst.dst.filter(|_| !is_param);
         if result.is_none() || inst.kind != Kind::Move {
             self.out.push(Inst { dst: result.and(Some(self.acc)).or(inst.dst), ..inst });
         }
@@ -70,7 +61,7 @@ impl Rewriter<'_> {
             let is_passing = self.reads[dst.index()] == 1 && !self.frame.is_variable(dst);
             (self.copied, self.stored_at) = (result, is_passing.then_some(self.out.len()));
             self.out.push(Inst::new(Kind::Move, result, &[self.acc.into()], inst.site));
-        } else if matches!(inst.kind, Kind::Call(_)) {
+        } else if matches!(inst.kind, Kind::Call(_) | Kind::CallPointer(_)) {
             // The callee has used the accumulator.
             (self.copied, self.stored_at) = (None, None);
         }
@@ -80,7 +71,7 @@ impl Rewriter<'_> {
     fn load(&mut self, operand: Operand, user: &Inst) -> Operand {
         if self.reuse(operand) != self.acc.into() {
             self.out.push(Inst::new(Kind::Move, Some(self.acc), &[operand], user.site));
-            (self.copied, self.stored_at) = (operand.reg().filter(|&it| self.is_number(it)), None);
+            (self.copied, self.stored_at) = (operand.reg(), None);
         }
         self.acc.into()
     }
@@ -94,9 +85,5 @@ impl Rewriter<'_> {
             self.out.remove(store);
         }
         self.acc.into()
-    }
-
-    fn is_number(&self, reg: Reg) -> bool {
-        self.frame.holds(reg) != Holds::Object
     }
 }

@@ -2,7 +2,6 @@
 //! overlap. This is the linear scan of Poletto and Sarkar, with as many registers as it takes.
 
 use super::frame::Frame;
-use super::holds::Holds;
 use cminus_engine::ir::{Function, Kind, Operand, Reg};
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -48,11 +47,6 @@ pub fn run(function: &Function, frame: &Frame) -> Homes {
     temporaries.sort_by_key(|(life, _)| life.start);
     let (mut busy, mut free) = (BinaryHeap::new(), Vec::new());
     for (life, reg) in temporaries {
-        // The engine's check wants an object's register to hold one type, so it is not shared.
-        if frame.holds(reg) == Holds::Object {
-            homes[reg.index()] = fresh();
-            continue;
-        }
         while busy.peek().is_some_and(|&Reverse((end, _))| end <= life.start) {
             free.extend(busy.pop().map(|Reverse((_, home))| home));
         }

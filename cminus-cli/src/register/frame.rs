@@ -1,16 +1,16 @@
 //! The registers of one function: which are variables, what they hold, and what they are called.
 
 use super::allocate::Homes;
-use super::holds::{Holds, Typing};
+use super::holds::Typing;
 use cminus_engine::ir::{Function, Inst, Operand, Reg};
-use cminus_runtime::{FuncId, Home, Instr, Label, Shape, Variable, Verified};
+use cminus_runtime::{FuncId, Home, Instr, Label, Scalar, Variable, Verified};
 
 pub struct Frame<'a> {
     pub typing: Typing<'a>,
     /// For each slot, its variables, each with the instruction from which the slot is theirs.
-    /// Slot `n` is register `2n`, and its object `2n + 1`. Optimised code has none.
+    /// Slot `n` is register `n`. Optimised code has none.
     tenants: Vec<Vec<(Label, &'a Variable)>>,
-    holds: Vec<Holds>,
+    holds: Vec<Scalar>,
     pub accumulator: Option<Reg>,
     pub homes: Homes,
 }
@@ -18,9 +18,7 @@ pub struct Frame<'a> {
 impl<'a> Frame<'a> {
     pub fn new(source: &'a Verified, id: FuncId, function: &mut Function, optimised: bool) -> Self {
         let tenants = if optimised { Vec::new() } else { tenants(source, id) };
-        let words =
-            |slot: &Vec<(_, &Variable)>| [Holds::first_word(slot[0].1.shape), Holds::Object];
-        let declared = Vec::from_iter(tenants.iter().flat_map(words));
+        let declared = Vec::from_iter(tenants.iter().map(|slot| slot[0].1.shape.scalar()));
         if !optimised {
             split_temporaries(function, declared.len() as u32);
         }
@@ -29,29 +27,28 @@ impl<'a> Frame<'a> {
         Self { typing, tenants, holds, accumulator: None, homes: Homes::default() }
     }
 
-    pub fn fresh(&mut self, function: &mut Function, holds: Holds) -> Reg {
+    pub fn fresh(&mut self, function: &mut Function, holds: Scalar) -> Reg {
         self.holds.push(holds);
         function.fresh()
     }
 
-    pub fn holds(&self, reg: Reg) -> Holds {
+    pub fn holds(&self, reg: Reg) -> Scalar {
         self.holds[reg.index()]
     }
 
     pub fn is_variable(&self, reg: Reg) -> bool {
-        reg.index() < 2 * self.tenants.len()
+        reg.index() < self.tenants.len()
     }
 
     /// The name of `reg` in the code for the Stack instruction `at`.
     pub fn name(&self, reg: Reg, at: Label) -> String {
-        let Some(tenants) = self.tenants.get(reg.index() / 2) else {
+        let Some(tenants) = self.tenants.get(reg.index()) else {
             let is_accumulator = Some(reg) == self.accumulator;
             let number = self.homes.of(reg).0 - self.homes.variables;
             return if is_accumulator { "%acc".into() } else { format!("%{number}") };
         };
         let (_, variable) = tenants[tenants.partition_point(|it| it.0 <= at) - 1];
-        let is_index = matches!(variable.shape, Shape::Pointer(..)) && reg.0.is_multiple_of(2);
-        format!("{}{}", variable.name, if is_index { ".at" } else { "" })
+        variable.name.to_string()
     }
 }
 

@@ -1,33 +1,36 @@
 //! What registers and constants hold. In register code they are all just words.
 
-use cminus_engine::ir::{Function, Inst, Kind, Outside};
-use cminus_runtime::{Code, FuncId, Scalar, Shape, Type, Var, Variable, Verified};
+use cminus_engine::ir::{Function, Inst, Kind, Named, Object, Outside};
+use cminus_runtime::memory::address;
+use cminus_runtime::{Code, FuncId, Primitive, Scalar, Shape, Type, Verified};
 use std::collections::VecDeque;
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum Holds {
-    Number(Scalar),
-    /// The half of a pointer that has its array's address and length.
-    Object,
-}
+/// An integer of any width, since each is sign-extended.
+pub const INTEGER: Scalar = Scalar::I64;
 
-impl Holds {
-    /// An integer of any width, since each is sign-extended.
-    pub const INTEGER: Self = Self::Number(Scalar::I64);
-
-    /// A number, or the index of a pointer.
-    pub fn first_word(shape: Shape) -> Self {
-        if let Shape::Scalar(scalar) = shape { Self::Number(scalar) } else { Self::INTEGER }
+/// `a` or `a+8`, if `word` is an address in a global array; `&f`, if it is a function's.
+pub fn symbol(word: u64, source: &Verified) -> Option<String> {
+    let code = source.code();
+    if let Some(id) = address::function_at(word).map(FuncId) {
+        return source.function_type(id).map(|_| format!("&{}", code.functions[id.index()].name));
+    }
+    let Named { object: Object::Global(var), extent, start } = Named::global(word, source)? else {
+        return None;
+    };
+    let name = &code.variables[var.index()].name;
+    match start {
+        0 => Some(name.to_string()),
+        _ => (start.abs() <= extent.size.into()).then(|| format!("{name}{start:+}")),
     }
 }
 
-/// The global that `address` is in, and how far in.
-pub fn global_at(source: &Verified, address: u32) -> Option<(&Variable, u32)> {
-    let globals = source.code().globals();
-    let start =
-        |global: &Variable| source.address(Var(globals.element_offset(global).unwrap_or(0) as u32));
-    let global = globals[..globals.partition_point(|it| start(it) <= address)].last()?;
-    (address < source.globals_end()).then(|| (global, address - start(global)))
+/// The text for `word`, which holds a `scalar`.
+pub fn show(word: u64, scalar: Scalar, source: &Verified) -> String {
+    match symbol(word, source) {
+        Some(symbol) if !scalar.is_float() => symbol,
+        _ if scalar == Scalar::Pointer && word == 0 => "null".into(),
+        _ => scalar.show(word).to_string(),
+    }
 }
 
 /// What the instructions of one function say about their operands and results.
@@ -39,56 +42,48 @@ pub struct Typing<'a> {
 
 impl Typing<'_> {
     /// What operand `index` of `insts[0]` must be. The instructions after it follow.
-    pub fn operand(self, insts: &[Inst], index: usize) -> Option<Holds> {
+    pub fn operand(self, insts: &[Inst], index: usize) -> Option<Scalar> {
         let code = self.source.code();
         match (insts[0].kind, index) {
-            (Kind::Op(op), _) => Some(Holds::Number(op.operands()[index])),
-            (Kind::Load(_) | Kind::Store(_) | Kind::Check | Kind::Field(_) | Kind::Bytes(_), 0)
-            | (Kind::Pass | Kind::Return, 1)
-            | (Kind::Related, _) => Some(Holds::Object),
-            (Kind::Store(element), 2) => Some(Holds::Number(element.scalar)),
-            (Kind::Write(address), _) => self.global(address),
-            (Kind::Return, _) => code.functions[self.id.index()].result.map(Holds::first_word),
+            (Kind::Op(op), _) => Some(op.operands()[index]),
+            (Kind::Load(_) | Kind::Store(_) | Kind::Index(_) | Kind::CallPointer(_), 0) => {
+                Some(Scalar::Pointer)
+            }
+            (Kind::Store(access), 2) => Some(access.scalar),
+            (Kind::Write(var), _) => Some(code.variables[var.index()].shape.scalar()),
+            (Kind::Return, _) => code.functions[self.id.index()].result.map(Shape::scalar),
             (Kind::Pass, _) => argument(code, insts),
             (Kind::Move, _) | (Kind::Select, 1..) => None,
-            _ => Some(Holds::INTEGER),
+            _ => Some(INTEGER),
         }
     }
 
     /// What `inst` gives, unless it only copies.
-    pub fn result(self, inst: &Inst) -> Option<Holds> {
+    pub fn result(self, inst: &Inst) -> Option<Scalar> {
         let code = self.source.code();
         match inst.kind {
-            Kind::Op(op) => Some(Holds::Number(op.result())),
-            Kind::Load(element) => Some(Holds::Number(element.scalar)),
-            Kind::Read(address) => self.global(address),
-            Kind::Call(id) => code.functions[id.index()].result.map(Holds::first_word),
-            Kind::Outside(Outside::Import(id)) => {
-                code.imports[id.index()].result.map(Holds::first_word)
+            Kind::Op(op) => Some(op.result()),
+            Kind::Load(access) => Some(access.scalar),
+            Kind::Read(var) => Some(code.variables[var.index()].shape.scalar()),
+            Kind::Index(_) | Kind::Begin(_) => Some(Scalar::Pointer),
+            Kind::Call(id) => code.functions[id.index()].result.map(Shape::scalar),
+            Kind::CallPointer(id) => code.signatures[id.index()].result,
+            Kind::Outside(Outside::Import(id)) => code.imports[id.index()].result.map(Shape::scalar),
+            Kind::Outside(Outside::Primitive(Primitive::Allocate | Primitive::Reallocate)) => {
+                Some(Scalar::Pointer)
             }
             Kind::Outside(Outside::Primitive(primitive)) => primitive.result().map(on_stack),
-            Kind::Field(_) | Kind::Bytes(_) | Kind::Returned | Kind::Outside(_) => {
-                Some(Holds::Object)
-            }
-            Kind::Param(word) => {
-                let params = code.params(&code.functions[self.id.index()]).iter();
-                let mut words = params.flat_map(|param| {
-                    let object = matches!(param.shape, Shape::Pointer(..)).then_some(Holds::Object);
-                    [Holds::first_word(param.shape)].into_iter().chain(object)
-                });
-                words.nth(word as usize)
+            Kind::Param(number) => {
+                Some(code.params(&code.functions[self.id.index()])[number as usize].shape.scalar())
             }
             _ => None,
         }
     }
 
-    fn global(self, address: u32) -> Option<Holds> {
-        global_at(self.source, address).map(|(global, _)| Holds::first_word(global.shape))
-    }
-
     /// What each register holds: what is `declared`, or else what its uses and its copies' say.
-    pub fn registers(self, function: &Function, declared: &[Holds]) -> Vec<Holds> {
-        let (mut uses, mut known) = (Vec::new(), Vec::from_iter(declared.iter().copied().zip(0..)));
+    pub fn registers(self, function: &Function, declared: &[Scalar]) -> Vec<Scalar> {
+        let mut known = VecDeque::from_iter(declared.iter().copied().zip(0..));
+        let mut uses = Vec::new();
         let mut copies = vec![Vec::new(); function.regs as usize];
         for block in &function.blocks {
             for (at, inst) in block.insts.iter().enumerate() {
@@ -112,44 +107,39 @@ impl Typing<'_> {
 }
 
 /// Gives each register the first thing `known` about it, or about the nearest of its `copies`.
-fn spread(known: Vec<(Holds, usize)>, copies: &[Vec<usize>]) -> Vec<Holds> {
-    // The engine's check depends on objects being found, so they spread first.
-    let (objects, numbers): (VecDeque<_>, _) =
-        known.into_iter().partition(|it| it.0 == Holds::Object);
+fn spread(mut known: VecDeque<(Scalar, usize)>, copies: &[Vec<usize>]) -> Vec<Scalar> {
     let mut registers = vec![None; copies.len()];
-    for mut pending in [objects, numbers] {
-        while let Some((holds, reg)) = pending.pop_front() {
-            if registers[reg].is_none() {
-                registers[reg] = Some(holds);
-                pending.extend(copies[reg].iter().map(|&copy| (holds, copy)));
-            }
+    while let Some((holds, reg)) = known.pop_front() {
+        if registers[reg].is_none() {
+            registers[reg] = Some(holds);
+            known.extend(copies[reg].iter().map(|&copy| (holds, copy)));
         }
     }
-    registers.into_iter().map(|holds| holds.unwrap_or(Holds::INTEGER)).collect()
+    registers.into_iter().map(|holds| holds.unwrap_or(INTEGER)).collect()
 }
 
 /// The type of the parameter that the `Pass` at the start of `insts` is for.
-fn argument(code: &Code, insts: &[Inst]) -> Option<Holds> {
+fn argument(code: &Code, insts: &[Inst]) -> Option<Scalar> {
     let later = insts[1..].iter().position(|inst| inst.kind != Kind::Pass)?;
-    match insts[1 + later].kind {
+    Some(match insts[1 + later].kind {
         Kind::Call(id) => {
-            let param = code.params(&code.functions[id.index()]).iter().nth_back(later)?;
-            Some(Holds::first_word(param.shape))
+            code.params(&code.functions[id.index()]).iter().nth_back(later)?.shape.scalar()
         }
+        Kind::CallPointer(id) => *code.signatures[id.index()].params.iter().nth_back(later)?,
         Kind::Outside(Outside::Import(id)) => {
-            Some(Holds::first_word(*code.imports[id.index()].params.iter().nth_back(later)?))
+            code.imports[id.index()].params.iter().nth_back(later)?.scalar()
         }
         Kind::Outside(Outside::Primitive(primitive)) => {
-            Some(on_stack(*primitive.params().iter().nth_back(later)?))
+            on_stack(*primitive.params().iter().nth_back(later)?)
         }
-        _ => None,
-    }
+        _ => return None,
+    })
 }
 
-fn on_stack(ty: Type) -> Holds {
+fn on_stack(ty: Type) -> Scalar {
     match ty {
-        Type::Float => Holds::Number(Scalar::F32),
-        Type::Double => Holds::Number(Scalar::F64),
-        _ => Holds::INTEGER,
+        Type::Float => Scalar::F32,
+        Type::Double => Scalar::F64,
+        _ => INTEGER,
     }
 }

@@ -17,12 +17,12 @@ mod run;
 mod spell;
 mod two_address;
 
-pub use holds::Holds;
+pub use holds::show;
 pub use run::Event;
 
 use crate::quote::Quoter;
 use cminus_engine::ir::{Program, Reg};
-use cminus_runtime::{FuncId, Label, Verified};
+use cminus_runtime::{FuncId, Label, Scalar, Verified};
 use frame::Frame;
 use std::ops::Range;
 
@@ -79,7 +79,7 @@ pub struct Line {
 pub struct Register {
     pub reg: Reg,
     pub name: String,
-    pub holds: Holds,
+    pub holds: Scalar,
 }
 
 impl<'a> RegisterCode<'a> {

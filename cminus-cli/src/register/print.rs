@@ -13,7 +13,7 @@ impl RegisterCode<'_> {
     pub(super) fn print(&mut self, function: &Function, frame: &Frame, style: Style) {
         let (code, id, labels) = (self.source.code(), frame.typing.id, labels(function));
         let (tables, definition) = (&self.program.tables, &code.functions[id.index()]);
-        let speller = |origin| Speller { frame, style, tables, origin, fields: Vec::new() };
+        let speller = |origin| Speller { frame, style, tables, locals: &function.locals, origin, fields: Vec::new() };
 
         let entry = &function.blocks[0].insts;
         let params = entry.iter().take_while(|inst| matches!(inst.kind, Kind::Param(_)));
@@ -76,9 +76,9 @@ fn labels(function: &Function) -> Vec<Option<usize>> {
     is_named.into_iter().map(|is_named| is_named.then(|| numbers.next())?).collect()
 }
 
-/// Each instruction alone, but a call together with its arguments and the rest of its result.
+/// Each instruction alone, but a call together with its arguments.
 fn groups(insts: &[Inst]) -> impl Iterator<Item = Range<usize>> {
-    let groups = insts.chunk_by(|a, b| a.kind == Kind::Pass || b.kind == Kind::Returned);
+    let groups = insts.chunk_by(|inst, _| inst.kind == Kind::Pass);
     groups.scan(0, |end, group| {
         *end += group.len();
         Some(*end - group.len()..*end)

@@ -6,7 +6,7 @@ use super::{Line, Register, RegisterCode};
 use crate::execution::{self, Observer, Outcome};
 use cminus_engine::ir::{Inst, Kind, Operand, Outside, Program};
 use cminus_engine::{Threaded, Vm};
-use cminus_runtime::{Console, FuncId, ImportId, MAX_DEPTH, Primitive, TrapKind, Value, World};
+use cminus_runtime::{Console, FuncId, ImportId, MAX_DEPTH, Primitive, TrapKind, World};
 use std::collections::HashMap;
 use std::ops::ControlFlow;
 
@@ -38,7 +38,7 @@ impl RegisterCode<'_> {
             let may_exit = |inst: &Inst| {
                 matches!(
                     inst.kind,
-                    Kind::Call(_) | Kind::Outside(Outside::Primitive(Primitive::Exit))
+                    Kind::Call(_) | Kind::CallPointer(_) | Kind::Outside(Outside::Primitive(Primitive::Exit))
                 )
             };
             (a.function, a.block) == (b.function, b.block) && !self.insts(a).iter().any(may_exit)
@@ -49,7 +49,7 @@ impl RegisterCode<'_> {
         });
         let mut count = 0;
         let outcome = self.execute(&probes.collect(), console, None, |args| {
-            count += args[0].word;
+            count += args[0];
             Ok(())
         });
         (outcome, count)
@@ -82,7 +82,7 @@ impl RegisterCode<'_> {
             line.assigns.iter().for_each(|register| probe(after, Event::Assign(register)));
         }
         _ = self.execute(&probes, console, None, |args| {
-            let verdict = watcher(events[args[0].word as usize], args[1].word);
+            let verdict = watcher(events[args[0] as usize], args[1]);
             verdict.continue_value().ok_or(TrapKind::ImportFailed)
         });
     }
@@ -96,7 +96,7 @@ impl RegisterCode<'_> {
         probes: &Probes,
         console: &mut dyn Console,
         fuel: Option<u64>,
-        probe: impl FnMut(&[Value]) -> Result<(), TrapKind>,
+        probe: impl FnMut(&[u64]) -> Result<(), TrapKind>,
     ) -> Outcome {
         let code = self.source.code();
         let (entry, trap) = (execution::entry(code)?, |kind| execution::trap(code, kind, []));
@@ -106,8 +106,7 @@ impl RegisterCode<'_> {
         let (host, fuel) = (&mut Observer { console, probe }, execution::signed_fuel(fuel));
         let world = &mut World { memory, host, fuel, max_depth: MAX_DEPTH };
         #[expect(unsafe_code, reason = "a `Machine` cannot run register code with probes")]
-        // SAFETY: probes are calls to an import, the memory is the VM's own, an `Observer` leaves
-        // it alone, and there are no arguments.
+        // SAFETY: the memory is the VM's own, and an `Observer` leaves it alone.
         let end = unsafe { vm.run(Some((entry, &[])), world) };
         let flushed = console.flush().map_err(|error| trap(error.into()));
         execution::outcome(code, end, vm.trail()).and_then(|result| flushed.map(|()| result))

@@ -3,32 +3,19 @@
 //! The destination comes first. What a machine takes for granted is left out of both.
 
 use super::frame::Frame;
-use super::holds::{Holds, global_at};
+use super::holds::{self, INTEGER};
 use super::{Register, Style, accumulator, two_address};
 use crate::encoding::Field;
-use cminus_engine::ir::{self, Element, Inst, Kind, Operand, Outside, Reg};
-use cminus_runtime::{Label, Member, Scalar, Value, Verified};
+use cminus_engine::ir::{Access, Inst, Kind, Local, LocalId, Operand, Outside, Reg, Via};
+use cminus_runtime::{Label, Scalar, Shape};
 
 pub struct Speller<'a> {
     pub frame: &'a Frame<'a>,
     pub style: Style,
     pub tables: &'a [Vec<i64>],
+    pub locals: &'a [Local],
     pub origin: Label,
     pub fields: Vec<Field>,
-}
-
-impl Holds {
-    /// The text for `word`. An object is its global's name, or else `@address:length`.
-    pub fn show(self, word: u64, source: &Verified) -> String {
-        let Value { base, len, .. } = ir::pointer(0, word);
-        match (self, global_at(source, base)) {
-            (Self::Number(scalar), _) => scalar.show(word).to_string(),
-            _ if base == 0 => "null".into(),
-            (_, Some((global, 0))) => global.name.to_string(),
-            (_, Some((global, offset))) => format!("{}+{offset}", global.name),
-            (_, None) => format!("@{base}:{len}"),
-        }
-    }
 }
 
 impl Speller<'_> {
@@ -36,17 +23,12 @@ impl Speller<'_> {
     pub fn line(&mut self, insts: &[Inst], targets: &[usize]) -> String {
         let passes = insts.iter().take_while(|inst| inst.kind == Kind::Pass).count();
         let inst = &insts[passes];
-        let returned = insts.get(passes + 1).filter(|it| it.kind == Kind::Returned);
-        let dsts = inst.dst.into_iter().chain(returned.and_then(|it| it.dst));
-        let dsts = dsts.filter(|&dst| Some(dst) != self.frame.accumulator);
-        let mut parts = Vec::from_iter(dsts.map(|dst| self.register(dst, self.store())));
+        let dst = inst.dst.filter(|&dst| Some(dst) != self.frame.accumulator);
+        let mut parts = Vec::from_iter(dst.map(|dst| self.register(dst, self.store())));
         parts.extend(self.operands(&insts[passes..], targets));
-        let args = Vec::from_iter((0..passes).filter_map(|pass| match insts[pass].args.len() {
-            1 => self.operand(&insts[pass..], 0),
-            _ => Some(format!("&{}", self.element(&insts[pass..], [1, 0]))),
-        }));
+        let args = Vec::from_iter((0..passes).filter_map(|pass| self.operand(&insts[pass..], 0)));
         match (inst.kind, parts.last_mut()) {
-            (Kind::Call(_) | Kind::Outside(Outside::Import(_)), Some(callee)) => {
+            (Kind::Call(_) | Kind::CallPointer(_) | Kind::Outside(Outside::Import(_)), Some(callee)) => {
                 *callee += &format!("({})", args.join(", "));
             }
             _ => parts.extend(args),
@@ -66,46 +48,43 @@ impl Speller<'_> {
         Label(self.origin.0 + 1)
     }
 
-    fn result(&self, insts: &[Inst]) -> Option<Holds> {
+    fn result(&self, insts: &[Inst]) -> Option<Scalar> {
         let (typing, dst) = (self.frame.typing, insts[0].dst?);
         // A copy may be on its way to an operator, in a register that will hold something else.
         let wanted = || {
             let index = insts.get(1)?.args.iter().position(|&arg| arg == dst.into())?;
             typing.operand(&insts[1..], index).or(insts[1].dst.map(|it| self.frame.holds(it)))
         };
-        let is_own = self.frame.holds(dst) == Holds::Object;
-        let holds = typing.result(&insts[0]).or_else(|| wanted().filter(|_| !is_own));
-        Some(holds.unwrap_or(self.frame.holds(dst)))
+        Some(typing.result(&insts[0]).or_else(wanted).unwrap_or(self.frame.holds(dst)))
     }
 
     fn mnemonic(&self, inst: &Inst) -> String {
-        let typed = |name: &str, Element { scalar, .. }| match scalar {
+        let typed = |name: &str, Access { scalar, .. }| match scalar {
             Scalar::I32 => name.to_string(),
             _ => format!("{name}.{scalar}"),
         };
         let is_accumulator = |reg: Option<Reg>| reg.is_some() && reg == self.frame.accumulator;
         let name = match inst.kind {
-            Kind::Load(element) => return typed("get", element),
-            Kind::Store(element) => return typed("put", element),
+            Kind::Load(access) => return typed("get", access),
+            Kind::Store(access) => return typed("put", access),
             // Every test is of longs, so the `l` says nothing.
             Kind::Branch(test) => return format!("j{}", &test.name()[1..]),
             Kind::Move if is_accumulator(inst.dst) => "load",
             Kind::Move if is_accumulator(inst.args[0].reg()) => "store",
-            Kind::Move | Kind::Param(_) | Kind::Pass | Kind::Returned => "move",
+            Kind::Move | Kind::Param(_) | Kind::Pass => "move",
             Kind::Op(op) => op.name(),
             Kind::Select => "select",
             Kind::Read(_) => "load",
             Kind::Write(_) => "store",
-            Kind::Check => "check",
-            Kind::Field(_) => "member",
-            Kind::Bytes(_) => "bytes",
-            Kind::Related => "related",
+            Kind::Index(_) => "index",
+            Kind::Bound(_) => "bound",
+            Kind::Find(_) => "find",
+            Kind::Begin(_) => "allocate",
+            Kind::Clear(_) => "clear",
+            Kind::End(_) => "release",
             Kind::Call(_) | Kind::Outside(Outside::Import(_)) => "call",
+            Kind::CallPointer(_) => "callpointer",
             Kind::Outside(Outside::Primitive(primitive)) => primitive.name(),
-            Kind::Outside(Outside::Narrow) => "narrow",
-            Kind::Outside(Outside::Clear(_)) => "clear",
-            Kind::Outside(Outside::Allocate(..)) => "allocate",
-            Kind::Outside(Outside::Release) => "release",
             Kind::Jump => "jump",
             Kind::Switch(_) => "switch",
             Kind::Return => "return",
@@ -116,27 +95,25 @@ impl Speller<'_> {
     /// What follows the destination, apart from a call's arguments.
     fn operands(&mut self, insts: &[Inst], targets: &[usize]) -> Vec<String> {
         let (inst, source) = (&insts[0], self.frame.typing.source);
-        let (mut parts, mut named) = (Vec::new(), 0);
-        match inst.kind {
-            Kind::Read(address) | Kind::Write(address) => {
-                parts.push(self.reference(Holds::Object.show(address.into(), source)));
-            }
-            Kind::Load(Element { offset, .. }) | Kind::Store(Element { offset, .. }) => {
-                let offset = (offset > 0).then(|| format!("+{}", self.integer(offset.into())));
-                parts.push(self.element(insts, [0, 1]) + &offset.unwrap_or_default());
-                named = 2;
-            }
-            Kind::Check | Kind::Field(_) => (parts, named) = (vec![self.element(insts, [0, 1])], 2),
-            _ => {}
+        let mut parts = Vec::new();
+        if let Kind::Read(var) | Kind::Write(var) = inst.kind {
+            parts.push(self.reference(&*source.code().variables[var.index()].name));
         }
+        parts.extend(inst.access().map(|access| self.place(insts, access)));
+        let named = if inst.access().is_some() { 2 } else { 0 };
         parts.extend((named..inst.args.len()).filter_map(|index| self.operand(insts, index)));
         match inst.kind {
-            Kind::Field(Member { of, offset, size, len }) => {
-                parts.push(self.reference(format!("{size}[{len}] at {offset} of {of}")));
-            }
-            Kind::Bytes(size) => parts.push(self.integer(size.into())),
-            Kind::Outside(Outside::Allocate(size, len)) => {
-                parts.push(self.reference(format!("{size}[{len}]")));
+            Kind::Index(step) => parts.push(self.integer(step.stride.into())),
+            Kind::Bound(length) => parts.push(self.integer(length.into())),
+            Kind::Clear(id) | Kind::End(id) => parts.push(self.local(id)),
+            Kind::Begin(id) => {
+                if inst.dst.is_none_or(|dst| !self.frame.is_variable(dst)) {
+                    parts.push(self.local(id));
+                }
+                let variable = &source.code().variables[self.locals[id.index()].var.index()];
+                if let Shape::Array(element, len) = variable.shape {
+                    parts.push(self.reference(format!("{}[{len}]", element.size())));
+                }
             }
             Kind::Call(id) => {
                 parts.push(self.reference(&*source.code().functions[id.index()].name))
@@ -161,9 +138,9 @@ impl Speller<'_> {
         let (inst, typing) = (&insts[0], self.frame.typing);
         let is_implicit = match self.style {
             Style::Register => false,
-            Style::TwoAddress => index == 0 && two_address::is_restricted(inst, self.frame),
+            Style::TwoAddress => index == 0 && two_address::is_restricted(inst),
             Style::Accumulator => {
-                accumulator::implicit_operand(inst, self.frame) == Some(index)
+                accumulator::implicit_operand(inst) == Some(index)
                     && inst.args[index].reg() == self.frame.accumulator
             }
         };
@@ -171,20 +148,50 @@ impl Speller<'_> {
             Operand::Reg(reg) => self.register(reg, self.origin),
             Operand::Const(word) => {
                 let holds = typing.operand(insts, index).or_else(|| self.result(insts));
-                let holds = holds.unwrap_or(Holds::INTEGER);
-                self.fields.push(match holds {
-                    Holds::Number(scalar) => Field::constant(scalar, word),
-                    Holds::Object => Field::Reference,
+                let holds = holds.unwrap_or(INTEGER);
+                self.fields.push(match holds::symbol(word, typing.source) {
+                    Some(_) => Field::Reference,
+                    None => Field::constant(holds, word),
                 });
-                holds.show(word, typing.source)
+                holds::show(word, holds, typing.source)
             }
         })
     }
 
-    /// `object[index]`, from the operands at these two places.
-    fn element(&mut self, insts: &[Inst], places: [usize; 2]) -> String {
-        let [object, index] = places.map(|place| self.operand(insts, place).unwrap_or_default());
-        format!("{object}[{index}]")
+    /// `a[i*3+1]`, in numbers of the size that is touched. Where those do not divide the distance,
+    /// `[a+i*6+2]`, in bytes.
+    fn place(&mut self, insts: &[Inst], access: Access) -> String {
+        let mut offset = i64::from(access.offset);
+        let base = match (access.via, insts[0].args[0]) {
+            (Via::Local(id), Operand::Const(start)) => {
+                offset = offset.wrapping_add(start as i64);
+                self.local(id)
+            }
+            _ => self.operand(insts, 0).unwrap_or_default(),
+        };
+        let (size, stride) = (i64::from(access.scalar.size()), i64::from(access.step.stride));
+        let is_whole = offset % size == 0 && stride % size == 0;
+        let unit = if is_whole { size } else { 1 };
+        let mut terms = Vec::new();
+        if access.is_indexed() {
+            let index = self.operand(insts, 1).unwrap_or_default();
+            terms.push(match stride / unit {
+                1 => index,
+                factor => format!("{index}*{}", self.integer(factor)),
+            });
+        }
+        if offset != 0 || terms.is_empty() {
+            terms.push(self.integer(offset / unit));
+        }
+        let distance = terms.join("+");
+        let place =
+            if is_whole { format!("{base}[{distance}]") } else { format!("[{base}+{distance}]") };
+        place.replace("+-", "-")
+    }
+
+    fn local(&mut self, id: LocalId) -> String {
+        let var = self.locals[id.index()].var;
+        self.reference(&*self.frame.typing.source.code().variables[var.index()].name)
     }
 
     fn register(&mut self, reg: Reg, at: Label) -> String {

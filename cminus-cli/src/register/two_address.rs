@@ -7,23 +7,19 @@
 //! ```
 
 use super::frame::Frame;
-use super::holds::Holds;
 use cminus_engine::ir::{Function, Inst, Kind, Operand, Reg};
 use cminus_engine::mirror;
 
-/// Whether `inst` would name more than two addresses. A choice between objects stays whole, since
-/// its condition may not pass through an object's register.
-pub fn is_restricted(inst: &Inst, frame: &Frame) -> bool {
-    matches!(inst.kind, Kind::Op(_) | Kind::Select)
-        && inst.args.len() > 1
-        && inst.dst.is_some_and(|dst| frame.holds(dst) != Holds::Object)
+/// Whether `inst` would name more than two addresses.
+pub fn is_restricted(inst: &Inst) -> bool {
+    matches!(inst.kind, Kind::Op(_) | Kind::Select | Kind::Index(_)) && inst.args.len() > 1
 }
 
 pub fn run(function: &mut Function, frame: &mut Frame) {
     for block in 0..function.blocks.len() {
         let mut out = Vec::new();
         for mut inst in std::mem::take(&mut function.blocks[block].insts) {
-            let Some(dst) = inst.dst.filter(|_| is_restricted(&inst, frame)) else {
+            let Some(dst) = inst.dst.filter(|_| is_restricted(&inst)) else {
                 out.push(inst);
                 continue;
             };

@@ -4,7 +4,8 @@
 //! its lines belongs to the next step that runs that instruction.
 
 use super::tracer::{Step, Tracer};
-use crate::register::{Event, RegisterCode};
+use crate::register::{self, Event, RegisterCode};
+use cminus_runtime::Instr;
 use serde::Serialize;
 use std::ops::ControlFlow;
 
@@ -33,15 +34,20 @@ pub fn follow(code: &RegisterCode, steps: &[Step], tracer: &Tracer) -> Vec<Vec<A
                 calls.pop();
                 Action::Leave
             }
-            Event::Assign(it) => {
-                let value = it.holds.show(word, tracer.program);
-                Action::Assign { register: it.reg.0, name: it.name.clone(), value }
+            Event::Assign(assigned) => {
+                let value = register::show(word, assigned.holds, tracer.program);
+                Action::Assign { register: assigned.reg.0, name: assigned.name.clone(), value }
             }
             Event::Line(line) => {
                 let origin = code.lines[line].origin;
                 let last = calls.last_mut().and_then(|last| last.replace(line));
                 // One step may have several lines, such as a call and the store of its result.
-                let goes_on = last.is_some_and(|it| it < line && code.lines[it].origin == origin);
+                // A `return` has those that end the locals, which all returns share.
+                let goes_on = last.is_some_and(|last| {
+                    let previous = code.lines[last].origin;
+                    let instr = tracer.program.code().instrs.get(previous.index());
+                    last < line && previous == origin || instr == Some(&Instr::Return)
+                });
                 let next = || (now + 1..=steps.len()).find(|it| steps[it - 1].at == origin.0);
                 now = match goes_on.then_some(now).or_else(next) {
                     Some(step) => step,

@@ -2,7 +2,8 @@
 
 use super::tracer::{Step, Tracer};
 use clap::builder::styling::{AnsiColor, Style};
-use cminus_runtime::{Label, listing::Listing};
+use cminus_listing::Listing;
+use cminus_runtime::Label;
 use std::io::{self, Write};
 
 const HEADING: Style = Style::new().bold();

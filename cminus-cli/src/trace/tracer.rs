@@ -1,7 +1,8 @@
 //! Steps the Stack machine, and says what each step changed.
 
-use super::values::{self, Arrays};
+use super::values::{self, Arrays, Owner};
 use crate::execution::{Outcome, Stepper};
+use cminus_listing::Listing;
 use cminus_runtime::{Frame, Home, Instr, Label, Shape, Var, Verified};
 use serde::Serialize;
 
@@ -43,6 +44,7 @@ pub struct Tracer<'a> {
     pub program: &'a Verified,
     /// What the machine runs, which may have one more instruction.
     running: &'a Verified,
+    listing: Listing<'a>,
     pub stepper: Stepper<'a>,
     /// The globals, and then each call in progress.
     pub scopes: Vec<Scope>,
@@ -62,10 +64,18 @@ impl<'a> Tracer<'a> {
         limit: usize,
     ) -> Result<Self, cminus::Error> {
         let running = padded.unwrap_or(program);
-        let (stepper, (scopes, arrays, outcome, steps, shown)) =
-            (Stepper::new(running)?, Default::default());
-        let mut tracer =
-            Self { program, running, stepper, scopes, arrays, outcome, steps, limit, shown };
+        let mut tracer = Self {
+            program,
+            running,
+            listing: Listing::new(running),
+            stepper: Stepper::new(running)?,
+            scopes: Vec::new(),
+            arrays: Arrays::new(program.code()),
+            outcome: None,
+            steps: 0,
+            limit,
+            shown: 0,
+        };
         let frame = tracer.stepper.interpreter.frames()[0];
         tracer.open(
             "globals",
@@ -102,14 +112,14 @@ impl<'a> Tracer<'a> {
         let frames = self.stepper.interpreter.frames();
         match (instr, frames.last().copied()) {
             _ if has_trapped => {}
-            (Instr::Call(_), Some(frame)) => entered = Some(self.enter(frame)),
+            (Instr::Call(_) | Instr::CallPointer(_), Some(frame)) => entered = Some(self.enter(frame)),
             // The first call's variables stay in view when it ends.
             (Instr::Return, _) if self.scopes.len() > 2 => {
                 self.scopes.pop();
                 self.arrays.close(self.scopes.len());
             }
             (Instr::Store(var) | Instr::Clear(var), _) => changes.push(self.refresh(var, None)),
-            _ => changes.extend(written.map(|(scope, var)| self.refresh(var, Some(scope)))),
+            _ => changes.extend(written.map(|Owner { scope, var }| self.refresh(var, Some(scope)))),
         }
         let stack = self.operands();
         let pushed = !has_trapped && !stack.is_empty() && self.pushes(instr, at);
@@ -138,11 +148,10 @@ impl<'a> Tracer<'a> {
 
     fn open(&mut self, name: &str, frame: Frame, vars: Vec<Var>) -> Scope {
         for &var in &vars {
-            let variable = &self.program.code().variables[var.index()];
-            if let Shape::Array(..) = variable.shape {
+            if let Shape::Array(..) = self.program.code().variables[var.index()].shape {
                 let Stepper { interpreter, memory, .. } = &self.stepper;
-                let base = interpreter.variable(self.running, &frame, var, memory).base;
-                self.arrays.open(base, variable, (self.scopes.len(), var));
+                let start = interpreter.variable(self.running, &frame, var, memory);
+                self.arrays.open(start, Owner { scope: self.scopes.len(), var });
             }
         }
         let cells = vars.into_iter().map(|var| self.cell(&frame, var)).collect();
@@ -170,8 +179,8 @@ impl<'a> Tracer<'a> {
         (scope, place, cell)
     }
 
-    /// The array that `instr` is about to write to, and its scope.
-    fn written_array(&self, instr: Instr) -> Option<(usize, Var)> {
+    /// The array that `instr` is about to write to.
+    fn written_array(&self, instr: Instr) -> Option<Owner> {
         use cminus_runtime::Primitive::{Fill, Format, Move};
         let depth = match instr {
             Instr::Put(_) => 2,
@@ -185,19 +194,22 @@ impl<'a> Tracer<'a> {
     fn operands(&self) -> Vec<String> {
         let next =
             self.stepper.next_instruction().filter(|_| !matches!(self.outcome, Some(Err(_))));
-        let Some(types) = next.and_then(|at| self.running.stack_before(at)) else { return vec![] };
-        let (types, operands) =
-            (Vec::from_iter(types), self.stepper.interpreter.operands(self.running));
-        let operands = operands.iter().zip(types.into_iter().rev());
-        operands.map(|(&value, ty)| values::operand(value, ty, &self.arrays)).collect()
+        let Some(at) = next else { return vec![] };
+        let types = self.running.stack_before(at).into_iter().flatten();
+        let words = self.stepper.interpreter.operands(self.running).iter().rev();
+        let operands = words.zip(types).zip(self.listing.pointers().before(at));
+        let mut shown = Vec::from_iter(operands.map(|((&word, ty), element)| {
+            values::operand(word, ty, element.is_some(), &self.arrays)
+        }));
+        shown.reverse();
+        shown
     }
 
     fn pushes(&self, instr: Instr, at: Label) -> bool {
         let code = self.program.code();
         match instr {
-            Instr::Store(_) | Instr::Clear(_) | Instr::Pop | Instr::Put(_) | Instr::Call(_) => {
-                false
-            }
+            Instr::Store(_) | Instr::Clear(_) | Instr::Pop | Instr::Put(_) => false,
+            Instr::Bound(_) | Instr::Call(_) | Instr::CallPointer(_) => false,
             Instr::Jump(_) | Instr::JumpIf(_) | Instr::JumpUnless(_) | Instr::Switch(_) => false,
             Instr::Return => code.functions[code.function_at(at).index()].result.is_some(),
             Instr::Primitive(primitive) => primitive.result().is_some(),

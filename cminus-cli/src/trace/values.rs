@@ -1,77 +1,107 @@
 //! Values as text.
 
-use cminus_runtime::{Element, Memory, Scalar, Shape, Type, Value, Var, Variable};
+use cminus_runtime::memory::address::{self, MARGIN, VARIABLE_ALIGNMENT};
+use cminus_runtime::{Code, Element, Memory, Scalar, Shape, Type, Var, Variable};
+use std::collections::HashMap;
 
 /// How many of an array's elements are shown.
 const SHOWN_ELEMENTS: usize = 16;
 
-/// The arrays that exist, in the order of their addresses, so that a pointer can be named.
-#[derive(Default)]
-pub struct Arrays<'a>(Vec<Array<'a>>);
+/// The arrays and functions that exist, so that a pointer can be named.
+pub struct Arrays<'a> {
+    code: &'a Code,
+    /// By the number of their entries.
+    live: HashMap<u32, Array<'a>>,
+    /// Those numbers, oldest first.
+    order: Vec<u32>,
+}
 
 struct Array<'a> {
-    base: u32,
+    start: u64,
     variable: &'a Variable,
-    /// Its scope, and its variable there.
-    owner: (usize, Var),
+    owner: Owner,
+}
+
+/// A variable, and which of the scopes has it.
+#[derive(Clone, Copy)]
+pub struct Owner {
+    pub scope: usize,
+    pub var: Var,
 }
 
 impl<'a> Arrays<'a> {
-    pub fn open(&mut self, base: u32, variable: &'a Variable, owner: (usize, Var)) {
-        self.0.push(Array { base, variable, owner });
+    pub fn new(code: &'a Code) -> Self {
+        Self { code, live: HashMap::new(), order: Vec::new() }
+    }
+
+    pub fn open(&mut self, start: u64, owner: Owner) {
+        let variable = &self.code.variables[owner.var.index()];
+        self.live.insert(address::entry_of(start), Array { start, variable, owner });
+        self.order.push(address::entry_of(start));
     }
 
     /// Forgets the arrays of `scope`, the innermost.
     pub fn close(&mut self, scope: usize) {
-        while self.0.pop_if(|array| array.owner.0 == scope).is_some() {}
+        while let Some(entry) = self.order.pop_if(|entry| self.live[entry].owner.scope == scope) {
+            self.live.remove(&entry);
+        }
     }
 
-    pub fn owner(&self, pointer: Value) -> Option<(usize, Var)> {
+    pub fn owner(&self, pointer: u64) -> Option<Owner> {
         self.find(pointer).map(|array| array.owner)
     }
 
-    fn find(&self, pointer: Value) -> Option<&Array<'a>> {
-        let array = self.0[..self.0.partition_point(|it| it.base <= pointer.base)].last()?;
-        (u64::from(pointer.base - array.base) < array.variable.shape.footprint()).then_some(array)
+    /// The array that `pointer` is in or near. What lies well below one was an earlier call's.
+    fn find(&self, pointer: u64) -> Option<&Array<'a>> {
+        let is_near =
+            |array: &&Array| pointer.wrapping_sub(array.start - VARIABLE_ALIGNMENT) < MARGIN;
+        self.live.get(&address::entry_of(pointer)).filter(is_near)
     }
 
-    /// `&a[3]`, or for a member that starts 8 bytes into `s`, `&(s+8)[3]`.
-    fn name(&self, pointer: Value) -> String {
-        let index = pointer.word as i64;
-        match self.find(pointer).map(|it| (&it.variable.name, pointer.base - it.base)) {
-            Some((name, 0)) => format!("&{name}[{index}]"),
-            Some((name, offset)) => format!("&({name}+{offset})[{index}]"),
-            None if pointer.base == 0 => "null".into(),
-            None => format!("&@{}[{index}]", pointer.base),
+    /// `&a[3]`, or 8 bytes into that element, `&a[3]+8`. The heap has only numbers.
+    fn name(&self, pointer: u64) -> String {
+        let function = address::function_at(pointer);
+        if let Some(function) = function.and_then(|id| self.code.functions.get(id as usize)) {
+            return format!("&{}", function.name);
         }
+        let Some(Array { start, variable, .. }) = self.find(pointer) else {
+            return if pointer == 0 { "null".into() } else { format!("{pointer:#x}") };
+        };
+        let offset = pointer.wrapping_sub(*start) as i64;
+        let size = i64::from(variable.shape.extent(true).element.max(1));
+        let element = format!("&{}[{}]", variable.name, offset.div_euclid(size));
+        match offset.rem_euclid(size) {
+            0 => element,
+            rest => format!("{element}+{rest}"),
+        }
+    }
+
+    fn show(&self, scalar: Scalar, word: u64) -> String {
+        if scalar == Scalar::Pointer { self.name(word) } else { scalar.show(word).to_string() }
     }
 }
 
-pub fn operand(value: Value, ty: Type, arrays: &Arrays) -> String {
+pub fn operand(word: u64, ty: Type, is_pointer: bool, arrays: &Arrays) -> String {
     let scalar = match ty {
-        Type::Pointer(_) => return arrays.name(value),
+        _ if is_pointer => Scalar::Pointer,
         Type::Float => Scalar::F32,
         Type::Double => Scalar::F64,
         Type::Int | Type::Long => Scalar::I64,
     };
-    scalar.show(value.word).to_string()
+    arrays.show(scalar, word)
 }
 
-pub fn variable(value: Value, shape: Shape, memory: &Memory, arrays: &Arrays) -> String {
-    let (element, len) = match shape {
-        Shape::Scalar(scalar) => return scalar.show(value.word).to_string(),
-        Shape::Pointer(..) => return arrays.name(value),
-        Shape::Array(element, len) => (element, len as usize),
-    };
+pub fn variable(word: u64, shape: Shape, memory: &Memory, arrays: &Arrays) -> String {
+    let Shape::Array(element, _) = shape else { return arrays.show(shape.scalar(), word) };
     // Stack code does not know a struct's members, only its bytes.
     let scalar = if let Element::Scalar(scalar) = element { scalar } else { Scalar::U8 };
-    let bytes = &memory.bytes()[value.base as usize..][..len * element.size() as usize];
+    let bytes = memory.bytes(word, shape.size()).unwrap_or_default();
     let elements = bytes.chunks(scalar.size() as usize);
     let more = (elements.len() > SHOWN_ELEMENTS).then_some("…");
     if scalar == Scalar::Char {
-        let text = bytes[..len.min(SHOWN_ELEMENTS)].escape_ascii().to_string();
+        let text = bytes[..bytes.len().min(SHOWN_ELEMENTS)].escape_ascii().to_string();
         return format!("\"{}\"{}", text.trim_end_matches("\\x00"), more.unwrap_or(""));
     }
-    let shown = elements.take(SHOWN_ELEMENTS).map(|it| scalar.show(scalar.read(it)).to_string());
+    let shown = elements.take(SHOWN_ELEMENTS).map(|bytes| arrays.show(scalar, scalar.read(bytes)));
     format!("[{}]", Vec::from_iter(shown.chain(more.map(String::from))).join(", "))
 }

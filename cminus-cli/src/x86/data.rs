@@ -1,14 +1,16 @@
 //! The globals, the code that sets them up, and the tables that the runtime reads.
 
+use super::function::footprint;
 use super::{Generator, asm, symbol};
 use crate::execution;
 use crate::failure::TRAPPED;
 use cminus_runtime::{FuncId, MAX_DEPTH, MAX_MEMORY, Shape, TrapKind, Var};
 
 /// The runtime's name for each trap that needs no numbers.
-const TRAPS: [(&str, TrapKind); 7] = [
+const TRAPS: [(&str, TrapKind); 8] = [
     ("division_by_zero", TrapKind::DivisionByZero),
     ("null_pointer", TrapKind::NullPointer),
+    ("wild_pointer", TrapKind::WildPointer),
     ("stack_overflow", TrapKind::StackOverflow),
     ("out_of_memory", TrapKind::OutOfMemory),
     ("no_number", TrapKind::NoNumber),
@@ -55,11 +57,11 @@ impl Generator<'_> {
         asm!(self, ".balign 8");
         // The largest comes last, so that the start of each is within reach of the code.
         let mut globals = Vec::from_iter(code.globals());
-        globals.sort_by_key(|global| global.shape.footprint());
+        globals.sort_by_key(|global| global.shape.size());
         for global in globals {
             let length = if matches!(global.shape, Shape::Array(..)) { 8 } else { 0 };
             self.label(symbol("var", &global.name));
-            asm!(self, ".zero {}", length + global.shape.footprint());
+            asm!(self, ".zero {}", length + footprint(global.shape));
         }
         self.text += "\n";
         asm!(self, ".section .rodata");
@@ -94,7 +96,7 @@ impl Generator<'_> {
         let bounds = TrapKind::OutOfBounds { index: 0, length: 0 }.to_string();
         self.string("text.out_of_bounds", &bounds.replace('0', "%ld"));
         asm!(self, ".set MAX_DEPTH, {MAX_DEPTH}");
-        asm!(self, ".set MAX_ARRAYS, {}", MAX_MEMORY - self.program.globals_end());
+        asm!(self, ".set MAX_ARRAYS, {}", MAX_MEMORY - self.program.globals_size());
         asm!(self, ".set TRAPPED, {TRAPPED}");
     }
 

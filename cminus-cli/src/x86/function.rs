@@ -5,10 +5,24 @@
 //!                              ↑ rbp                                        ↑ rsp
 //! ```
 
-use super::operands::Place;
+use super::operands::{Place, Register};
 use super::pieces::{self, Piece};
 use super::{Generator, asm, symbol};
-use cminus_runtime::{FuncId, Function, Home, Label, Shape, Var};
+use cminus_runtime::memory::address::MARGIN;
+use cminus_runtime::{FuncId, Function, Home, Label, Scalar, Shape, Var};
+
+/// A bounds check that may fail.
+pub struct Fault {
+    pub at: Label,
+    pub array: Register,
+    pub index: Register,
+    pub element: Scalar,
+}
+
+/// The bytes that a variable takes in memory, in whole words and without an array's length.
+pub fn footprint(shape: Shape) -> u64 {
+    shape.size().next_multiple_of(8)
+}
 
 /// How many words the slot of a variable has. That of an array holds only its address.
 pub fn words(shape: Shape) -> usize {
@@ -45,10 +59,11 @@ impl<'a> Generator<'a> {
             asm!(self, "xor eax, eax");
             self.epilogue();
         }
-        for (at, [array, index]) in std::mem::take(&mut self.faults) {
+        for Fault { at, array, index, element } in std::mem::take(&mut self.faults) {
             self.label(format!(".Lfault{}", at.0));
             asm!(self, "mov rcx, {array}");
             asm!(self, "mov rdx, {index}");
+            asm!(self, "mov rax, {}", MARGIN / u64::from(element.size()));
             self.call("rt.out_of_bounds", at);
         }
     }
@@ -88,7 +103,7 @@ impl<'a> Generator<'a> {
             let shape @ Shape::Array(_, len) = code.variables[array.index()].shape else {
                 continue;
             };
-            asm!(self, "mov ecx, {}", shape.footprint());
+            asm!(self, "mov ecx, {}", footprint(shape));
             asm!(self, "call rt.allocate");
             asm!(self, "push {len}");
             asm!(self, "mov {}, rsp", self.variable(array, 0));
@@ -97,7 +112,7 @@ impl<'a> Generator<'a> {
 
     pub(super) fn epilogue(&mut self) {
         let (code, frame) = (self.program.code(), self.program.frame(self.id));
-        let arrays = frame.arrays.iter().map(|it| code.variables[it.index()].shape.footprint());
+        let arrays = frame.arrays.iter().map(|var| footprint(code.variables[var.index()].shape));
         if let bytes @ 1.. = arrays.sum::<u64>() {
             asm!(self, "mov rcx, {bytes}");
             asm!(self, "add r13, rcx");

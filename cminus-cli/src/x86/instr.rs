@@ -1,6 +1,6 @@
 //! The code for each Stack instruction.
 
-use super::function::words;
+use super::function::{Fault, footprint, words};
 use super::operands::{Place, RAX, Width};
 use super::{Generator, asm};
 use cminus_runtime::{FuncId, Home, Instr, Label, Op, Primitive, Scalar, Shape, Type, Var};
@@ -9,7 +9,8 @@ impl Generator<'_> {
     pub(super) fn instr(&mut self, instr: Instr, at: Label) {
         let code = self.program.code();
         let top = self.program.stack_before(at).and_then(|mut types| types.next());
-        let top_words = if matches!(top, Some(Type::Pointer(_))) { 2 } else { 1 };
+        let is_pointer = self.listing.pointers().before(at).next().flatten().is_some();
+        let top_words = if is_pointer { 2 } else { 1 };
         match instr {
             Instr::Push(n) => self.push(Place::Number(n)),
             Instr::PushLong(n) => {
@@ -28,14 +29,17 @@ impl Generator<'_> {
             Instr::Clear(var) => {
                 let array = self.array(var);
                 asm!(self, "mov rdx, {array}");
-                asm!(self, "mov ecx, {}", code.variables[var.index()].shape.footprint());
+                asm!(self, "mov ecx, {}", footprint(code.variables[var.index()].shape));
                 asm!(self, "call rt.clear");
             }
             Instr::Dup => self.duplicate(top_words),
             Instr::Pop => (0..top_words).for_each(|_| _ = self.pop()),
             Instr::Op(op) => self.operator(op, at),
 
-            Instr::Index(stride) => self.index(stride, top == Some(Type::Int), at),
+            Instr::Index(stride) => {
+                let count = self.listing.pointers().count(at, stride).unwrap_or(stride);
+                self.index(count, top == Some(Type::Int), at);
+            }
             Instr::Get(scalar) => {
                 let (element, value) = (self.element(scalar, at), self.take_register());
                 let mov = if scalar == Scalar::Bool { "movzx" } else { "mov" };
@@ -131,7 +135,7 @@ impl Generator<'_> {
         let (index, array) = (self.pop_register(), self.pop_register());
         asm!(self, "cmp {index}, [{array}]");
         asm!(self, "jae .Lfault{}", at.0);
-        self.faults.push((at, [array, index]));
+        self.faults.push(Fault { at, array, index, element: scalar });
         Place::Memory(format!("{array} + {index} * {} + 8", scalar.size())).part(width(scalar))
     }
 

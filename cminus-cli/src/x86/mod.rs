@@ -15,7 +15,7 @@ mod pieces;
 use crate::input::Loaded;
 use crate::quote::Quoter;
 use crate::{Failure, execution};
-use cminus_runtime::listing::Listing;
+use cminus_listing::Listing;
 use cminus_runtime::{FuncId, Label, Position, Verified};
 use operands::Operands;
 
@@ -44,7 +44,7 @@ struct Generator<'a> {
     /// For each slot, the distance of its first word from `rbp`.
     offsets: Vec<i64>,
     /// The code that failed bounds checks jump to, which goes after the function.
-    faults: Vec<(Label, [operands::Register; 2])>,
+    faults: Vec<function::Fault>,
 }
 
 pub fn assembly(loaded: &Loaded, is_naive: bool, quoter: Quoter) -> Result<String, Failure> {

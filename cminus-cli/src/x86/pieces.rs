@@ -3,7 +3,7 @@
 //! That is one instruction, but for a long initialiser of a local array. The compiler copies that
 //! from a constant as bytes, which are level 2, so the whole copy is taken as one piece.
 
-use cminus_runtime::listing::Listing;
+use cminus_listing::Listing;
 use cminus_runtime::{Code, Function, Instr, Label, Primitive, Shape, Var, Verified};
 
 #[derive(Clone, Copy)]
@@ -32,11 +32,13 @@ pub fn of(function: &Function, program: &Verified, listing: &Listing) -> Vec<(La
 
 /// The copy that `instrs` starts with, and how many of them it is.
 fn copy(code: &Code, instrs: &[Instr]) -> Option<(Piece, u32)> {
-    use Instr::{Bytes, Load, PushLong};
+    use Instr::{Load, PushLong};
     const MOVE: Instr = Instr::Primitive(Primitive::Move);
+    const SAME: Instr = Instr::Member(0);
     let (to, from, bytes, len) = match *instrs {
-        [Load(to), Bytes(_), Load(from), Bytes(_), PushLong(n), MOVE, ..] => (to, from, n, 6),
         [Load(to), Load(from), PushLong(n), MOVE, ..] => (to, from, n, 4),
+        // So it comes from a listing of the first release.
+        [Load(to), SAME, Load(from), SAME, PushLong(n), MOVE, ..] => (to, from, n, 6),
         _ => return None,
     };
     let bytes = u32::try_from(bytes).ok()?;

@@ -183,6 +183,7 @@ rt.exit:
 
     trap rt.division_by_zero, text.division_by_zero
     trap rt.null_pointer, text.null_pointer
+    trap rt.wild_pointer, text.wild_pointer
     trap rt.stack_overflow, text.stack_overflow
     trap rt.out_of_memory, text.out_of_memory
     trap rt.output_failed, text.output_failed
@@ -191,6 +192,11 @@ rt.exit:
 
 # The array at rcx has no element rdx.
 rt.out_of_bounds:
+    cmp rdx, rax        # from this index on, or down from its negative, no array is near
+    jge rt.wild_pointer
+    neg rax
+    cmp rdx, rax
+    jle rt.wild_pointer
     cmp rcx, [rip + rt.null]
     je rt.null_pointer
     mov r14, rdx

@@ -36,6 +36,8 @@ pub struct Function {
     pub is_pure: bool,
     /// About how many statements one call runs, at most.
     pub cost: usize,
+    /// The array of two pointers that it is one of.
+    pub table: Option<String>,
 }
 
 impl Generator {
@@ -84,12 +86,16 @@ impl Generator {
 
     pub fn call_statement(&mut self) -> Option<()> {
         let function = self.callable(|_| true)?;
-        let call = self.whole_call(&function, None);
+        self.call_and_store(&function);
+        Some(())
+    }
+
+    pub fn call_and_store(&mut self, function: &Function) {
+        let call = self.whole_call(function, None);
         match &function.result {
             Some(Passed::Value(ty)) => self.store_result(&call, ty),
             _ => self.line(format!("{call};")),
         }
-        Some(())
     }
 
     /// Calls `function`, and keeps any result in a new variable.
@@ -139,7 +145,7 @@ impl Generator {
         }
     }
 
-    fn callable(&mut self, suits: impl Fn(&Function) -> bool) -> Option<Function> {
+    pub fn callable(&mut self, suits: impl Fn(&Function) -> bool) -> Option<Function> {
         let (effects, frame) = (self.effects, &self.frame);
         let candidates = self.functions.iter().filter(|function| {
             let is_allowed =

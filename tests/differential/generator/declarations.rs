@@ -57,7 +57,7 @@ impl Generator {
     pub fn declare_local(&mut self) {
         let (ty, kind) = (self.any_type(), self.local_kind());
         let is_private_scalar = kind == Kind::Private && ty.scalar().is_some();
-        match self.random.below(20) {
+        match self.random.below(27) {
             0..=3 => self.declare_pointer(),
             4 | 5 if !self.frame.is_pure => self.define_variable("static ", "s", ty, kind),
             6 => self.define_variable("const ", "c", ty, kind),
@@ -70,6 +70,9 @@ impl Generator {
                 self.line(format!("enum Level {name} = {value};"));
                 self.declare(Variable::new(&name, Type::Scalar(Scalar::Int), Kind::Private));
             }
+            20..=23 => self.declare_stored_pointers(),
+            24 => self.declare_view().unwrap_or_else(|| self.declare_union()),
+            25 | 26 => self.declare_union(),
             9..=12 => self.declare_scalars(),
             _ => self.define_variable("", "v", ty, kind),
         }

@@ -11,7 +11,7 @@ use super::types::{Scalar, Type};
 const COST_LIMIT: usize = 4000;
 
 /// The line after which no further function is begun, but for `main`.
-const LAST_FUNCTION_LINE: usize = 52;
+const LAST_FUNCTION_LINE: usize = 56;
 
 /// What is known about the function being written.
 #[derive(Default)]
@@ -52,8 +52,14 @@ impl Generator {
 
     pub fn define_functions(&mut self) {
         self.define_macro();
-        for _ in 0..self.random.within(1..=3) {
-            self.define_helper();
+        for _ in 0..self.random.within(1..=2) {
+            let function = self.any_signature(Convention::Plain, 3);
+            self.define_helper(function.clone());
+            if self.random.percent(50) {
+                let name = self.fresh_name("f");
+                self.define_helper(Function { name, ..function });
+                self.define_function_table();
+            }
         }
         while self.source.line_count() < LAST_FUNCTION_LINE {
             if self.random.percent(35) {
@@ -78,6 +84,7 @@ impl Generator {
         self.print();
         self.line("SHOW(hash, x);");
         self.observe_from(0, 100);
+        self.observe_container();
         self.line("SHOW(hash, u); SHOW(checksum, X);");
         self.line("return 0;");
         self.close();
@@ -128,12 +135,12 @@ impl Generator {
             convention: Convention::Macro,
             is_pure: true,
             cost: 1,
+            table: None,
         });
     }
 
     /// A function of one line, which invites inlining.
-    fn define_helper(&mut self) {
-        let function = self.any_signature(Convention::Plain, 3);
+    fn define_helper(&mut self, function: Function) {
         self.define(function, 1, |g, header| {
             let mut body = Vec::new();
             if g.random.percent(40) {

@@ -3,7 +3,8 @@
 //! Nothing is evaluated here. A program is defined by the way it is built:
 //! - each operation guards its own operands, whatever their values are (`operators`);
 //! - no two unsequenced parts of an expression interfere (`effects`);
-//! - a pointer always has a known number of live elements ahead of it (`pointers`);
+//! - a pointer always has a known number of live elements ahead of it (`pointers`),
+//!   wherever it is kept (`stored`) and whatever it points into (`heap`);
 //! - loops and recursion count to a bound that nothing else can change (`loops`, `functions`).
 //!
 //! What a program computes goes into a hash, which it prints (`observation`).
@@ -14,6 +15,8 @@ mod declarations;
 mod effects;
 mod expressions;
 mod functions;
+mod heap;
+mod indirect;
 mod jumps;
 mod library;
 mod literals;
@@ -27,12 +30,14 @@ mod random;
 mod signatures;
 mod source;
 mod statements;
+mod stored;
 mod types;
 
 use calls::Function;
 use effects::Effects;
 use expressions::Expr;
 use functions::Frame;
+use heap::Container;
 use places::Variable;
 use random::Random;
 use source::Source;
@@ -46,6 +51,8 @@ pub fn program(seed: u64) -> String {
     generator.define_constants();
     generator.define_structs();
     generator.define_globals();
+    generator.define_global_pointers();
+    generator.define_container();
     generator.define_functions();
     generator.define_operator_table(seed);
     generator.define_main(seed);
@@ -59,6 +66,7 @@ struct Generator {
     palette: Vec<Scalar>,
     structs: Vec<Type>,
     constants: Vec<Expr>,
+    container: Option<Container>,
     /// The functions defined so far, which later ones may call.
     functions: Vec<Function>,
     /// The variables in scope, oldest first.
@@ -81,6 +89,7 @@ impl Generator {
             palette,
             structs: Vec::new(),
             constants: Vec::new(),
+            container: None,
             functions: Vec::new(),
             scope: Vec::new(),
             frame: Frame::default(),

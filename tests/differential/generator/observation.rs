@@ -18,7 +18,7 @@ pub fn observer(object: &str, ty: &Type) -> String {
         Type::Scalar(scalar) => Expr::new(*scalar, object).mixed(),
         Type::Struct(shape) => format!("hash = mix_{}(hash, {object});", shape.name),
         Type::Array(element, length) => {
-            let i = ["i", "j", "k", "l"][object.matches('[').count()];
+            let i = ["i", "j", "k", "l", "m"][object.matches('[').count()];
             let body = observer(&format!("{object}[{i}]"), element);
             format!("for (int {i} = 0; {i} < {length}; {i}++) {body}")
         }

@@ -13,7 +13,7 @@ pub enum Kind {
     Addressable,
     /// Its type is that of the array that always lies ahead of it.
     Pointer,
-    /// A pointer that only its loop may move.
+    /// A pointer that only its loop may move, or nothing.
     Cursor,
     /// An integer in `0..limit` that only its loop may change.
     Counter { limit: usize },

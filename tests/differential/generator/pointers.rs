@@ -65,15 +65,25 @@ impl Generator {
 
     /// A pointer into one of the `oldest` variables.
     pub fn address_among(&mut self, oldest: usize, span: &Span) -> Option<String> {
+        let pointer = self.plain_address(oldest, span, 1)?;
+        Some(if self.random.percent(12) { self.round_trip(span, &pointer) } else { pointer })
+    }
+
+    /// An address that may initialise a global, as long as no pointer is in scope.
+    pub fn constant_address(&mut self, span: &Span) -> String {
+        self.plain_address(self.scope.len(), span, 0).expect("the span's own variable fits it")
+    }
+
+    fn plain_address(&mut self, oldest: usize, span: &Span, depth: usize) -> Option<String> {
         let place = self.place_among(oldest, |variable, place| span.fits_at(variable, place))?;
         let Some(length) = place.array_length() else {
-            return Some(format!("&{}", self.lvalue(&place, 1)));
+            return Some(format!("&{}", self.lvalue(&place, depth)));
         };
-        let array = self.enclosing_array(&place, 1);
+        let array = self.enclosing_array(&place, depth);
         if length == span.length {
             return Some(array);
         }
-        let start = self.index(length - span.length + 1, 1);
+        let start = self.index(length - span.length + 1, depth);
         Some(self.random.pick(&[format!("&{array}[{start}]"), format!("({array} + {start})")]))
     }
 

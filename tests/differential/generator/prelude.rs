@@ -1,9 +1,9 @@
 //! The headers and fixed helpers with which a program begins.
 
-const HEADERS: [&str; 6] = ["inttypes", "limits", "math", "stdbool", "stdio", "string"];
+const HEADERS: [&str; 8] = ["inttypes", "limits", "math", "stdbool", "stddef", "stdio", "stdlib", "string"];
 
 /// Each helper, after the text that shows a program to need it.
-const HELPERS: [(&str, &str); 13] = [
+const HELPERS: [(&str, &str); 15] = [
     ("Word", "typedef unsigned Word;"),
     ("checksum", "uint64_t checksum;"),
     ("MIX(", "#define MIX(x) (hash = mix(hash, (x)))"),
@@ -28,6 +28,12 @@ const HELPERS: [(&str, &str); 13] = [
         "confine(",
         "double confine(double x, double low, double high) \
          { return x > low && x < high ? x : 7.5; }",
+    ),
+    ("unmask(", "uintptr_t unmask(uintptr_t bits, uintptr_t key) { return bits ^ key; }"),
+    (
+        "by_bytes(",
+        "void *by_bytes(const void *p) { void *q; \
+         for (int i = 0; i < 8; i++) ((char *)&q)[i] = ((char *)&p)[i]; return q; }",
     ),
     ("sign(", "int sign(int x) { return (x > 0) - (x < 0); }"),
 ];

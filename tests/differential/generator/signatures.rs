@@ -37,19 +37,27 @@ impl Generator {
             convention,
             is_pure: returns_scalar && self.random.percent(55),
             cost: 0,
+            table: None,
         }
     }
 
     /// The head of a definition or prototype. This declares the parameters.
     pub fn header(&mut self, function: &Function) -> String {
+        let storage = match function.convention {
+            // A prototype and its definition have to agree.
+            Convention::Recursive { .. } => "",
+            _ => self.random.pick(&["", "static ", "static inline "]),
+        };
+        format!("{storage}{}", self.prototype(function))
+    }
+
+    /// The same, without a storage class.
+    pub fn prototype(&mut self, function: &Function) -> String {
         let mut parameters = Vec::new();
-        let mut storage = self.random.pick(&["", "static ", "static inline "]);
         if let Convention::Recursive { max_depth } = function.convention {
             let (ty, limit) = (Type::Scalar(Scalar::Int), max_depth + 1);
             self.declare(Variable::new("depth", ty, Kind::Counter { limit }));
             parameters.push("int depth, uint64_t hash".to_owned());
-            // A prototype and its definition have to agree.
-            storage = "";
         }
         for parameter in &function.parameters {
             parameters.push(self.declare_parameter(parameter, function));
@@ -58,12 +66,11 @@ impl Generator {
             parameters.push("void".to_owned());
         }
         let declarator = format!("{}({})", function.name, parameters.join(", "));
-        let head = match &function.result {
+        match &function.result {
             None => format!("void {declarator}"),
             Some(Passed::Value(ty)) => self.typed_name(ty, &declarator),
             Some(Passed::Pointer(span)) => self.typed_pointer(span, &declarator),
-        };
-        format!("{storage}{head}")
+        }
     }
 
     fn declare_parameter(&mut self, parameter: &Passed, function: &Function) -> String {

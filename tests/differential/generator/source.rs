@@ -31,7 +31,7 @@ impl Generator {
     }
 
     pub fn open(&mut self, header: impl AsRef<str>) {
-        self.line(format!("{} {{", header.as_ref()));
+        self.line(format!("{} {{", header.as_ref()).trim_start());
         self.source.nesting += 1;
     }
 

@@ -8,14 +8,16 @@ use super::types::Type;
 /// A kind of statement, which writes nothing and gives `None` where it is ruled out.
 type Form = fn(&mut Generator) -> Option<()>;
 
-const ONE_LINE_FORMS: [(usize, Form); 14] = [
+const ONE_LINE_FORMS: [(usize, Form); 16] = [
     (30, Generator::assignment_statement),
     (3, Generator::increment_statement),
     (10, Generator::observed_expression),
     (9, Generator::conditional_assignment),
     (5, Generator::struct_copy),
     (9, Generator::call_statement),
-    (5, Generator::aim_pointer),
+    (7, Generator::chosen_call),
+    (14, Generator::container_statement),
+    (8, Generator::aim_pointer),
     (3, Generator::step_through),
     (14, Generator::conditional_exit),
     (3, Generator::early_return),
@@ -25,11 +27,12 @@ const ONE_LINE_FORMS: [(usize, Form); 14] = [
     (2, Generator::loop_around_trap),
 ];
 
-const COMPOUND_FORMS: [(usize, Form); 9] = [
+const COMPOUND_FORMS: [(usize, Form); 10] = [
     (9, Generator::if_statement),
     (12, Generator::for_loop),
     (6, Generator::while_loop),
     (5, Generator::walk),
+    (7, Generator::heap_block),
     (1, Generator::null_test),
     (4, Generator::switch),
     (2, Generator::goto_forwards),

@@ -4,7 +4,7 @@ use super::follow::{Action, follow};
 use super::tracer::{Scope, Step, Tracer};
 use crate::input::Loaded;
 use crate::register::{RegisterCode, Style};
-use cminus_runtime::listing::Listing;
+use cminus_listing::Listing;
 use cminus_runtime::{Label, Verified};
 use serde::Serialize;
 
