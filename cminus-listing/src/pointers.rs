@@ -1,69 +1,57 @@
 //! What a listing knows of the pointers on the stack, which to the machine are only numbers.
 //!
-//! `index 4` counts elements of whatever the pointer was declared to point to, and `const` marks a
-//! pointer that nothing writes through. Both come from one graph of where each value goes.
+//! `index 4` counts elements of whatever the pointer was declared to point to. A `load` or a `call`
+//! declares them, `index` and `dup` keep them, and paths that meet must agree on them.
 
 use alloc::collections::{BTreeMap, BTreeSet};
 use alloc::{vec, vec::Vec};
-use cminus_runtime::{Access, Code, Function, Instr, Label, Primitive, Shape, Target};
-use cminus_runtime::{Scalar, Var, Verified};
+use cminus_runtime::{Code, Function, Instr, Label, Primitive, Scalar, Shape, Verified};
 use core::iter;
 
-/// Which of a program's values are known to be pointers, and what becomes of them.
+/// Which of the values on a program's stack are known to be pointers, and to what.
 pub struct Pointers {
-    /// A node for each variable, and then for each value that an instruction pushes.
-    nodes: Vec<Node>,
-    /// The top of the stack before each instruction that can be reached.
+    /// Every value that an instruction pushes.
+    values: Vec<Value>,
+    /// The stack before each instruction that can be reached.
     before: Vec<Option<Stack>>,
 }
 
-/// The node of the value on top.
+/// The place in `values` of the one on top.
 type Stack = Option<usize>;
 
-#[derive(Clone, Default)]
-struct Node {
-    /// The rest of the stack.
+struct Value {
     below: Stack,
-    /// The size of the elements that it points to, if all its peers agree on one. It is 0 for
-    /// a pointer to elements that nothing declares.
+    /// If it is known to be a pointer, the size of its elements, or 0 if nothing declares them.
     element: Option<u32>,
     /// The values that must have the same elements.
     peers: Vec<usize>,
-    /// Something may write through it, or it goes where it cannot be followed.
-    is_written: bool,
-    /// The values and variables that it may come from.
-    sources: Vec<usize>,
 }
 
 impl Pointers {
     /// `declared` gives the elements of results whose instructions do not tell them.
     pub(crate) fn new(program: &Verified, declared: &BTreeMap<Label, u32>) -> Self {
         let code = program.code();
-        let nodes = vec![Node::default(); code.variables.len()];
-        let pointers = Self { nodes, before: vec![None; code.instrs.len()] };
+        let pointers = Self { values: Vec::new(), before: vec![None; code.instrs.len()] };
         let mut walk = Walk { code, declared, pointers, pending: vec![], met: BTreeSet::new() };
         code.functions.iter().for_each(|function| walk.function(function));
-        let mut pointers = walk.pointers;
-        for link in code.links.iter() {
-            if let Target::Global(var) = link.target {
-                pointers.nodes[var.index()].is_written = true;
-            }
+        walk.pointers.spread_doubt();
+        walk.pointers
+    }
+
+    /// What [`before`](Self::before) gives for a value that is declared with this shape.
+    pub fn element(shape: Shape) -> Option<u32> {
+        match shape {
+            Shape::Pointer(element, _) | Shape::Array(element, _) => Some(element.size()),
+            Shape::Scalar(scalar) => (scalar == Scalar::Pointer).then_some(0),
         }
-        pointers.spread_doubt();
-        pointers.spread_writes();
-        pointers
     }
 
     /// For each value on the stack before an instruction, topmost first: if it is known to be a
     /// pointer, the size of its elements, or 0 if they are not declared.
     pub fn before(&self, at: Label) -> impl Iterator<Item = Option<u32>> {
         let top = self.before.get(at.index()).copied().flatten().flatten();
-        iter::successors(top, |&node| self.nodes[node].below).map(|node| self.nodes[node].element)
-    }
-
-    /// The size of the elements of the pointer that is second on the stack before an instruction.
-    pub(crate) fn element_below_top(&self, at: Label) -> Option<u32> {
-        self.before(at).nth(1)?.filter(|&size| size > 0)
+        let stack = iter::successors(top, |&value| self.values[value].below);
+        stack.map(|value| self.values[value].element)
     }
 
     /// How many whole elements the `stride` of the `index` at `at` is, if that is known.
@@ -72,19 +60,19 @@ impl Pointers {
         stride.is_multiple_of(size).then_some(stride / size)
     }
 
-    /// Whether anything may be written through a pointer variable, or to an array.
-    pub fn is_written(&self, var: Var) -> bool {
-        self.nodes[var.index()].is_written
+    /// The size of the elements of the pointer that is second on the stack before an instruction.
+    pub(crate) fn element_below_top(&self, at: Label) -> Option<u32> {
+        self.before(at).nth(1)?.filter(|&size| size > 0)
     }
 
-    /// A value has no known elements if one of its peers has others, or none.
+    /// Nothing is known of peers that disagree.
     fn spread_doubt(&mut self) {
-        let mut pending: Vec<_> = (0..self.nodes.len()).collect();
-        while let Some(node) = pending.pop() {
-            for index in 0..self.nodes[node].peers.len() {
-                let peer = self.nodes[node].peers[index];
-                if self.nodes[peer].element != self.nodes[node].element
-                    && self.nodes[peer].element.take().is_some()
+        let mut pending = Vec::from_iter(0..self.values.len());
+        while let Some(value) = pending.pop() {
+            for index in 0..self.values[value].peers.len() {
+                let peer = self.values[value].peers[index];
+                if self.values[peer].element != self.values[value].element
+                    && self.values[peer].element.take().is_some()
                 {
                     pending.push(peer);
                 }
@@ -92,15 +80,26 @@ impl Pointers {
         }
     }
 
-    fn spread_writes(&mut self) {
-        let mut pending: Vec<_> =
-            (0..self.nodes.len()).filter(|&node| self.nodes[node].is_written).collect();
-        while let Some(node) = pending.pop() {
-            for source in core::mem::take(&mut self.nodes[node].sources) {
-                self.nodes[source].is_written = true;
-                pending.push(source);
-            }
-        }
+    fn push(&mut self, below: Stack, element: Option<u32>) -> usize {
+        self.values.push(Value { below, element, peers: Vec::new() });
+        self.values.len() - 1
+    }
+
+    /// What is left of `stack` without its top `count` values.
+    fn pop(&self, stack: Stack, count: usize) -> Stack {
+        (0..count).fold(stack, |stack, _| self.values[stack?].below)
+    }
+
+    /// Pushes a pointer into the same array as the top of `source`.
+    fn derive(&mut self, below: Stack, source: Stack) -> Stack {
+        let derived = self.push(below, self.values[source?].element);
+        self.tie(source?, derived);
+        Some(derived)
+    }
+
+    fn tie(&mut self, one: usize, other: usize) {
+        self.values[one].peers.push(other);
+        self.values[other].peers.push(one);
     }
 }
 
@@ -119,12 +118,7 @@ impl Walk<'_> {
         self.reach(function, Label(function.instrs.start), None);
         while let Some(at) = self.pending.pop() {
             let instr = self.code.instrs[at.index()];
-            let mut stack = self.pointers.before[at.index()].flatten();
-            self.apply(function, instr, &mut stack);
-            if let Some(&size) = self.declared.get(&at) {
-                let pointer = self.pop(&mut stack);
-                self.push(&mut stack, Some(size)).sources.push(pointer);
-            }
+            let stack = self.after(at, self.pointers.before[at.index()].flatten());
             let next = instr.falls_through().then_some(Label(at.0 + 1));
             self.code.targets(instr).chain(next).for_each(|to| self.reach(function, to, stack));
         }
@@ -144,137 +138,52 @@ impl Walk<'_> {
             && value != joined
             && self.met.insert([value, joined])
         {
-            self.tie(value, joined);
-            self.node(joined).sources.push(value);
-            stack = self.node(value).below;
-            first = self.node(joined).below;
+            self.pointers.tie(value, joined);
+            stack = self.pointers.pop(stack, 1);
+            first = self.pointers.pop(first, 1);
         }
     }
 
-    fn apply(&mut self, function: &Function, instr: Instr, stack: &mut Stack) {
-        let code = self.code;
-        match instr {
-            Instr::Push(_) | Instr::PushLong(_) => self.number(stack),
- Instr::PushFunction(_) => _ = self.push(stack, Some(0)),
-            Instr::PushFloat(_) | Instr::PushDouble(_) => self.number(stack),
-            Instr::Load(var) => {
-                let element = element(code.variables[var.index()].shape);
-                self.push(stack, element).sources.push(var.index());
-            }
-            Instr::Store(var) => self.store(stack, var),
-            Instr::Dup => {
-                let value = self.pop(stack);
-                *stack = Some(value);
-                self.derive(stack, value);
-            }
-            Instr::Op(op) => {
-                op.operands().iter().for_each(|_| self.give(stack, Access::Mut));
-                self.number(stack);
-            }
+    /// The stack that the instruction at `at` makes of `stack`.
+    fn after(&mut self, at: Label, stack: Stack) -> Stack {
+        const NUMBER: Shape = Shape::Scalar(Scalar::I64);
+        const POINTER: Shape = Shape::Scalar(Scalar::Pointer);
+        let (code, pointers) = (self.code, &mut self.pointers);
+        let (pops, result) = match code.instrs[at.index()] {
+            Instr::Dup => return pointers.derive(stack, stack),
             Instr::Index(_) => {
-                self.give(stack, Access::Mut);
-                let pointer = self.pop(stack);
-                self.derive(stack, pointer);
+                return pointers.derive(pointers.pop(stack, 2), pointers.pop(stack, 1));
             }
-            Instr::Member(_) => {
-                let pointer = self.pop(stack);
-                self.push(stack, Some(0)).sources.push(pointer);
-            }
-            Instr::Get(scalar) => {
-                self.pop(stack);
-                self.push(stack, element(Shape::Scalar(scalar)));
-            }
-            Instr::Put(_) => (0..2).for_each(|_| self.give(stack, Access::Mut)),
-            Instr::Clear(_) | Instr::Bound(_) | Instr::Jump(_) => {}
-            Instr::Pop | Instr::JumpIf(_) | Instr::JumpUnless(_) | Instr::Switch(_) => {
-                self.pop(stack);
-            }
+            Instr::Push(_) | Instr::PushLong(_) => (0, Some(NUMBER)),
+            Instr::PushFloat(_) | Instr::PushDouble(_) => (0, Some(NUMBER)),
+            Instr::PushFunction(_) => (0, Some(POINTER)),
+            Instr::Load(var) => (0, Some(code.variables[var.index()].shape)),
+            Instr::Op(op) => (op.operands().len(), Some(NUMBER)),
+            Instr::Member(_) => (1, Some(POINTER)),
+            Instr::Get(scalar) => (1, Some(Shape::Scalar(scalar))),
+            Instr::Put(_) => (2, None),
+            Instr::Clear(_) | Instr::Bound(_) | Instr::Jump(_) | Instr::Return => (0, None),
+            Instr::Store(_) | Instr::Pop => (1, None),
+            Instr::JumpIf(_) | Instr::JumpUnless(_) | Instr::Switch(_) => (1, None),
             Instr::Call(id) => {
                 let callee = &code.functions[id.index()];
-                let params = callee.variables.start..callee.variables.start + callee.params;
-                params.rev().for_each(|param| self.store(stack, Var(param)));
-                callee.result.inspect(|&result| _ = self.push(stack, element(result)));
+                (callee.params as usize, callee.result)
             }
             Instr::CallPointer(id) => {
                 let signature = &code.signatures[id.index()];
-                (0..=signature.params.len()).for_each(|_| self.give(stack, Access::Mut));
-                signature.result.inspect(|&result| _ = self.push(stack, element(Shape::Scalar(result))));
+                (signature.params.len() + 1, signature.result.map(Shape::Scalar))
             }
             Instr::CallImport(id) => {
                 let import = &code.imports[id.index()];
-                for &param in import.params.iter().rev() {
-                    let only_reads = matches!(param, Shape::Pointer(_, Access::Const));
-                    self.give(stack, if only_reads { Access::Const } else { Access::Mut });
-                }
-                import.result.inspect(|_| self.number(stack));
+                (import.params.len(), import.result)
             }
-            Instr::Return => _ = function.result.inspect(|_| self.give(stack, Access::Mut)),
+            Instr::Primitive(Primitive::Allocate | Primitive::Reallocate) => (2, Some(POINTER)),
             Instr::Primitive(primitive) => {
-                for place in (0..primitive.params().len()).rev() {
-                    self.give(stack, access(primitive, place));
-                }
-                let allocates = matches!(primitive, Primitive::Allocate | Primitive::Reallocate);
-                primitive.result().inspect(|_| _ = self.push(stack, allocates.then_some(0)));
+                (primitive.params().len(), primitive.result().and(Some(NUMBER)))
             }
-        }
-    }
-
-    fn node(&mut self, node: usize) -> &mut Node {
-        &mut self.pointers.nodes[node]
-    }
-
-    fn push(&mut self, stack: &mut Stack, element: Option<u32>) -> &mut Node {
-        let below = stack.replace(self.pointers.nodes.len());
-        self.pointers.nodes.push_mut(Node { below, element, ..Node::default() })
-    }
-
-    fn number(&mut self, stack: &mut Stack) {
-        self.push(stack, None);
-    }
-
-    /// Pushes a pointer into the same array as `source`.
-    fn derive(&mut self, stack: &mut Stack, source: usize) {
-        let derived = self.pointers.nodes.len();
-        let element = self.node(source).element;
-        self.push(stack, element).sources.push(source);
-        self.tie(source, derived);
-    }
-
-    fn tie(&mut self, one: usize, other: usize) {
-        self.node(one).peers.push(other);
-        self.node(other).peers.push(one);
-    }
-
-    fn pop(&mut self, stack: &mut Stack) -> usize {
-        let top = stack.expect("the verifier has counted the operands");
-        *stack = self.node(top).below;
-        top
-    }
-
-    /// Pops a value that is followed no further.
-    fn give(&mut self, stack: &mut Stack, access: Access) {
-        let value = self.pop(stack);
-        self.node(value).is_written |= access == Access::Mut;
-    }
-
-    fn store(&mut self, stack: &mut Stack, var: Var) {
-        let value = self.pop(stack);
-        self.node(var.index()).sources.push(value);
-    }
-}
-
-fn element(shape: Shape) -> Option<u32> {
-    match shape {
-        Shape::Pointer(element, _) | Shape::Array(element, _) => Some(element.size()),
-        Shape::Scalar(scalar) => (scalar == Scalar::Pointer).then_some(0),
-    }
-}
-
-/// What a primitive may do through its operand at `place`, counted from the deepest.
-fn access(primitive: Primitive, place: usize) -> Access {
-    match (primitive, place) {
-        (Primitive::Print | Primitive::Compare | Primitive::Parse, _) => Access::Const,
-        (Primitive::Move, 1) => Access::Const,
-        _ => Access::Mut,
+        };
+        let rest = pointers.pop(stack, pops);
+        let element = |shape| self.declared.get(&at).copied().or(Pointers::element(shape));
+        result.map_or(rest, |shape| Some(pointers.push(rest, element(shape))))
     }
 }

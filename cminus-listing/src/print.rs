@@ -3,8 +3,8 @@
 use crate::parse::values::unit;
 use crate::pointers::Pointers;
 use alloc::{collections::BTreeMap, vec, vec::Vec};
-use cminus_runtime::{Access, Code, Data, FuncId, Home, Instr, Label, Link, Scalar, Shape};
-use cminus_runtime::{Target, Var, Verified};
+use cminus_runtime::{Code, Data, FuncId, Home, Instr, Label, Link, Scalar, Shape};
+use cminus_runtime::{Target, Verified};
 use core::fmt::{self, Display, Formatter};
 
 /// A program's listing, which [`parse`](crate::parse) reads back.
@@ -123,11 +123,10 @@ impl<'a> Listing<'a> {
         let mut values = vec![Values::default(); code.globals().len()];
         code.data.iter().for_each(|data| values[data.var.index()].data.push(data));
         code.links.iter().for_each(|link| values[link.var.index()].links.push(link));
-        for ((global, values), var) in code.globals().iter().zip(values).zip(0..) {
+        for (global, values) in code.globals().iter().zip(values) {
             let directive = match global.home {
                 Home::Extern => ".extern ",
-                // Where no write can reach it, that makes no difference.
-                Home::Constant if self.pointers.is_written(Var(var)) => ".constant ",
+                Home::Constant => ".constant ",
                 _ => ".",
             };
             write!(f, "{directive}{}", declaration(as_stored(global.shape), &global.name))?;
@@ -141,17 +140,11 @@ impl<'a> Listing<'a> {
         let code = self.program.code();
         let function = &code.functions[id.index()];
         let mut owners = Vec::<&str>::new();
-        for (local, var) in code.locals(function).iter().zip(function.variables.clone()) {
-            let shape = match local.shape {
-                Shape::Pointer(element, _) if !self.pointers.is_written(Var(var)) => {
-                    Shape::Pointer(element, Access::Const)
-                }
-                shape => shape,
-            };
-            if var - function.variables.start < function.params {
-                write!(f, "{indent}.param {}", declaration(shape, &local.name))?;
+        for (local, index) in code.locals(function).iter().zip(0..) {
+            if index < function.params {
+                write!(f, "{indent}.param {}", declaration(local.shape, &local.name))?;
             } else {
-                write!(f, "{indent}.local {}", declaration(as_stored(shape), &local.name))?;
+                write!(f, "{indent}.local {}", declaration(as_stored(local.shape), &local.name))?;
             }
             match local.home {
                 Home::Slot(slot) if (slot as usize) < owners.len() => {

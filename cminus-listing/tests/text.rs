@@ -110,16 +110,10 @@ fn first_values_may_be_addresses() {
 }
 
 #[test]
-fn constants_and_const_pointers_show_where_a_write_can_reach() {
-    let text = |body| {
-        format!(
-            ".constant int a[1] = 3|load a|call f|.func f|.param int* p|load p|{body}|return|.end"
-        )
-    };
-    assert_eq!(outcome(&text("push 1|put")), Err(TrapKind::ReadOnly));
-    assert!(written(&text("push 1|put")).contains(".param int* p"));
-    let reading = written(&text("get|printi"));
-    assert!(reading.starts_with(".int a[1] = 3|") && reading.contains(".param const int* p"));
+fn a_constant_cannot_be_written() {
+    let text = ".constant int a[1] = 3|load a|push 1|put int";
+    assert_eq!(written(text), text);
+    assert_eq!(outcome(text), Err(TrapKind::ReadOnly));
 }
 
 #[test]

@@ -98,6 +98,29 @@ fn a_machine_supplies_imports() {
 }
 
 #[test]
+fn an_import_borrows_only_live_and_aligned_memory() {
+    static LENDER: Program = cminus! {
+        #include <stdlib.h>
+        void copy(int *to, const int *from);
+        const int fixed[2] = {1, 2};
+        int lend(int how) {
+            int *block = malloc(how == 3 ? 9 : 11);
+            if (how == 1) free(block);
+            copy(how == 2 ? (int *)fixed : how == 3 ? (int *)((char *)block + 1) : block, fixed);
+            return block[1];
+        }
+    };
+    for engine in ENGINES {
+        let mut machine = Machine::new(&LENDER).with_engine(engine).with_import("copy", copy);
+        let outcomes = [0, 1, 2, 3].map(|how| {
+            machine.call::<i32>("lend", (how,)).map_err(|error| error.trap().unwrap().kind())
+        });
+        use TrapKind::{Freed, ImportFailed, ReadOnly};
+        assert_eq!(outcomes, [Ok(2), Err(Freed), Err(ReadOnly), Err(ImportFailed)]);
+    }
+}
+
+#[test]
 fn a_closure_refuses_to_lend_overlapping_arrays() {
     let run = cminus! { || { void copy(int *to, const int *from); int a[3]; copy(a, a + 1); } };
     assert_eq!(run().unwrap_err().kind(), TrapKind::Overlap);

@@ -54,7 +54,6 @@ fn misuse_is_an_error() {
     assert_eq!(machine.call::<()>("nothing", ()), Err(Error::NotFound("nothing".into())));
     assert!(matches!(machine.call::<i32>("depth", (1.0,)), Err(Error::Mismatch { .. })));
     assert!(matches!(machine.call::<f64>("depth", (1,)), Err(Error::Mismatch { .. })));
-    assert!(matches!(machine.call::<()>("reverse", (&[1_i16], 1)), Err(Error::Mismatch { .. })));
     assert!(matches!(machine.get::<f32>("scale"), Err(Error::Mismatch { .. })));
     assert!(matches!(machine.set_array("recent", &[0_i16; 4]), Err(Error::Mismatch { .. })));
     let foreign =
@@ -92,6 +91,59 @@ fn depth_and_memory_are_limited() {
             kind(Machine::new(&greedy).with_engine(engine).with_max_memory(1000).run()),
             TrapKind::OutOfMemory
         );
+    }
+}
+
+static KEEPER: Program = cminus! {
+    #include <stdlib.h>
+    const int fixed[2] = {1, 2};
+    int *kept;
+    int set(int *a, int i) { kept = a; if (i >= 0) a[i] = 7; return a[0]; }
+    int reread(void) { return *kept; }
+    int spoil(void) { return set((int *)fixed, 0); }
+    int blocks(void) { int n = 0; while (malloc(1000)) n++; return n; }
+    int churn(int n) { while (n--) { char *p = malloc(1000); if (!p) return 0; free(p); } return 1; }
+};
+
+#[test]
+fn what_is_lent_is_held_to_its_terms() {
+    for engine in ENGINES {
+        let mut machine = Machine::new(&KEEPER).with_engine(engine);
+        assert_eq!(machine.call("set", (&[5], -1)), Ok(5));
+        assert_eq!(kind(machine.call("reread", ())), TrapKind::NoLongerLent);
+        assert_eq!(kind(machine.call("set", (&[5], 0))), TrapKind::ReadOnly);
+        let past_the_end = TrapKind::OutOfBounds { index: 2, length: 2 };
+        assert_eq!(kind(machine.call("set", (&mut [5, 6], 2))), past_the_end);
+        assert_eq!(kind(machine.call("spoil", ())), TrapKind::ReadOnly);
+        assert!(matches!(machine.set_array("fixed", &[3]), Err(Error::Mismatch { .. })));
+        assert_eq!(machine.get_array("fixed"), Ok(vec![1, 2]));
+    }
+}
+
+#[test]
+fn the_heap_is_limited_and_reused() {
+    for engine in ENGINES {
+        let mut machine = Machine::new(&KEEPER).with_engine(engine).with_max_memory(100_000);
+        assert_eq!(machine.call("churn", (10_000,)), Ok(1));
+        assert!((80..100).contains(&machine.call::<i32>("blocks", ()).unwrap()));
+        assert_eq!(machine.call("blocks", ()), Ok(0));
+        machine.reset();
+        assert_eq!(machine.call("churn", (1,)), Ok(1));
+    }
+}
+
+#[test]
+fn resume_goes_by_what_was_passed() {
+    let source = "int sum(int *a, int n) { if (!n) *a = 0; int s = 0; while (n--) s += *a; return s; }";
+    let program = cminus::compile(source).unwrap();
+    for engine in ENGINES {
+        let mut machine = Machine::new(&program).with_engine(engine).with_fuel(5);
+        assert!(machine.call::<i32>("sum", (&mut [2], 5000)).unwrap_err().is_out_of_fuel());
+        assert!(matches!(machine.resume(), Err(Error::Mismatch { .. })));
+        machine.set_fuel(5);
+        assert!(machine.call::<i32>("sum", (&[2], 5000)).unwrap_err().is_out_of_fuel());
+        machine.add_fuel(1_000_000);
+        assert_eq!(machine.resume(), Ok(10_000));
     }
 }
 

@@ -6,7 +6,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-/// The C files in and below these folders of the suites.
+/// The C files and listings in and below these folders of the suites.
 pub fn find(folders: &[&str]) -> Vec<PathBuf> {
     let root =
         std::env::var_os("CMINUS_SUITES").expect("CMINUS_SUITES must name the suites' folder");
@@ -16,7 +16,7 @@ pub fn find(folders: &[&str]) -> Vec<PathBuf> {
     while let Some(path) = pending.pop() {
         if path.is_dir() {
             pending.extend(fs::read_dir(path).unwrap().map(|entry| entry.unwrap().path()));
-        } else if path.extension().is_some_and(|it| it == "c") {
+        } else if path.extension().is_some_and(|kind| kind == "c" || kind == "stack") {
             cases.push(path);
         }
     }

@@ -4,7 +4,7 @@ use super::pieces::{self, Piece};
 use crate::input::{Loaded, drawn};
 use crate::{Failure, execution};
 use cminus_listing::{Listing, Pointers};
-use cminus_runtime::{Code, Element, Home, Instr, Label, Primitive, Scalar, Shape, Var};
+use cminus_runtime::{Code, Element, Home, Instr, Label, Primitive, Scalar, Shape, Var, Variable};
 
 const FLOATS: &str = "floating point";
 const STRUCTS: &str = "a struct";
@@ -23,8 +23,7 @@ pub fn check(Loaded { verified, sources }: &Loaded, listing: &Listing) -> Result
         };
         Some((what?, code.position(at)))
     });
-    let vars = (0..code.variables.len() as u32).map(Var);
-    let declared = vars.filter_map(|var| Some((in_variable(code, pointers, var)?, None)));
+    let declared = code.variables.iter().filter_map(|variable| Some((in_variable(variable)?, None)));
     // The program's own lines come first, since the library's have no position.
     let first = faults.chain(declared).min_by_key(|(_, position)| position.is_none());
     let Some((what, position)) = first.or(code.links.first().map(|_| (POINTERS, None))) else {
@@ -64,11 +63,7 @@ fn in_instr(code: &Code, instr: Instr) -> Option<&'static str> {
 /// A pointer is two words here, so an instruction must find one just where it expects one, and to
 /// the elements that it expects.
 fn keeps_pointers_apart(code: &Code, pointers: &Pointers, at: Label) -> bool {
-    let element = |shape| match shape {
-        Shape::Scalar(_) => None,
-        Shape::Pointer(element, _) | Shape::Array(element, _) => Some(element.size()),
-    };
-    let of = |var: Var| element(code.variables[var.index()].shape);
+    let of = |var: Var| Pointers::element(code.variables[var.index()].shape);
     let function = &code.functions[code.function_at(at).index()];
     // The operands, topmost first.
     let expected = match code.instrs[at.index()] {
@@ -85,7 +80,7 @@ fn keeps_pointers_apart(code: &Code, pointers: &Pointers, at: Label) -> bool {
         Instr::Put(scalar) => vec![None, Some(scalar.size())],
         Instr::Call(id) => {
             let params = code.params(&code.functions[id.index()]);
-            params.iter().rev().map(|param| element(param.shape)).collect()
+            params.iter().rev().map(|param| Pointers::element(param.shape)).collect()
         }
         Instr::Return => function.result.map(|_| None).into_iter().collect(),
         _ => Vec::new(),
@@ -93,13 +88,10 @@ fn keeps_pointers_apart(code: &Code, pointers: &Pointers, at: Label) -> bool {
     pointers.before(at).take(expected.len()).eq(expected)
 }
 
-fn in_variable(code: &Code, pointers: &Pointers, var: Var) -> Option<&'static str> {
-    let variable = &code.variables[var.index()];
+fn in_variable(variable: &Variable) -> Option<&'static str> {
     match (variable.home, variable.shape) {
-        (Home::Constant, Shape::Array(..)) if pointers.is_written(var) => {
-            in_shape(variable.shape).or(Some("a `const` array that may be written"))
-        }
-        (Home::Global | Home::Constant, Shape::Pointer(..)) => Some(POINTERS),
+        (Home::Constant, shape) => in_shape(shape).or(Some("a `const` array that may be written")),
+        (Home::Global, Shape::Pointer(..)) => Some(POINTERS),
         (_, shape) => in_shape(shape),
     }
 }

@@ -9,7 +9,7 @@ fn listing(command: &str, text: &str) -> Ended {
 
 #[test]
 fn what_emit_prints_runs_and_prints_the_same() {
-    for file in ["gcd.c", "shapes.c"] {
+    for file in ["gcd.c", "shapes.c", "list.c"] {
         let sandbox = Sandbox::new();
         let quoted = sandbox.run(&format!("emit --source {file}")).output();
         assert_eq!(listing("run", &quoted), sandbox.run(&format!("run {file}")));

@@ -13,6 +13,7 @@ fn every_machine_gives_the_output_and_the_result() {
         let ended = |file| Sandbox::new().run(&format!("{run} {file}"));
         assert_eq!(ended("gcd.c"), Ended::quietly(129, "12\n18\n27\n"), "{run}");
         assert_eq!(ended("shapes.c"), Ended::quietly(11, "k"), "{run}");
+        assert_eq!(ended("list.c"), Ended::quietly(64, ""), "{run}");
     }
 }
 
@@ -43,6 +44,30 @@ fn a_trap_is_drawn_on_its_line_and_keeps_the_output() {
         assert_eq!(ended.stdout, "1\n", "{run}");
         // The tree walker records no callers.
         assert!(ended.error(70).lines().take(5).eq(expected.lines().take(5)), "{run}");
+    }
+}
+
+#[test]
+fn each_misuse_of_memory_is_drawn_on_its_line() {
+    let setup = "int *p = malloc(16); int *gone(void) { int n, *q = &n, **r = &q; return *r; }";
+    for (mistake, message) in [
+        ("p[4] = 1;", "write of 4 bytes at offset 16 of a block of 16 bytes"),
+        ("free(p); return *p;", "this block was freed"),
+        ("free(p); free(p);", "this block was freed already"),
+        ("free(p + 1);", "only the start of a block from `malloc` can be freed"),
+        ("return *gone();", "this was a local variable of a call that has returned"),
+        ("return *(int *)(1L << 60);", "access through an address that is not in or near"),
+        ("char *s = \"a\"; *s = 0;", "write to a string literal"),
+        ("((void (*)(void))p)();", "call through a pointer that is null, or not to a function"),
+        ("((void (*)(int))gone)(1);", "call through a pointer to a function with other parameters"),
+        ("abort();", "abort() was called"),
+    ] {
+        let source = format!("#include <stdlib.h>\n{setup}\n{mistake}");
+        for run in everywhere() {
+            let drawn = inline(&run, &source, "").error(70);
+            assert!(drawn.starts_with(&format!("error: {message}")), "{run}: {drawn}");
+            assert!(drawn.contains(&format!("3 | {mistake}")), "{run}: {drawn}");
+        }
     }
 }
 

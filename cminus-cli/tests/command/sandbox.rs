@@ -53,6 +53,7 @@ impl Sandbox {
         Self(tempfile::tempdir().unwrap())
             .with("gcd.c", include_str!("../programs/gcd.c"))
             .with("shapes.c", include_str!("../programs/shapes.c"))
+            .with("list.c", include_str!("../programs/list.c"))
     }
 
     pub fn with(self, name: &str, text: &str) -> Self {

@@ -1,7 +1,7 @@
 //! The suites of programs with known results, on each machine that only the command has.
 
 use crate::cases;
-use crate::sandbox::{Ended, Sandbox, finish, text};
+use crate::sandbox::{Ended, MACHINES, Sandbox, finish, text};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -74,6 +74,42 @@ fn listing() {
         std::fs::write(sandbox.path("case.stack"), listing).unwrap();
         sandbox.cminus("run case.stack")
     });
+}
+
+#[test]
+#[ignore = "needs the suites, in CMINUS_SUITES"]
+fn listings_of_earlier_releases() {
+    for machine in MACHINES {
+        check(&cases::find(&["stored"]), |sandbox, case| on(sandbox, &format!("run {machine}"), case));
+    }
+}
+
+/// A variadic function cannot be defined.
+const REFUSED_TRAPS: [&str; 1] = ["too_few_variadic_arguments.c"];
+
+#[test]
+#[ignore = "needs the suites, in CMINUS_SUITES"]
+fn traps_are_drawn_on_their_lines() {
+    let sandbox = Sandbox::new();
+    for case in cases::find(&["traps"]) {
+        if REFUSED_TRAPS.iter().any(|name| case.ends_with(name)) {
+            finish(&mut on(&sandbox, "check", &case), b"").error(1);
+            continue;
+        }
+        let (output, result) = cases::expected(&case);
+        let line = std::fs::read_to_string(case.with_extension("line")).unwrap();
+        let place = format!("--> {}:{}:", case.display(), line.trim());
+        let mut drawings = Vec::new();
+        for machine in MACHINES.into_iter().chain(["--engine tree"]) {
+            let ended = finish(&mut on(&sandbox, &format!("run {machine}"), &case), &input(&case));
+            assert_eq!(ended.stdout, text(&output), "{case:?} {machine}");
+            let message = ended.error(result);
+            assert!(message.contains(&place), "{machine}: {message}");
+            // The tree walker records no callers.
+            drawings.push(Vec::from_iter(message.lines().take(5)).join("\n"));
+        }
+        assert!(drawings.iter().all(|drawing| *drawing == drawings[0]), "{drawings:#?}");
+    }
 }
 
 #[test]

@@ -19,6 +19,15 @@ fn level_2_values_are_shown_by_type() {
 }
 
 #[test]
+fn stored_pointers_are_named_and_a_call_through_one_is_entered() {
+    let trace = Sandbox::new().run("trace list.c").output();
+    for value in ["second=&steps[1]", "scale=&twice", "list=null", "node=0x", "pair=[3, 3]*"] {
+        assert!(trace.contains(value), "{value} is not in\n{trace}");
+    }
+    assert!(trace.contains("the result is 64"));
+}
+
+#[test]
 fn a_long_run_is_cut_and_says_so() {
     let trace = inline("trace", "for (;;) {}", "").output();
     assert!(trace.ends_with("the run was cut after 10000 steps; `--steps` allows more\n"));

@@ -24,6 +24,13 @@ fn level_2_is_refused_at_its_line() {
         "int n; switch (n) { case 1: n++; }",
         "int a[2]; return a + 1 == a;",
         "int a[2], b[2]; memcpy(a, b, 12);",
+        "int a[2]; long n = (long)a; return n & 1;",
+        "int a[2]; int *p = a; int f(void) { return *p; } return f();",
+        "int f(void) { return 1; } int main(void) { int (*p)(void) = f; return p(); }",
+        "int main(void) { bool b[4]; return *(int *)b; }",
+        "int main(void) { int a[1], *p = getint() ? a : 0; return *p; }",
+        "const int a[1] = {1}; int main(void) { *(int *)a = 2; }",
+        "#include <stdlib.h>\nint main(void) { int *p = malloc(4); return *p; }",
         "float unused; return 0;",
     ] {
         assert!(inline("emit --as x86", source, "").error(1).contains("level 1 only"), "{source}");
@@ -94,6 +101,7 @@ mod linked {
         agree("int a[3];\nint at(int b[], int i) { return b[i]; }\nat(a, getint());", "-1", 70);
         agree("bool m[2][3]; m[2][0] = true;", "", 70);
         agree("int m[2][4]; return m[0x4000000000000000][0];", "", 70);
+        agree("int m[2][400]; return m[getint()][0];", "-100000000", 70);
         agree("int a[2];\n  getarray(a);", "3 1 2 3", 70);
         agree("int f(void) {\n return getint(); }\nf();", "x", 70);
         agree("int main(void) { int *p; return *p; }", "", 70);
