@@ -23,7 +23,7 @@ agree!(a_long_row_whose_offset_would_wrap, prints "", traps WildPointer, {
 
 agree!(the_first_of_two_traps, prints "", traps NullPointer, {
     struct node { int a[2]; } *p = NULL; int zero;
-    for (int i = 0; i < 2; i++) p->a[i] = 1 / zero;
+    for (int i = 0; i < 2; i++) printi(p->a[i] / zero);
 });
 
 agree!(mem_functions_count_in_bytes, prints "", traps OutOfBounds { index: 8, length: 8 }, {

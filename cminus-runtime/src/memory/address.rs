@@ -32,7 +32,7 @@ pub const fn entry_of(address: u64) -> u32 {
 /// next, and programs that hash the low bits of pointers find them different.
 #[inline]
 pub const fn first_in(entry: u32, alignment: u64) -> u64 {
-    let stagger = (entry as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 28;
+    let stagger = (entry as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 25;
     ((entry as u64) << WINDOW_BITS) + MARGIN + (stagger & !(alignment - 1))
 }
 
