@@ -3,8 +3,8 @@
 use crate::parse::values::unit;
 use crate::pointers::Pointers;
 use alloc::{collections::BTreeMap, vec, vec::Vec};
-use cminus_runtime::{Code, Data, FuncId, Home, Instr, Label, Link, Scalar, Shape};
-use cminus_runtime::{Target, Verified};
+use cminus_runtime::{Code, Data, Element, FuncId, Home, Instr, Label, Link, Scalar, Shape};
+use cminus_runtime::{Target, Var, Verified};
 use core::fmt::{self, Display, Formatter};
 
 /// A program's listing, which [`parse`](crate::parse) reads back.
@@ -108,6 +108,9 @@ impl<'a> Listing<'a> {
                 self.label(Label(at)).map_or(Ok(()), |n| writeln!(f, "L{n}:"))?;
                 annotate(f, Label(at))?;
                 writeln!(f, "{indent}{}", self.instr(Label(at)))?;
+                if let Some(size) = self.copied_numbers(Label(at)) {
+                    writeln!(f, "{indent}bytes {size}")?;
+                }
             }
             match self.label(Label(function.instrs.end)) {
                 _ if !bare => writeln!(f, ".end")?,
@@ -116,6 +119,23 @@ impl<'a> Listing<'a> {
             }
         }
         Ok(())
+    }
+
+    /// The size of the numbers in the array that `at` loads, if that is for a `move` between two
+    /// such arrays. A long initialiser is copied so, and lists as it did in the first release.
+    fn copied_numbers(&self, at: Label) -> Option<u32> {
+        let code = self.program.code();
+        let size = |var: Var| match code.variables.get(var.index())?.shape {
+            Shape::Array(Element::Scalar(scalar), _) => Some(scalar.size()).filter(|&size| size > 1),
+            _ => None,
+        };
+        let copy = |first: usize| match code.instrs[first..] {
+            [Instr::Load(to), Instr::Load(from), Instr::PushLong(_), Instr::Move, ..] => {
+                size(to).filter(|_| size(to) == size(from))
+            }
+            _ => None,
+        };
+        copy(at.index()).or_else(|| copy(at.index().checked_sub(1)?))
     }
 
     fn write_globals(&self, f: &mut Formatter) -> fmt::Result {

@@ -4,7 +4,7 @@
 //! from a constant as bytes, which are level 2, so the whole copy is taken as one piece.
 
 use cminus_listing::Listing;
-use cminus_runtime::{Code, Function, Instr, Label, Primitive, Shape, Var, Verified};
+use cminus_runtime::{Code, Function, Instr, Label, Shape, Var, Verified};
 
 #[derive(Clone, Copy)]
 pub enum Piece {
@@ -33,18 +33,11 @@ pub fn of(function: &Function, program: &Verified, listing: &Listing) -> Vec<(La
 /// The copy that `instrs` starts with, and how many of them it is.
 fn copy(code: &Code, instrs: &[Instr]) -> Option<(Piece, u32)> {
     use Instr::{Load, PushLong};
-    const MOVE: Instr = Instr::Primitive(Primitive::Move);
-    const SAME: Instr = Instr::Member(0);
-    let (to, from, bytes, len) = match *instrs {
-        [Load(to), Load(from), PushLong(n), MOVE, ..] => (to, from, n, 4),
-        // So it comes from a listing of the first release.
-        [Load(to), SAME, Load(from), SAME, PushLong(n), MOVE, ..] => (to, from, n, 6),
-        _ => return None,
-    };
+    let [Load(to), Load(from), PushLong(bytes), Instr::Move, ..] = *instrs else { return None };
     let bytes = u32::try_from(bytes).ok()?;
     let has_room = |var: Var| match code.variables[var.index()].shape {
         Shape::Array(element, len) => bytes <= element.size() * len,
         _ => false,
     };
-    (has_room(to) && has_room(from)).then_some((Piece::Copy { to, from, bytes }, len))
+    (has_room(to) && has_room(from)).then_some((Piece::Copy { to, from, bytes }, 4))
 }

@@ -14,12 +14,13 @@ impl Reader<'_> {
         self.code.variables.to_mut().extend_from_slice(&body.locals);
         // A line may be several instructions, so at first a label is the number of its line.
         let mut starts = Vec::from([self.next_label()]);
-        for mut line in body.instrs.iter().copied() {
+        for (mut line, place) in body.instrs.iter().copied().zip(0..) {
             let mark = [self.next_label().0, 0, line.number, line.column];
             self.code.marks.to_mut().push(mark);
             let start = line;
             let mnemonic = line.word("an instruction")?.to_ascii_lowercase();
-            if !self.migrate(&mnemonic, &mut line)? {
+            let only_follows = place > 0 && !body.labelled.contains(&place);
+ if !self.migrate(&mnemonic, &mut line, only_follows)? {
                 let instr = self.instr(&mnemonic, &start, &mut line, body, first_var)?;
                 self.add(instr);
             }

@@ -9,7 +9,8 @@ use cminus_runtime::{Instr, Label};
 
 impl Reader<'_> {
     /// Reads and adds such an instruction, and tells whether `mnemonic` was one.
-    pub(super) fn migrate(&mut self, mnemonic: &str, line: &mut Line) -> Parsed<bool> {
+    /// If it `only_follows`, control can come to it from the instruction before and no other.
+    pub(super) fn migrate(&mut self, mnemonic: &str, line: &mut Line, only_follows: bool) -> Parsed<bool> {
         match mnemonic {
             // `null SIZE`
             "null" => self.add_pointer(&[Instr::PushLong(0)], line.count()?),
@@ -26,7 +27,11 @@ impl Reader<'_> {
                 self.add_pointer(&[Instr::Member(offset)], size);
             }
             // `bytes SIZE`: the same address.
-            "bytes" => line.count().map(|_| self.add_pointer(&[Instr::Member(0)], 1))?,
+            "bytes" => {
+                let is_loaded = only_follows && matches!(self.code.instrs.last(), Some(Instr::Load(_)));
+                line.count()?;
+                self.add_pointer(if is_loaded { &[] } else { &[Instr::Member(0)] }, 1);
+            }
             // `p n → p`, or null if `n` is 0. Only whole objects have bounds now.
             "narrow" => {
                 self.add_pointer(&[Instr::Push(0), Instr::Ne, Instr::I2L, Instr::LTimes], 1)

@@ -6,7 +6,8 @@ mod migrate;
 mod names;
 pub mod values;
 
-use alloc::{collections::BTreeMap, format, string::String, vec, vec::Vec};
+use alloc::collections::{BTreeMap, BTreeSet};
+use alloc::{format, string::String, vec, vec::Vec};
 use cminus_runtime::{Code, FuncId, Home, Import, ImportId, Instr, Label, Scalar, Shape};
 use cminus_runtime::{Signature, SignatureId, Var, Variable, Verified};
 use core::fmt;
@@ -72,6 +73,7 @@ struct Body<'a> {
     /// Places in `locals` and in `instrs`.
     local_names: Names<'a, u32>,
     labels: Names<'a, u32>,
+    labelled: BTreeSet<u32>,
     instrs: Vec<Line<'a>>,
 }
 
@@ -107,6 +109,7 @@ impl<'a> Reader<'a> {
             && ahead.eat(":")
         {
             body.labels.declare(label, body.instrs.len() as u32, &line)?;
+            body.labelled.insert(body.instrs.len() as u32);
             line = ahead;
         }
         if line.eat(".") {
