@@ -27,6 +27,14 @@ fn a_student_may_use_any_case_comments_and_braces() {
 }
 
 #[test]
+fn code_that_cannot_be_reached_is_left_out() {
+    let text = "push 1\njumpif on\npush 2\nreturn\npush 4\npop\non: push 3\nreturn";
+    for machine in MACHINES {
+        assert_eq!(listing(&format!("run {machine}"), text), Ended::quietly(3, ""), "{machine}");
+    }
+}
+
+#[test]
 fn the_verifier_explains_on_the_line() {
     assert_snapshot!(listing("run", ".int x\npush 1\nadd\nstore x").error(1));
 }

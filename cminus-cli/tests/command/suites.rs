@@ -84,8 +84,8 @@ fn listings_of_earlier_releases() {
     }
 }
 
-/// A variadic function cannot be defined.
-const REFUSED_TRAPS: [&str; 1] = ["too_few_variadic_arguments.c"];
+/// These need `sprintf`, or the definition of a variadic function.
+const REFUSED_TRAPS: [&str; 2] = ["overflow_in_the_library.c", "too_few_variadic_arguments.c"];
 
 #[test]
 #[ignore = "needs the suites, in CMINUS_SUITES"]

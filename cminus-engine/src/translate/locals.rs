@@ -4,7 +4,6 @@ use super::Translator;
 use crate::flow;
 use crate::ir::Operand::Const;
 use crate::ir::{Kind, Local, LocalId, Reg};
-use crate::optimise::tidy;
 use cminus_runtime::{Primitive, Var};
 
 impl Translator<'_> {
@@ -44,7 +43,6 @@ impl Translator<'_> {
         if self.function.locals.is_empty() {
             return;
         }
-        tidy::drop_unreachable(&mut self.function);
         let slots =
             Vec::from_iter(self.function.locals.iter().map(|local| self.variable(local.var).0));
         let mut is_read = vec![false; self.function.regs as usize];

@@ -117,6 +117,7 @@ impl<'a> Translator<'a> {
         self.end_locals();
         // Only a program's own statements can reach their end, and their result is 0.
         self.emit(Kind::Return, None, &[self.result.map_or(Const(0), Operand::from)]);
+        crate::optimise::tidy::drop_unreachable(&mut self.function);
         self.drop_needless_clears();
         self.function
     }
