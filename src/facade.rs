@@ -75,7 +75,7 @@ macro_rules! __cminus_le_bytes {
 #[allow(missing_docs)]
 pub mod __runtime {
     pub use cminus_macros::cminus as expand;
-    pub use cminus_runtime::native;
+    pub use cminus_native as native;
 
     #[cfg(feature = "alloc")]
     pub mod stack {
@@ -84,9 +84,10 @@ pub mod __runtime {
         pub use cminus_runtime::instr::names::*;
         pub use cminus_runtime::{Access, Element, Scalar, Shape};
         pub use cminus_runtime::{
-            Case, Code, Data, Function, Home::*, Import, Mark, Name, Variable,
+            Case, Code, Data, Function, Home::*, Import, Link, Mark, Name, Signature, Target,
+            Variable,
         };
-        pub use cminus_runtime::{FuncId, ImportId, Instr, Label, TableId, Var};
+        pub use cminus_runtime::{FuncId, ImportId, Instr, Label, SignatureId, TableId, Var};
         pub use core::option::Option::{None, Some};
 
         pub const fn data(var: u32, offset: u32, bytes: &'static [u8]) -> Data {
@@ -95,10 +96,6 @@ pub mod __runtime {
 
         pub const fn program(code: Code) -> crate::Program {
             crate::Program::new(code)
-        }
-
-        pub const fn member(of: u32, offset: u32, size: u32, len: u32) -> Instr {
-            Member(cminus_runtime::Member { of, offset, size, len })
         }
     }
 }

@@ -54,7 +54,9 @@ mod variables;
 
 #[cfg(feature = "std")]
 pub use cminus_runtime::Stdio;
-pub use cminus_runtime::native::{Array, ArrayMut};
+#[cfg(feature = "std")]
+pub use cminus_native::Mirror;
+pub use cminus_native::{Array, ArrayMut, Ptr};
 pub use cminus_runtime::{Console, ConsoleError, Failure, Position, Trap, TrapKind};
 #[cfg(feature = "compile")]
 pub use {

@@ -52,25 +52,24 @@ fn stack(loaded: &Loaded, quoted: Option<&Loaded>) -> String {
 }
 
 fn rust(text: &Text) -> Result<String, Failure> {
-    let target = rust::Target { has_std: true, in_macro: false, is_move: false };
+    let form = if text.is_library()? { Form::Module } else { Form::Closure };
     // The formatter recurses too, so it runs on the compiler's stack.
-    let format = |code: String| {
-        let file = syn::parse_file(&code).map_err(|error| Failure::Other(error.to_string()))?;
+    text.with_tree(form, |unit| {
+        let target = rust::Target::standalone();
+        let code = if form == Form::Module {
+            let name = quote::format_ident!("library");
+            let rust::Module { inside, beside } = rust::module(unit, &name, &target);
+            quote::quote!(pub mod #name { #inside } #beside)
+        } else {
+            let closure = rust::closure(unit, quote::quote!(), &target);
+            quote::quote! {
+                fn main() -> Result<(), cminus::Trap> {
+                    let program = #closure;
+                    std::process::exit(program()?)
+                }
+            }
+        };
+        let file = syn::parse2(code).map_err(|error| Failure::Other(error.to_string()))?;
         Ok(prettyplease::unparse(&file))
-    };
-    if text.is_library()? {
-        return text.with_tree(Form::Module, |unit| {
-            let (body, beside) = rust::module(unit, "library", target);
-            format(format!("pub mod library {{ {body} }} {beside}"))
-        })?;
-    }
-    text.with_tree(Form::Closure, |unit| {
-        let closure = rust::closure(unit, target);
-        format(format!(
-            "fn main() -> Result<(), cminus::Trap> {{
-                 let program = {closure};
-                 std::process::exit(program()?)
-             }}"
-        ))
     })?
 }

@@ -18,10 +18,7 @@ mod lower;
 mod names;
 mod parse;
 mod preprocess;
-#[allow(missing_docs, dead_code)]
-pub mod rust {
-    pub(crate) mod syntax;
-}
+pub mod rust;
 mod source;
 pub mod stack;
 mod tree;

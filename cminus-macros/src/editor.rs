@@ -55,6 +55,8 @@ pub fn stand_in(form: Form, mut body: Vec<TokenTree>) -> Vec<TokenTree> {
         return Vec::new();
     }
     body.pop();
-    body.extend(crate::output::parse("{ 0; }"));
+    body.extend(proc_macro::TokenStream::from(quote::quote!({
+        0;
+    })));
     body
 }

@@ -3,11 +3,47 @@
 use crate::fragment::visible;
 use cminus_compiler::Form;
 use proc_macro::{Delimiter, Span, TokenTree};
+use syn::parse::{Parse, ParseStream};
+use syn::{Attribute, Ident, Token, Visibility};
+
+/// What stands before the C--, which is Rust.
+pub enum Header {
+    Program,
+    Closure(Option<Token![move]>),
+    Module(ModuleHeader),
+}
+
+/// `#[attribute] pub mod name`
+pub struct ModuleHeader {
+    pub attributes: Vec<Attribute>,
+    pub visibility: Visibility,
+    pub keyword: Token![mod],
+    pub name: Ident,
+}
+
+impl Parse for ModuleHeader {
+    fn parse(input: ParseStream) -> syn::Result<Self> {
+        Ok(Self {
+            attributes: input.call(Attribute::parse_outer)?,
+            visibility: input.parse()?,
+            keyword: input.parse()?,
+            name: input.parse()?,
+        })
+    }
+}
+
+impl Header {
+    pub fn form(&self) -> Form {
+        match self {
+            Self::Program => Form::Program,
+            Self::Closure(_) => Form::Closure,
+            Self::Module(_) => Form::Module,
+        }
+    }
+}
 
 pub struct Invocation {
-    pub form: Form,
-    /// `pub mod name` with its attributes, or a closure's `move`.
-    pub header: Vec<TokenTree>,
+    pub header: Header,
     /// The C--.
     pub body: Vec<TokenTree>,
     /// The braces of a module, whose source text holds its comments.
@@ -42,20 +78,18 @@ pub fn classify(tokens: Vec<TokenTree>) -> Result<Invocation, Mistake> {
     if !is(tokens.get(first), "pub") && !is(tokens.get(first), "mod") {
         let is_move = is(tokens.first(), "move") && is(tokens.get(1), "|");
         let body = tokens.split_off(usize::from(is_move));
-        let form = if is(body.get(first), "|") { Form::Closure } else { Form::Program };
-        return Ok(Invocation { form, header: tokens, body, written: None });
+        let header = match is(body.get(first), "|") {
+            true => Header::Closure(syn::parse(tokens.into_iter().collect()).unwrap_or_default()),
+            false => Header::Program,
+        };
+        return Ok(Invocation { header, body, written: None });
     }
-    match &tokens[first..] {
-        [.., keyword, TokenTree::Ident(_), TokenTree::Group(braces)]
-            if is(Some(keyword), "mod") && braces.delimiter() == Delimiter::Brace =>
-        {
-            let (body, written) = (braces.stream().into_iter().collect(), Some(braces.span()));
-            tokens.pop();
-            Ok(Invocation { form: Form::Module, header: tokens, body, written })
+    let start = tokens[first].span();
+    match (tokens.pop(), syn::parse(tokens.into_iter().collect())) {
+        (Some(TokenTree::Group(braces)), Ok(header)) if braces.delimiter() == Delimiter::Brace => {
+            let body = braces.stream().into_iter().collect();
+            Ok(Invocation { header: Header::Module(header), body, written: Some(braces.span()) })
         }
-        _ => Err(Mistake::new(
-            tokens[first].span(),
-            "expected one `mod name { … }`, with C-- between the braces",
-        )),
+        _ => Err(Mistake::new(start, "expected one `mod name { … }`, with C-- between the braces")),
     }
 }

@@ -9,72 +9,88 @@ mod output;
 mod rust_file;
 mod token;
 
-use cminus_compiler::{Files, Form, Input, rust, stack};
-use form::{Invocation, Mistake};
+use cminus_compiler::rust::{self, Features, Module, Target};
+use cminus_compiler::{Files, Form, Input, stack};
+use form::{Header, Invocation, Mistake, ModuleHeader};
 use input::Spelt;
-use output::Splicer;
-use proc_macro::{Delimiter, Group, Span, TokenStream, TokenTree};
+use proc_macro::{Span, TokenTree};
+use proc_macro2::TokenStream;
+use quote::{ToTokens, quote};
 use std::path::PathBuf;
 
 /// Takes `$crate`, then `std`, `alloc` or `core`, then what the user wrote.
 #[proc_macro]
-pub fn cminus(tokens: TokenStream) -> TokenStream {
+pub fn cminus(tokens: proc_macro::TokenStream) -> proc_macro::TokenStream {
     let mut tokens = tokens.into_iter();
     let (Some(krate), Some(features)) = (tokens.next(), tokens.next()) else {
-        return TokenStream::new();
+        return proc_macro::TokenStream::new();
     };
-    let features = features.to_string();
-    let Invocation { form, header, body, written } = match form::classify(tokens.collect()) {
-        Ok(invocation) => invocation,
-        Err(Mistake { span, message }) => return output::error(&message, span, span),
+    let krate = TokenStream::from(proc_macro::TokenStream::from(krate));
+    let features = match &*features.to_string() {
+        "std" => Features::Std,
+        "alloc" => Features::Alloc,
+        _ => Features::Core,
     };
-    if form == Form::Program && features == "core" {
+    let expansion = form::classify(tokens.collect())
+        .and_then(|invocation| expand(invocation, &quote!(#krate::__runtime), features));
+    expansion.unwrap_or_else(|Mistake { span, message }| output::error(&message, span, span)).into()
+}
+
+fn expand(
+    invocation: Invocation,
+    runtime: &TokenStream,
+    features: Features,
+) -> Result<TokenStream, Mistake> {
+    let Invocation { header, body, written } = invocation;
+    if header.form() == Form::Program && features == Features::Core {
         let message =
             "a `Program` needs the feature `alloc` of cminus; a closure or a module does not";
-        let first = body.first().map_or_else(Span::call_site, TokenTree::span);
-        return output::error(message, first, first);
+        return Err(Mistake::new(
+            body.first().map_or_else(Span::call_site, TokenTree::span),
+            message,
+        ));
     }
 
-    let root = PathBuf::from(std::env::var_os("CARGO_MANIFEST_DIR").unwrap_or_default());
-    let name = header.last().map(ToString::to_string).unwrap_or_default();
-    let target =
-        rust::Target { has_std: features == "std", in_macro: true, is_move: name == "move" };
-    let compile = |body| {
-        let Spelt { source, spans } = input::spell(body, written, &root)?;
-        let input = Input { source, form, files: Files::Any(root.clone()) };
-        let compiled = cminus_compiler::compile(input, |unit| match form {
-            Form::Program => (stack::expand(unit), String::new()),
-            Form::Closure => (rust::closure(unit, target), String::new()),
-            Form::Module => rust::module(unit, &name, target),
-        });
-        Ok((compiled, spans))
-    };
-    let mut attempt = compile(body.clone());
-    let has_failed = !attempt.as_ref().is_ok_and(|(compiled, _)| compiled.result.is_ok());
-    if has_failed && editor::is_guessing() {
-        attempt = compile(editor::stand_in(form, body));
+    let mut expansion = compile(&header, body.clone(), written, runtime, features);
+    if expansion.is_err() && editor::is_guessing() {
+        expansion =
+            compile(&header, editor::stand_in(header.form(), body), written, runtime, features);
     }
-
-    let mut outside = TokenStream::new();
-    let inside = match attempt {
-        Err(Mistake { span, message }) => output::error(&message, span, span),
-        Ok((compiled, spans)) => {
-            let splicer = Splicer { krate, spans };
-            outside.extend(output::rebuild_on_change(&compiled.included));
-            match compiled.result {
-                Ok((inside, beside)) => {
-                    outside.extend(splicer.rust(&beside, true));
-                    splicer.rust(&inside, form != Form::Module)
-                }
-                Err(error) => splicer.errors(&error),
-            }
+    let (Ok(Module { inside, beside }) | Err(Module { inside, beside })) = expansion;
+    Ok(match header {
+        Header::Module(ModuleHeader { attributes, visibility, keyword, name }) => {
+            quote!(#beside #(#attributes)* #visibility #keyword #name { #inside })
         }
-    };
-    let braces = |tokens| TokenTree::from(Group::new(Delimiter::Brace, tokens));
-    if form == Form::Module {
-        outside.extend(header.into_iter().chain([braces(inside)]));
-        return outside;
+        _ => quote!({ #beside #inside }),
+    })
+}
+
+/// The code or else the errors, each with the items that must stand beside it.
+fn compile(
+    header: &Header,
+    body: Vec<TokenTree>,
+    written: Option<Span>,
+    runtime: &TokenStream,
+    features: Features,
+) -> Result<Module, Module> {
+    let alone = |inside| Module { inside, beside: TokenStream::new() };
+    let root = PathBuf::from(std::env::var_os("CARGO_MANIFEST_DIR").unwrap_or_default());
+    let Spelt { source, spans } = input::spell(body, written, &root)
+        .map_err(|Mistake { span, message }| alone(output::error(&message, span, span)))?;
+    let target =
+        Target { features, runtime: runtime.clone(), span_at: &|offset| spans.at(offset).into() };
+    let input = Input { source, form: header.form(), files: Files::Any(root) };
+    let compiled = cminus_compiler::compile(input, |unit| match header {
+        Header::Program => alone(stack::expand(unit, &target)),
+        Header::Closure(capture) => alone(rust::closure(unit, capture.to_token_stream(), &target)),
+        Header::Module(module) => rust::module(unit, &module.name, &target),
+    });
+    let mut beside = output::rebuild_on_change(&compiled.included);
+    match compiled.result {
+        Ok(module) => {
+            beside.extend([module.beside]);
+            Ok(Module { inside: module.inside, beside })
+        }
+        Err(errors) => Err(Module { inside: output::errors(&errors, &spans), beside }),
     }
-    outside.extend(inside);
-    braces(outside).into()
 }

@@ -316,12 +316,12 @@ pub const fn padded<T: Plain, const N: usize>(first: &[T]) -> [T; N] {
 #[cfg(feature = "alloc")]
 pub(crate) fn zeroed<T: Plain>(len: usize) -> Option<alloc::vec::Vec<T>> {
     let layout = core::alloc::Layout::array::<T>(len).ok()?;
-    if layout.size() == 0 {
-        return Some(alloc::vec![T::ZERO; len]);
-    }
-    // SAFETY: the layout is not empty.
-    let start = core::ptr::NonNull::new(unsafe { alloc::alloc::alloc_zeroed(layout) })?;
-    // SAFETY: it was allocated as `len` of `T`, and zeros are values.
+    let start = match layout.size() {
+        0 => core::ptr::NonNull::<T>::dangling().cast(),
+        // SAFETY: the layout is not empty.
+        _ => core::ptr::NonNull::new(unsafe { alloc::alloc::alloc_zeroed(layout) })?,
+    };
+    // SAFETY: it was allocated as `len` of `T`, unless those take no room, and zeros are values.
     Some(unsafe { alloc::vec::Vec::from_raw_parts(start.as_ptr().cast(), len, len) })
 }
 

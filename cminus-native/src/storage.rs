@@ -1,7 +1,7 @@
 //! The bytes and the addresses of variables that have no entry in the table.
 
 use cminus_runtime::memory::address::{self, MARGIN, MAX_ENTRIES, VARIABLE_ALIGNMENT};
-pub use cminus_runtime::memory::address::{entry_of, of_function as function, of_global as global};
+pub use cminus_runtime::memory::address::{of_function as function, of_global as global};
 
 /// The parts of a first value that are not zero, each with its offset.
 pub type Data<'d> = &'d [(usize, &'d [u8])];
@@ -41,6 +41,12 @@ pub const fn variable(number: u32) -> u64 {
 pub const fn nested(number: u32, depth: u32, size: u64) -> u64 {
     let spacing = (size / VARIABLE_ALIGNMENT + 2) * VARIABLE_ALIGNMENT;
     variable(number) + depth as u64 * spacing % (8 * MARGIN)
+}
+
+/// How far `address` is from `start`, if it is in the window of the object that starts there.
+#[inline]
+pub fn offset(address: u64, start: u64) -> Option<u64> {
+    (address::entry_of(address) == address::entry_of(start)).then_some(address.wrapping_sub(start))
 }
 
 #[cfg(feature = "std")]

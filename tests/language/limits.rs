@@ -6,6 +6,16 @@ use crate::large;
 use cminus::{Engine, TrapKind};
 use cminus_compiler::{Files, Form, Input, Source, rust};
 
+fn as_rust(text: &str, form: Form) -> String {
+    let input = Input { source: Source::new("", text), form, files: Files::None };
+    let target = rust::Target::standalone();
+    let compiled = cminus_compiler::compile(input, |unit| match form {
+        Form::Module => rust::module(unit, &quote::format_ident!("m"), &target).inside.to_string(),
+        _ => rust::closure(unit, quote::quote!(), &target).to_string(),
+    });
+    compiled.result.unwrap()
+}
+
 #[test]
 fn programs_at_the_limits_work() {
     for (name, source) in large::programs(256, 10_000).into_iter().chain(large::wide_programs()) {
@@ -63,17 +73,14 @@ fn a_function_that_is_too_large_for_the_jit_to_optimise_still_runs() {
 fn only_generated_rust_limits_the_variables_in_scope() {
     let many =
         |piece: &str| String::from_iter((0..3000).map(|n| piece.replace('N', &n.to_string())));
-    let refusal = |text: &str, form| {
-        let input = Input { source: Source::new("", text), form, files: Files::None };
-        cminus_compiler::compile(input, |_| ()).result.err().map(|error| error.to_string())
-    };
     let local = format!("void f(int *p) {{ {} }}", many("int vN;"));
     let lasting = format!("void f(int *p) {{ {} }}", many("{ int v; p = &v; }"));
     for text in [local, lasting, many("int gN; void fN(void) { gN++; }")] {
-        assert!(refusal(&text, Form::Module).unwrap().contains("limit of 2,048 variables"));
-        assert_eq!(refusal(&text, Form::Program), None);
+        assert!(as_rust(&text, Form::Module).contains("limit of 2,048 variables"));
+        assert!(cminus::compile(&text).is_ok());
     }
-    assert_eq!(refusal(&format!("void f(void) {{ {} }}", many("{ int v; }")), Form::Module), None);
+    let brief = format!("void f(void) {{ {} }}", many("{ int v; }"));
+    assert!(!as_rust(&brief, Form::Module).contains("compile_error"));
 }
 
 #[test]
@@ -99,11 +106,7 @@ fn generated_rust_has_a_limit_on_its_blocks() {
     };
     let text =
         (0..30).map(level).fold(String::new(), |inner, (open, close)| open + &inner + &close);
-    let source = Source::new("", &format!("int x; {text}"));
-    let input = Input { source, form: Form::Closure, files: Files::None };
-    let target = rust::Target { has_std: true, in_macro: false, is_move: false };
-    let compiled = cminus_compiler::compile(input, |unit| rust::closure(unit, target));
-    assert!(compiled.result.unwrap().contains("limit of 1,300 blocks"));
+    assert!(as_rust(&format!("int x; {text}"), Form::Closure).contains("limit of 1,300 blocks"));
 }
 
 #[test]

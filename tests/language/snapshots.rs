@@ -34,14 +34,15 @@ fn functions_record_their_frames_and_blocks_share_slots() {
 }
 
 fn expansion(source: &str, form: Form) -> String {
-    let target = rust::Target { has_std: true, in_macro: false, is_move: false };
     let input = Input { source: Source::new("gcd.c", source), form, files: Files::None };
+    let target = rust::Target::standalone();
     let compiled = cminus_compiler::compile(input, |unit| match form {
-        Form::Program => stack::expand(unit),
-        Form::Closure => rust::closure(unit, target),
-        Form::Module => rust::module(unit, "counter", target).0,
+        Form::Program => stack::expand(unit, &target),
+        Form::Closure => rust::closure(unit, quote::quote!(), &target),
+        Form::Module => rust::module(unit, &quote::format_ident!("counter"), &target).inside,
     });
-    let file = syn::parse_file(&format!("fn expansion() {{ {} }}", compiled.result.unwrap()));
+    let code = compiled.result.unwrap();
+    let file = syn::parse2(quote::quote!(fn expansion() { #code }));
     prettyplease::unparse(&file.unwrap())
 }
 

@@ -1,127 +1,162 @@
 //! Calls: to other functions, to Rust, and to the primitives.
 
-use super::context;
-use super::expr::Code;
+use super::code::Code;
+use super::flow::Spelling::{self, Resolved, Thin};
 use super::function::Body;
-use super::syntax::{self, list};
-use crate::tree::{Access, Callee, Expr, FuncId, ImportId, Linkage, Passing, Scalar};
+use super::syntax::{ident, plain};
+use super::types::Scope;
+use crate::tree::{Access, Callee, Expr, FuncId, ImportId, Linkage, Passing, Type};
 use cminus_runtime::Primitive;
-use std::fmt::Write;
+use proc_macro2::TokenStream;
+use quote::{format_ident, quote};
 
 impl Body<'_> {
-    pub fn call(&mut self, callee: Callee, args: &[Expr], call: &Expr, is_mut: bool) -> Code {
-        let at = self.program.at(call.span);
+    pub fn call(&mut self, callee: Callee, args: &[Expr], call: &Expr) -> Code {
+        let at = self.generator.at(call.span);
         match callee {
-            Callee::Function(id) => self.call_function(id, args, &at, is_mut),
+            Callee::Function(id) => {
+                let code = self.call_function(id, args, at);
+                let is_thin = self.frees
+                    && code.spelling == Resolved
+                    && self.generator.flow.may_be_found(call);
+                if is_thin { self.respell(code, Thin) } else { code }
+            }
             Callee::Import(id) => self.call_import(id, args, &at),
             Callee::Primitive(primitive) => self.primitive(primitive, args, &at),
+            Callee::Pointer => {
+                let (pointer, count) =
+                    (self.number(&args[0]), plain(self.program.taken.len() as u32));
+                let spelling = self.generator.flow.result(self.id);
+                let ty = super::types::value_type(call.ty, spelling, quote!('_));
+                Code::from(quote!(check::bad_call::<#ty>(#pointer, #count, #at)?)).spelt(spelling)
+            }
         }
     }
 
-    fn call_function(&mut self, id: FuncId, args: &[Expr], at: &str, is_mut: bool) -> Code {
-        let (program, unit) = (self.program, self.program.unit);
-        let callee = &unit[id];
-        let deeper = if unit[self.id].cycle == callee.cycle { "depth + 1" } else { "0" };
-        let (own, other) = (self.recursion, &*program.functions[id.index()]);
-        let (name, depth) = if id == self.id { (own.name, own.depth) } else { (other, deeper) };
-        // `g` and `host` come last, so that the arguments before them can still borrow them.
-        let rest = context(
-            program.usage.needs[id.index()],
-            callee.cycle.map(|_| depth),
-            if callee.linkage == Linkage::Library { at } else { "run" },
-        );
-        let shares = if callee.result_written && !is_mut { ".shared()" } else { "" };
-        self.combine(&self.operands(id, args), |args| {
-            let args = list(args.iter().map(|arg| arg.text.clone()).chain(rest), |it| it);
-            format!("{name}({args})?{shares}").into()
+    fn call_function(&mut self, id: FuncId, args: &[Expr], at: TokenStream) -> Code {
+        let (generator, program) = (self.generator, self.program);
+        let (name, is_deeper) = match id == self.id {
+            true => (self.recursion.name, self.recursion.is_deeper),
+            false => (&generator.functions[id.index()], !program.is_dispatcher(self.id)),
+        };
+        let depth = match program.cycles[id.index()] == program.cycles[self.id.index()] {
+            true if is_deeper => quote!(depth + 1),
+            true => quote!(depth),
+            false => quote!(0),
+        };
+        let run = if program[id].linkage == Linkage::Library { at } else { quote!(run) };
+        let context = generator.context(id, depth, run);
+        self.combine(self.arguments(id, args), |_, args| {
+            Code::from(quote!(#name(#(#args,)* #(#context),*)?)).spelt(generator.flow.result(id))
         })
     }
 
-    fn operands<'e>(&self, id: FuncId, args: &'e [Expr]) -> Vec<(&'e Expr, bool)> {
-        let unit = self.program.unit;
-        args.iter().zip(unit[id].params.iter().map(|&var| unit[var].written)).collect()
+    fn arguments<'e>(&self, id: FuncId, args: &'e [Expr]) -> Vec<(&'e Expr, Spelling)> {
+        let spelling = |&param| self.generator.flow.argument(param, self.generator.frees(id));
+        args.iter().zip(self.program[id].params.iter().map(spelling)).collect()
     }
 
     /// Goes back to the top with new parameters. That counts as a call, so it has an end.
-    pub fn tail_call(&mut self, call: &Expr, args: &[Expr]) -> String {
-        let params = list(&self.program.unit[self.id].params, |var| self.locals[var].clone());
-        let assignment = self.combine(&self.operands(self.id, args), |args| {
-            format!("({params}) = ({})", list(args, |arg| arg.text.clone())).into()
+    pub fn tail_call(&mut self, call: &Expr, args: &[Expr]) -> TokenStream {
+        let params = self.program[self.id].params.clone();
+        let spellings = params.iter().map(|&param| self.read(param).spelling).collect::<Vec<_>>();
+        let (assignment, _) = self.outermost(call, |body| {
+            body.combine(args.iter().zip(spellings), |body, args| {
+                let params = params.iter().map(|param| &body.locals[param]);
+                quote!((#(#params,)*) = (#(#args,)*)).into()
+            })
         });
-        let (assignment, at) = (assignment.sealed().text, self.program.at(call.span));
-        format!("{assignment}; depth = {at}.descend(depth)?; continue 'again;")
+        let (assignment, at) = (assignment.sealed(), self.generator.at(call.span));
+        quote!(#assignment; depth = #at.descend(depth)?; continue 'again;)
     }
 
-    fn call_import(&mut self, id: ImportId, args: &[Expr], at: &str) -> Code {
-        let program = self.program;
-        let (signature, name) = (&program.unit[id].signature, &program.imports[id.index()]);
+    fn call_import(&mut self, id: ImportId, args: &[Expr], at: &TokenStream) -> Code {
+        let generator = self.generator;
+        let signature = &generator.unit[id].signature;
         let hidden = args.len() - signature.params.len();
-        let writes = |passing: &Passing| matches!(passing, Passing::Pointer(_, Access::Mut));
-        let flags = std::iter::repeat_n(true, hidden).chain(signature.params.iter().map(writes));
-        let codes = args.iter().zip(flags).map(|(arg, is_mut)| self.expr(arg, is_mut)).collect();
-        self.join(codes, args.len(), |codes| {
-            let (result, args) = codes.split_at(hidden);
-            let args = || {
-                args.iter().zip(&signature.params).map(|(code, passing)| (code.operand(), passing))
-            };
-            let mut before = String::new();
-            if program.usage.all.console {
-                _ = write!(before, "{at}.flush(Ok(()), host.console)?;");
+        let spelling =
+            |passing: &Passing| if matches!(passing, Passing::Scalar(_)) { Thin } else { Resolved };
+        let spellings =
+            std::iter::repeat_n(Resolved, hidden).chain(signature.params.iter().map(spelling));
+        let codes =
+            args.iter().zip(spellings).map(|(arg, wanted)| self.leaning(arg, wanted)).collect();
+        self.join(codes, args.len(), |body, mut codes| {
+            let mut before = Vec::new();
+            if generator.usage.all.console {
+                before.push(quote!(console::flush(Ok(()), host.console, #at)?;));
             }
-            let pointers =
-                Vec::from_iter(args().filter(|arg| matches!(arg.1, Passing::Pointer(..))));
-            for (index, (p, first)) in pointers.iter().enumerate() {
-                for (q, _) in
-                    pointers[..index].iter().filter(|second| writes(first) || writes(second.1))
-                {
-                    _ = write!(before, "{q}.apart({p}.shared(), {at})?;");
-                }
+            let mut lent = Vec::new();
+            let mut loans = Vec::new();
+            let mut values = Vec::new();
+            for (code, passing) in codes.drain(hidden..).zip(&signature.params) {
+                let code = body.respell(code, spelling(passing));
+                let value = match passing {
+                    Passing::Scalar(scalar) => generator.outgoing(*scalar, code.value, at),
+                    Passing::Struct(_) => code.then(quote!(load(#at)?)).value,
+                    Passing::Pointer(row, access) => {
+                        let loan = format_ident!("__loan{}", loans.len());
+                        let ty = generator.item(row.item, None, &Scope::inner());
+                        let room = generator.room_for_items(row.item);
+                        let (access, view) = match access {
+                            Access::Const => (quote!(Const), quote!(shared)),
+                            Access::Mut => (quote!(Mut), quote!(unique)),
+                        };
+                        lent.push(quote!((#code, Access::#access)));
+                        values.push(quote!(#loan.view::<#ty, #room>()?.#view()));
+                        loans.push(loan);
+                        continue;
+                    }
+                };
+                // The loans borrow the run, so what needs it goes first.
+                let value = body.spill(value.into());
+                before.extend(value.before);
+                values.push(value.value);
             }
-            let args = list(args(), |(arg, passing)| match passing {
-                Passing::Scalar(Scalar::Size) => format!("{at}.size({arg})?"),
-                Passing::Scalar(_) => arg,
-                Passing::Pointer(_, Access::Const) => format!("lend!(slice {arg}.rest({at})?)"),
-                Passing::Pointer(_, Access::Mut) => format!("lend!(slice_mut {arg}.rest({at})?)"),
-                Passing::Struct(_) => format!("{arg}.get(0, {at})?"),
-            });
-            let callee = if program.is_closure() {
-                format!("(host.{name})")
+            let name = &generator.imports[id.index()];
+            let callee = if generator.is_closure() {
+                quote!((host.#name))
             } else {
-                format!("Imports::{name}")
+                quote!(__Imports::#name)
             };
-            let call = Code::from(format!("{at}.import({callee}({args}))?"));
-            let mut call = match (result, &signature.result) {
-                ([result], _) => format!("{}.set(0, {}, {at})?", result.text, call.text).into(),
-                (_, Some(Passing::Scalar(it))) => {
-                    call.cast(syntax::boundary(*it), syntax::value(*it))
+            let call = match loans.len() {
+                0 => quote!(check::import(#callee(#(#values),*), #at)?),
+                _ => quote!(#at.lend([#(#lent),*], |[#(#loans),*]| Some(#callee(#(#values),*)))?),
+            };
+            let call = match (codes.pop(), &signature.result) {
+                (Some(result), _) => {
+                    body.respell(result, Resolved).then(quote!(store(#call, #at)?)).value.into()
                 }
-                _ => call,
+                (None, Some(Passing::Scalar(scalar))) => {
+                    super::boundary::incoming(*scalar, call.into())
+                }
+                _ => call.into(),
             };
-            call.before = before;
-            call
+            Code::after(call, before)
         })
     }
 
-    fn primitive(&mut self, primitive: Primitive, args: &[Expr], at: &str) -> Code {
+    fn primitive(&mut self, primitive: Primitive, args: &[Expr], at: &TokenStream) -> Code {
         use Primitive::*;
-        let writes = matches!(primitive, Move | Fill | Format);
-        let operands = Vec::from_iter(args.iter().zip((0..).map(|index| writes && index == 0)));
-        let method = if primitive == Move { "copy" } else { primitive.name() };
-        self.combine(&operands, |codes| {
-            let rest = || list(codes.iter().skip(1), |code| code.text.clone());
-            let trap = |kind: &str| format!("{at}.check(false, TrapKind::{kind})?");
+        let is_accessed =
+            |arg: &Expr| arg.ty == Type::POINTER && !matches!(primitive, Reallocate | Free);
+        let operands = args.iter().map(|arg| (arg, if is_accessed(arg) { Resolved } else { Thin }));
+        let name = ident(if primitive == Move { "copy" } else { primitive.name() });
+        self.combine(operands, |_, args| {
+            let stop = |kind| quote!(check::stop(TrapKind::#kind, #at)?);
             Code::from(match primitive {
-                PrintI | PrintB | PutInt | PutChar => {
-                    format!("{at}.{method}({}, host.console)?", codes[0].text)
+                PrintI | PrintB | PutInt | PutChar | Print => {
+                    quote!(console::#name(#(#args,)* host.console, #at)?)
                 }
-                Print => format!("{}.print({}, {at}, host.console)?", codes[0].operand(), rest()),
-                GetChar => "host.console.read().map_or(-1, |byte| byte as i32)".into(),
-                PeekChar => "host.console.peek().map_or(-1, |byte| byte as i32)".into(),
-                Exit => trap(&format!("Exit({})", codes[0].text)),
-                Fail => trap("AssertionFailed"),
-                NoNumber => trap("NoNumber"),
+                GetChar | PeekChar => quote!(console::#name(host.console)),
+                Exit => stop(quote!(Exit(#(#args)*))),
+                Fail => stop(quote!(AssertionFailed)),
+                NoNumber => stop(quote!(NoNumber)),
+                Abort => stop(quote!(Aborted)),
+                Allocate => quote!(Heap::allocate(#(#args,)* heap)),
+                Reallocate | Free => quote!(Heap::#name(#(#args,)* heap, #at)?),
                 Move | Fill | Compare | Format | Parse => {
-                    format!("{}.{method}({}, {at})?", codes[0].operand(), rest())
+                    let (pointer, others) = (args[0].operand(), &args[1..]);
+                    quote!(#pointer.#name(#(#others,)* #at)?)
                 }
             })
         })

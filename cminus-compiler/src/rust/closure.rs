@@ -1,207 +1,142 @@
 //! The closure form.
 
-use super::data::INLINE_BYTES;
-use super::syntax::{self, identifier, list, literal};
-use super::{Generator, LINTS, Target, context, pointer};
+use super::boundary::Crossing;
+use super::limits::INLINE_BYTES;
+use super::program::Program;
+use super::syntax::{ident, literal};
+use super::types::Scope;
+use super::{Generator, Target, lints};
 use crate::names::Names;
-use crate::tree::{Access, Function, Import, Item, Passing, Scalar, Unit, Var};
-use std::fmt::Write;
+use crate::tree::{Access, Closure, FuncId, Passing, Scalar, Unit};
+use proc_macro2::{Ident, TokenStream};
+use quote::{format_ident, quote, quote_spanned};
 
-/// A block whose value is the closure. `unit` was checked as one.
-pub fn closure(unit: &Unit, target: Target) -> String {
-    let generator = Generator::new(unit, target);
-    let (Some(id), Some(closure)) = (unit.entry, &unit.closure) else { return String::new() };
-    let entry = &unit[id];
-    let mut names = Names::inside(&generator.values);
-    let passings = entry.params.iter().zip(&entry.signature.params);
-    let own = Vec::from_iter(
-        passings.map(|(&var, it)| (names.claim(&identifier(&unit[var].name)), var, it)),
-    );
+/// A block whose value is the closure. `unit` was checked as one. `capture` is `move` or nothing.
+pub fn closure(unit: &Unit, capture: TokenStream, target: &Target) -> TokenStream {
+    let (Some(id), Some(closure)) = (unit.entry, &unit.closure) else { return TokenStream::new() };
+    let program = Program::new(unit);
+    let generator = Generator::new(&program, target);
+    generator
+        .refusal(closure.console.is_some())
+        .unwrap_or_else(|| generator.closure(id, closure, &capture))
+}
 
-    let typed = |passing| generator.passed(Some(passing));
-    let mut params =
-        Vec::from_iter(own.iter().map(|(name, _, passing)| (name.clone(), typed(passing))));
-    let console = closure.console.map(|_| names.claim("console"));
-    if let Some((place, name)) = closure.console.zip(console.clone()) {
-        params.insert(place, (name, "&mut dyn Console".into()));
-    }
-    let result = format!("Result<{}, Trap>", generator.passed(entry.signature.result.as_ref()));
-    let declared = list(params.iter().cloned().chain(generator.captures("")), |(name, ty)| {
-        format!("{name}: {ty}")
-    });
-    let args = own.iter().map(|(name, var, passing)| generator.incoming(name, *var, passing));
-    let body =
-        generator.run_entry(entry, args.collect(), console.as_deref(), closure.is_whole_program);
-
-    // The closure itself stands in the user's scope, so it names everything through the module.
-    let aliases = params
-        .iter()
-        .zip(0..)
-        .map(|((_, ty), i)| format!("pub type P{i}<'p> = {};", ty.replace('&', "&'p ")));
-    let (aliases, outer) =
-        (String::from_iter(aliases), |name: &str| format!("__{}", name.trim_start_matches("r#")));
-    let outer_params = list(params.iter().zip(0..), |((name, _), i)| {
-        format!("{}: __cminus::types::P{i}<'_>", outer(name))
-    });
-    let outer_args =
-        list(params.iter().map(|it| outer(&it.0)).chain(generator.captured()), |it| it);
-    format!(
-        "{{ mod __cminus {{ {LINTS} pub use {runtime}::native::*;
-            pub mod types {{ use super::*; {aliases} pub type Output = {result}; }}
-            {requirements} {structs} {items}
-            #[inline] pub fn call({declared}) -> {result} {{ {body} }}
-        }}
-        {keyword}|{outer_params}| -> __cminus::types::Output {{ __cminus::call({outer_args}) }} }}",
-        requirements = generator.requirements(console.is_some()),
-        structs = generator.struct_items(),
-        items = generator.shared_items(),
-        runtime = target.runtime(),
-        keyword = if target.is_move { "move " } else { "" },
-    )
+/// A parameter of the closure.
+struct Declared {
+    name: Ident,
+    /// Its type, which may borrow for `'p`.
+    ty: TokenStream,
 }
 
 impl Generator<'_> {
-    /// Sets up the globals and the host, and calls the program's statements.
-    fn run_entry(
-        &self,
-        entry: &Function,
-        mut args: Vec<String>,
-        console: Option<&str>,
-        is_whole_program: bool,
-    ) -> String {
-        let (id, mut out) =
-            (self.unit.entry.map_or(0, |id| id.index()), self.budget(self.state(), "this closure"));
-        let (needs, mut room) = (self.usage.needs[id], INLINE_BYTES);
-        let globals = list(self.state(), |var| {
-            let (variable, name) = (&self.unit[var], &self.globals[var.index()]);
-            let Some(layout) = &variable.object else {
-                return format!(
-                    "{name}: {}",
-                    literal(variable.ty.scalar(), variable.image.read(0, variable.ty.scalar()))
-                );
+    fn closure(&self, id: FuncId, closure: &Closure, capture: &TokenStream) -> TokenStream {
+        let mut names = Names::inside(&self.values);
+        let params = self.parameters(id, &mut names);
+        let scope = Scope::inner();
+        let mut declared = Vec::from_iter(params.iter().map(|param| {
+            let ty = match param.passing {
+                Passing::Pointer(row, access) => {
+                    let (mutability, row) = (
+                        (*access == Access::Mut).then(|| quote!(mut)),
+                        self.nested(row, None, &scope),
+                    );
+                    quote!(&'p #mutability [#row])
+                }
+                passing => self.passed(Some(passing), &scope),
             };
-            out += &(self.storage(name, var, layout, &mut room) + &self.fill(var, name));
-            name.clone()
+            Declared { name: param.name.clone(), ty }
+        }));
+        let console = closure.console.map(|place| {
+            let name = ident(&names.claim("console"));
+            declared
+                .insert(place, Declared { name: name.clone(), ty: quote!(&'p mut dyn Console) });
+            name
         });
-        if needs.state {
-            _ = write!(out, "let g = &mut Globals {{ _life: &(), {globals} }};");
-        }
-        let console = needs
-            .console
-            .then(|| format!("console: {}", console.unwrap_or("&mut Stdio::default()")));
-        if needs.host {
-            let fields = list(
-                console.into_iter().chain(self.captures("").into_iter().map(|it| it.0)),
-                |it| it,
-            );
-            _ = write!(out, "let host = &mut Host {{ _life: &(), {fields} }};");
-        }
-        args.extend(context(needs, None, "run"));
-        let call = self.flushed(
-            format!("{}({})", self.functions[id], args.join(", ")),
-            needs.console,
-            entry,
-        );
-        let finish = if is_whole_program { "finish_program" } else { "finish" };
-        let outgoing = self.outgoing(entry);
-        format!(
-            "let run = &Run::new(FILES);
-             run.{finish}((|| {{ {out} let outcome = {call}?; Ok({outgoing}) }})())"
-        )
-    }
+        let crossing = self.crossing(id, &params, &TokenStream::new(), console.as_ref());
+        let body = self.run_entry(id, crossing, closure.is_whole_program);
 
-    /// `call`, after which any output is shown.
-    pub(super) fn flushed(&self, call: String, has_console: bool, function: &Function) -> String {
-        if has_console {
-            format!("{}.flush({call}, host.console)", self.at(function.end))
-        } else {
-            call
-        }
-    }
-
-    /// A closure's parameter, as the value that its statements take.
-    pub(super) fn incoming(&self, name: &str, var: Var, passing: &Passing) -> String {
-        let kind = pointer(self.unit[var].written);
-        match passing {
-            Passing::Scalar(Scalar::Size) => format!("{name} as u64"),
-            Passing::Scalar(_) => name.into(),
-            Passing::Pointer(_, Access::Const) => format!("ConstPtr::to_const({name})"),
-            Passing::Pointer(..) => format!("{kind}::to_slice({name})"),
-            Passing::Struct(_) => format!("{kind}::to(&Cell::new({name}))"),
-        }
-    }
-
-    /// The number in `outcome`, as Rust gets it.
-    pub(super) fn outgoing(&self, function: &Function) -> String {
-        match function.signature.result {
-            Some(Passing::Scalar(Scalar::Size)) => {
-                format!("{}.size(outcome)?", self.at(function.end))
+        // The closure itself stands in the user's scope, so it names everything through the module.
+        let aliases = Vec::from_iter((0..declared.len()).map(|index| format_ident!("P{index}")));
+        let outer = Vec::from_iter(declared.iter().map(|param| format_ident!("__{}", param.name)));
+        let (names, types) =
+            (declared.iter().map(|param| &param.name), declared.iter().map(|param| &param.ty));
+        let (captures, captured) = self.captures();
+        let result = self.passed(self.program[id].signature.result.as_ref(), &scope);
+        let (lints, runtime, math) = (lints(), &self.target.runtime, self.math_check());
+        let (structs, items) = (self.types_module(), self.shared_items());
+        quote! {{
+            mod __cminus {
+                #lints
+                pub use #runtime::native::{self as __native, *};
+                #(pub type #aliases<'p> = #types;)*
+                pub type Output = Result<#result, Trap>;
+                #math #structs #items
+                #[inline]
+                pub fn call(#(#names: #aliases<'_>,)* #(#captures),*) -> Output { #body }
             }
-            _ => "outcome".into(),
-        }
-    }
-
-    /// The name and type of each thing that a closure captures, borrowed for `life`.
-    pub(super) fn captures(&self, life: &str) -> Vec<(String, String)> {
-        let functions = self.usage.imports.iter().map(|&id| {
-            let (params, result) = self.import_types(&self.unit[id], "");
-            (
-                self.imports[id.index()].clone(),
-                format!("&{life}mut dyn FnMut({}) -> Result<{result}, Failure>", params.join(", ")),
-            )
-        });
-        let life = if life.is_empty() { "" } else { "'h, " };
-        let values = self.externs().map(|var| {
-            (self.globals[var.index()].clone(), self.type_of(self.unit[var].ty, false, life))
-        });
-        functions.chain(values).collect()
-    }
-
-    /// The expressions, in the user's scope, for those things.
-    fn captured(&self) -> Vec<String> {
-        let functions = self.usage.imports.iter().map(|&id| {
-            let import = &self.unit[id];
-            let params = list(0..import.signature.params.len(), |index| format!("__arg{index}"));
-            let wrapper =
-                |user: &str| format!("&mut |{params}| {}", import_call(import, user, "__cminus"));
-            self.in_users_scope(&import.name, import.span, wrapper)
-        });
-        functions.chain(self.externs().map(|var| self.extern_value(var, "__cminus"))).collect()
-    }
-
-    /// The Rust types of an import's parameters and result. An array of arrays is lent flat.
-    pub(super) fn import_types(&self, import: &Import, path: &str) -> (Vec<String>, String) {
-        let flat = |passing: Option<&Passing>| match passing {
-            Some(Passing::Pointer(row, access)) => {
-                syntax::slice(*access, &self.item_in(path, row.item))
+            #capture |#(#outer: __cminus::#aliases<'_>),*| -> __cminus::Output {
+                __cminus::call(#(#outer,)* #(#captured),*)
             }
-            Some(Passing::Struct(id)) => self.item_in(path, Item::Struct(*id)),
-            _ => self.passed(passing),
+        }}
+    }
+
+    /// Sets up the globals, and calls the program's statements.
+    fn run_entry(&self, id: FuncId, crossing: Crossing, is_whole_program: bool) -> TokenStream {
+        let Crossing { lending, call } = crossing;
+        let mut setup = TokenStream::from_iter(self.budget(self.state(), "this closure"));
+        let mut room = INLINE_BYTES;
+        let mut fields = Vec::new();
+        for var in self.state() {
+            let (variable, name) = (&self.program[var], &self.globals[&var]);
+            fields.push(self.listed_field(var).unwrap_or_else(|| {
+                if variable.object.is_none() {
+                    let value = literal(
+                        variable.ty.scalar(),
+                        self.first_word(var, 0, variable.ty.scalar()),
+                    );
+                    return quote!(#name: #value);
+                }
+                let (storage, bytes) = self.storage(name, var, variable.span, &mut room);
+                setup.extend([storage]);
+                setup.extend(self.data(var).map(|data| quote!(storage::init(#bytes, #data);)));
+                quote!(#name: Object::new(#bytes))
+            }));
+        }
+        if self.contexts[id.index()].state {
+            setup.extend(quote!(let g = &mut Globals { __life: [], #(#fields),* };));
+        }
+        let mut outcome = match self.flow.has_heap {
+            true => {
+                quote!(Objects::default().scope(TABLE, FILES, |lender, heap, run| { #setup #call }))
+            }
+            false => quote!(Run::scope(FILES, |run| { #setup #call })),
         };
-        (
-            import.signature.params.iter().map(|it| flat(Some(it))).collect(),
-            flat(import.signature.result.as_ref()),
-        )
+        if is_whole_program {
+            outcome = quote!(Run::exited(#outcome));
+        } else if matches!(
+            self.program[id].signature.result,
+            Some(Passing::Scalar(Scalar::Pointer))
+        ) {
+            outcome.extend(quote!(.map(Ptr::from_address)));
+        }
+        quote!(#lending #outcome)
     }
 
-    /// The user's value for an `extern` variable, as C-- holds it. `module` has the runtime.
-    pub(super) fn extern_value(&self, var: Var, module: &str) -> String {
-        let (variable, scalar) = (&self.unit[var], self.unit[var].ty.scalar());
-        self.in_users_scope(&variable.name, variable.span, |user| match &variable.object {
-            None => {
-                let (given, held) = (syntax::boundary(scalar), syntax::value(scalar));
-                format!("{{ let __value: {given} = {user}; __value as {held} }}")
-            }
-            Some(layout) if layout.dims.is_empty() => {
-                format!("{module}::ConstPtr::to_const(::core::slice::from_ref(&{user}))")
-            }
-            Some(_) => format!("{module}::ConstPtr::to_const(&{user}[..])"),
-        })
+    /// The parameter for each thing that the closure captures, and its value in the user's scope.
+    fn captures(&self) -> (Vec<TokenStream>, Vec<TokenStream>) {
+        let users = Scope { structs: TokenStream::new(), native: quote!(__cminus::) };
+        let functions = self.usage.imports.iter().map(|&id| {
+            let (import, name) = (&self.unit[id], &self.imports[id.index()]);
+            let ty = self.import_type(import);
+            let (args, call) = self.import_call(import, &users);
+            let span = self.target.blame(self.unit, import.span);
+            (quote!(#name: &mut #ty), quote_spanned!(span=> &mut |#(#args),*| #call))
+        });
+        let values = self.externs().map(|var| {
+            let (name, ty) = (&self.globals[&var], self.extern_type(var, &Scope::inner()));
+            let reference = self.program[var].object.as_ref().map(|_| quote!(&));
+            (quote!(#name: #reference #ty), self.extern_value(var, &users))
+        });
+        functions.chain(values).unzip()
     }
-}
-
-/// The call of the function `user` with `__arg0` and so on. `module` has the runtime.
-pub(super) fn import_call(import: &Import, user: &str, module: &str) -> String {
-    let args = list(0..import.signature.params.len(), |index| format!("__arg{index}"));
-    format!("{module}::Outcome::outcome({user}({args}))")
 }

@@ -1,206 +1,196 @@
-//! Structs, constants, and the homes of variables.
+//! Constants, the table, and the homes of variables.
 
 use super::Generator;
-use super::needs::is_state;
-use super::syntax::{self, KEYWORDS, byte_string, identifier, list, literal, typed_literal};
-use crate::names::Names;
-use crate::tree::{Home, Image, Item, Layout, Scalar, StructId, Var};
-use std::fmt::Write;
+use super::syntax::{self, ident, literal, plain};
+use crate::Span;
+use crate::tree::{Home, Link, Scalar, Target, Var};
+use cminus_runtime::memory::address;
+use proc_macro2::{Ident, Literal, TokenStream};
+use quote::quote;
+use std::collections::BTreeMap;
 
-/// The bytes of arrays and structs that one function, or one `State`, may keep on the stack.
-pub const INLINE_BYTES: u32 = 16 << 10;
+/// A constant with more zeros than this leaves them to rustc.
+const MAX_SPELT_ZEROS: usize = 64;
 
 impl Generator<'_> {
-    pub(super) fn field_names(&self, id: StructId) -> Vec<String> {
-        let mut names = Names::avoiding(KEYWORDS);
-        self.unit[id].fields.iter().map(|field| names.claim(&identifier(&field.name))).collect()
-    }
-
-    /// The constant that leads from a pointer to a struct to one of its fields.
-    pub(super) fn projection(&self, id: StructId, field: usize) -> String {
-        format!(
-            "{}_{field}",
-            identifier(&self.unit[id].fields[field].name).trim_start_matches("r#")
-        )
-    }
-
-    pub(super) fn struct_items(&self) -> String {
-        let mut out = String::new();
-        for (definition, id) in self.unit.structs.iter().zip((0..).map(StructId)) {
-            let name = &self.structs[id.0 as usize];
-            let doc = self.doc(definition.span, &format!("The C-- struct `{name}`."));
-            _ = write!(out, "c_struct! {{ {doc} {name}: {} {{", definition.size);
-            for ((field, name), index) in
-                definition.fields.iter().zip(self.field_names(id)).zip(0..)
-            {
-                let (projection, ty) = (self.projection(id, index), self.nested(&field.layout));
-                _ = write!(
-                    out,
-                    "#[doc = \"`{name}`\"] {name} {projection}: {ty} = {},",
-                    field.offset
-                );
-            }
-            out += "} }";
-        }
-        out
-    }
-
-    /// The comment above `span`, or else `fallback`.
-    pub(super) fn doc(&self, span: crate::Span, fallback: &str) -> String {
-        let source = self.unit.sources.get(span.file as usize).filter(|_| !self.is_closure());
-        let lines = source.map(|it| it.comment_above(self.unit.place(span).0)).unwrap_or_default();
-        syntax::doc(&if lines.iter().all(String::is_empty) { vec![fallback.into()] } else { lines })
-    }
-
     /// The globals that change.
     pub(super) fn state(&self) -> impl Iterator<Item = Var> {
-        self.usage.globals.iter().copied().filter(|&var| is_state(self.unit, &self.unit[var]))
+        self.usage.globals.iter().copied().filter(|&var| self.usage.is_state(&self.flow, var))
     }
 
     pub(super) fn externs(&self) -> impl Iterator<Item = Var> {
-        self.usage.globals.iter().copied().filter(|&var| self.unit[var].home == Home::Extern)
+        self.usage.globals.iter().copied().filter(|&var| self.program[var].home == Home::Extern)
+    }
+
+    /// The address of a global with an entry, of any object without, or of what a parameter is lent.
+    pub(super) fn address(&self, var: Var) -> TokenStream {
+        match self.entries.get(&var).map(|&number| plain(number)) {
+            Some(number) => quote!(storage::global(#number)),
+            None => {
+                let number = plain(var.0);
+                quote!(storage::variable(#number))
+            }
+        }
+    }
+
+    /// The size of an object's elements, in which a trap counts.
+    pub(super) fn element(&self, var: Var) -> Literal {
+        plain(
+            self.program[var]
+                .object
+                .as_ref()
+                .map_or(0, |layout| self.unit.element(layout.item).size()),
+        )
+    }
+
+    fn linked(&self, link: &Link) -> u64 {
+        let start = match link.target {
+            Target::Global(var) => address::of_global(self.entries[&var]),
+            Target::Function(id) => self.program.function_address(id),
+        };
+        start.wrapping_add_signed(link.addend)
+    }
+
+    /// The word of the number or pointer at `offset` in a global's first value.
+    pub(super) fn first_word(&self, var: Var, offset: u32, scalar: Scalar) -> u64 {
+        let image = &self.program[var].image;
+        match image.links.binary_search_by_key(&offset, |link| link.offset) {
+            Ok(index) => scalar.extend(self.linked(&image.links[index])),
+            Err(_) => image.read(offset, scalar),
+        }
+    }
+
+    /// The parts of an object's first value that are not zero, by their offsets.
+    pub(super) fn first_bytes(&self, var: Var) -> BTreeMap<usize, Vec<u8>> {
+        let image = &self.program[var].image;
+        let mut runs = BTreeMap::from_iter(
+            image.runs().iter().map(|(offset, bytes)| (*offset as usize, bytes.clone())),
+        );
+        for link in &image.links {
+            let offset = link.offset as usize;
+            let before = runs.range(..=offset).next_back();
+            let near =
+                before.filter(|&(start, bytes)| offset <= start + bytes.len() + MAX_SPELT_ZEROS);
+            let start = near.map_or(offset, |(&start, _)| start);
+            let bytes = runs.entry(start).or_default();
+            bytes.resize(bytes.len().max(offset - start + 8), 0);
+            Scalar::Pointer.write(&mut bytes[offset - start..], self.linked(link));
+        }
+        runs
+    }
+
+    /// The same, as `storage::Data`; none if it is all zeros.
+    pub(super) fn data(&self, var: Var) -> Option<TokenStream> {
+        let runs = self.first_bytes(var);
+        let offsets = runs.keys().map(|&offset| plain(offset as u64));
+        let parts = runs.values().map(|bytes| Literal::byte_string(bytes));
+        (!runs.is_empty()).then(|| quote!(&[#((#offsets, #parts)),*]))
+    }
+
+    /// All the bytes of an object's first value.
+    pub(super) fn all_bytes(&self, var: Var) -> Vec<u8> {
+        let mut all = vec![0; self.program.size(var) as usize];
+        for (offset, bytes) in self.first_bytes(var) {
+            all[offset..][..bytes.len()].copy_from_slice(&bytes);
+        }
+        all
     }
 
     /// The globals that never change.
-    pub(super) fn constants(&self) -> String {
-        let mut out = String::new();
-        for &var in &self.usage.globals {
-            let (variable, name) = (&self.unit[var], &self.globals[var.index()]);
-            if variable.home == Home::Extern || is_state(self.unit, variable) {
-                continue;
+    pub(super) fn constants(&self) -> TokenStream {
+        let is_constant = |&&var: &&Var| {
+            self.program[var].home == Home::Global && !self.usage.is_state(&self.flow, var)
+        };
+        self.usage.globals.iter().filter(is_constant).map(|&var| self.constant(var)).collect()
+    }
+
+    fn constant(&self, var: Var) -> TokenStream {
+        let (variable, name) = (&self.program[var], &self.globals[&var]);
+        let Some(layout) = &variable.object else {
+            let scalar = variable.ty.scalar();
+            let (ty, value) =
+                (ident(syntax::value(scalar)), literal(scalar, self.first_word(var, 0, scalar)));
+            return quote!(const #name: #ty = #value;);
+        };
+        let size = self.program.size(var);
+        let filled: usize = self.first_bytes(var).values().map(Vec::len).sum();
+        let bytes = if size as usize > filled + MAX_SPELT_ZEROS {
+            let (size, data) = (plain(size), self.data(var).unwrap_or_else(|| quote!(&[])));
+            quote!(const { &Bytes::<#size>::with(#data).0 })
+        } else {
+            let bytes = Literal::byte_string(&self.all_bytes(var));
+            if self.unit.element(layout.item).size() > 1 {
+                quote!(const { &Bytes(*#bytes).0 })
+            } else {
+                quote!(#bytes)
             }
-            let ty = self.type_of(variable.ty, false, "'static, ");
-            let value = match &variable.object {
-                None => literal(variable.ty.scalar(), variable.image.read(0, variable.ty.scalar())),
-                Some(layout) => {
-                    let flat = Layout { item: layout.item, dims: vec![layout.len()] };
-                    let (ty, value) = (
-                        self.nested(&flat),
-                        self.constant(&variable.image, 0, flat.item, &flat.dims),
-                    );
-                    format!("{{ static DATA: {ty} = {value}; ConstPtr::to_const(&DATA) }}")
-                }
+        };
+        let (address, element) = (self.address(var), self.element(var));
+        quote!(pub const #name: Constant = Constant::new(#address, #element, #bytes);)
+    }
+
+    /// The globals that have entries: as a `Memory` is to begin with them, or as a table themselves.
+    pub(super) fn table(&self) -> TokenStream {
+        if !self.flow.has_heap {
+            let constants = self.entries.keys().map(|var| &self.globals[var]);
+            return quote!(pub const TABLE: &Constants = &Constants(&[#(#constants),*]););
+        }
+        let globals = self.entries.keys().map(|&var| {
+            let (size, element) = (plain(self.program.size(var)), self.element(var));
+            let is_writable = !self.program[var].read_only;
+            let name = &self.globals[&var];
+            let data = match self.flow.is_constant(var) {
+                true => quote!(&[(0, #name.bytes())]),
+                false => self.data(var).unwrap_or_else(|| quote!(&[])),
             };
-            _ = write!(out, "const {name}: {ty} = {value};");
-        }
-        out
+            quote!(Global { size: #size, element: #element, is_writable: #is_writable, data: #data })
+        });
+        quote!(pub static TABLE: &[Global] = &[#(#globals),*];)
     }
 
-    /// The part of `image` at `offset`, as a constant expression.
-    fn constant(&self, image: &Image, offset: u32, item: Item, dims: &[u32]) -> String {
-        let size = self.unit.size_of(&Layout { item, dims: dims.into() });
-        let extent = image.extent(offset..offset + size);
-        match (item, dims) {
-            (Item::Scalar(scalar), []) => {
-                typed_literal(scalar, image.read(offset, scalar), syntax::memory(scalar))
-            }
-            _ if extent == 0 => "Plain::ZERO".into(),
-            (Item::Struct(id), []) => {
-                let fields =
-                    list(self.unit[id].fields.iter().zip(self.field_names(id)), |(field, name)| {
-                        let Layout { item, dims } = &field.layout;
-                        format!(
-                            "{name}: {}",
-                            self.constant(image, offset + field.offset, *item, dims)
-                        )
-                    });
-                format!("{} {{ {fields} }}", self.item(item))
-            }
-            (_, [len, inner @ ..]) => {
-                let count = extent.div_ceil(size / len);
-                let elements = self.elements(image, offset, count, item, inner);
-                if count == *len { format!("*{elements}") } else { format!("padded({elements})") }
-            }
-        }
-    }
-
-    /// A reference to `count` elements of `image`.
-    fn elements(&self, image: &Image, offset: u32, count: u32, item: Item, dims: &[u32]) -> String {
-        let size = self.unit.size_of(&Layout { item, dims: dims.into() });
-        let offsets = (0..count).map(|index| offset + index * size);
-        if dims.is_empty() && self.item(item) == "u8" {
-            return byte_string(&Vec::from_iter(
-                offsets.map(|at| image.read(at, Scalar::U8) as u8),
-            ));
-        }
-        format!("&[{}]", list(offsets, |at| self.constant(image, at, item, dims)))
-    }
-
-    /// The statements that give the zeroed object `var`, which is in `cell`, its first value.
-    pub(super) fn fill(&self, var: Var, cell: &str) -> String {
-        let variable = &self.unit[var];
-        let (item, mut out) = (variable.ty.item(), String::new());
-        let (size, mut done) = (self.unit.element(item).size(), 0);
-        for (start, bytes) in variable.image.runs() {
-            let (first, end) =
-                ((start / size).max(done), (start + bytes.len() as u32).div_ceil(size));
-            if first < end {
-                let elements = self.elements(&variable.image, first * size, end - first, item, &[]);
-                _ = write!(out, "Ptr::to({cell}).init({first}, const {{ {elements} }});");
-            }
-            done = end;
-        }
-        out
-    }
-
-    /// The statement that makes `name` a `&Cell` of a zeroed object, on the stack if `room` allows.
-    pub(super) fn storage(&self, name: &str, var: Var, layout: &Layout, room: &mut u32) -> String {
-        let (ty, size) = (self.nested(layout), self.unit.size_of(layout));
-        if self.target.has_std && size > *room {
-            let at = self.at(self.unit[var].span);
-            return format!("let mut {name} = {at}.heap::<{ty}>()?; let {name} = {name}.cell();");
+    /// The statement that makes `name` the zeroed storage of an object, on the stack if `room`
+    /// allows, and the expression for its bytes. If there is no memory, it traps at `span`.
+    pub(super) fn storage(
+        &self,
+        name: &Ident,
+        var: Var,
+        span: Span,
+        room: &mut u32,
+    ) -> (TokenStream, TokenStream) {
+        let size = self.program.size(var);
+        let length = plain(size);
+        if self.target.has_std() && size > *room {
+            let at = self.at(span);
+            return (
+                quote!(let mut #name = storage::Large::<#length>::new(#at)?;),
+                quote!(#name.bytes()),
+            );
         }
         *room = room.saturating_sub(size);
-        format!("let {name} = &Cell::new(<{ty}>::ZERO);")
-    }
-
-    /// Without a heap, refuses objects that together cannot fit on the stack.
-    pub(super) fn budget(&self, vars: impl Iterator<Item = Var>, owner: &str) -> String {
-        let sizes =
-            vars.filter_map(|var| self.unit[var].object.as_ref()).map(|it| self.unit.size_of(it));
-        match sizes.map(u64::from).sum() {
-            bytes @ 1_u64.. if !self.target.has_std => {
-                let message = format!(
-                    "the variables of {owner} need {bytes} bytes of stack; without `std`, \
-                     they must fit in CMINUS_STACK_BUDGET"
-                );
-                format!("const _: () = assert!({bytes} <= STACK_BUDGET, {message:?});")
-            }
-            _ => String::new(),
-        }
+        (quote!(let mut #name = Bytes::<#length>::ZERO;), quote!(&mut #name.0))
     }
 
     /// The globals that change. Nothing can alias the numbers, and behind `&mut` LLVM knows that.
-    pub(super) fn globals_struct(&self) -> String {
-        let fields = list(self.state(), |var| {
-            let (variable, name) = (&self.unit[var], &self.globals[var.index()]);
-            match &variable.object {
-                Some(layout) => format!("pub {name}: &'g Cell<{}>", self.nested(layout)),
-                None => format!("pub {name}: {}", syntax::value(variable.ty.scalar())),
+    pub(super) fn globals_struct(&self) -> TokenStream {
+        let fields = self.state().map(|var| {
+            let (variable, name) = (&self.program[var], &self.globals[&var]);
+            let (size, ty) =
+                (plain(self.program.size(var)), ident(syntax::value(variable.ty.scalar())));
+            if variable.object.is_some() {
+                quote!(pub #name: Object<'g, 'r, #size>)
+            } else {
+                quote!(pub #name: #ty)
             }
         });
-        if fields.is_empty() {
-            fields
-        } else {
-            format!("pub struct Globals<'g> {{ pub _life: &'g (), {fields} }}")
-        }
+        let is_used = self.state().next().is_some() || self.flow.has_heap;
+        let item =
+            quote!(pub struct Globals<'g, 'r> { pub __life: [Pointer<'g, 'r>; 0], #(#fields),* });
+        TokenStream::from_iter(is_used.then_some(item))
     }
 
-    /// The console, and for a closure, what it captured.
-    pub(super) fn host_struct(&self) -> String {
-        let console =
-            self.usage.all.console.then(|| "pub console: &'h mut dyn Console".to_string());
-        let captured = if self.is_closure() { self.captures("'h ") } else { Vec::new() };
-        let fields = list(
-            console
-                .into_iter()
-                .chain(captured.into_iter().map(|(name, ty)| format!("pub {name}: {ty}"))),
-            |it| it,
-        );
-        if fields.is_empty() {
-            fields
-        } else {
-            format!("pub struct Host<'h> {{ pub _life: &'h (), {fields} }}")
-        }
+    /// The field of `Globals` for an object that has an entry.
+    pub(super) fn listed_field(&self, var: Var) -> Option<TokenStream> {
+        let (name, number) = (&self.globals[&var], plain(*self.entries.get(&var)?));
+        Some(quote!(#name: heap.global(#number)))
     }
 }

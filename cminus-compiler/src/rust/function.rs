@@ -1,181 +1,288 @@
 //! One function: its signature, and what comes before its statements.
 
-use super::data::INLINE_BYTES;
-use super::needs::is_state;
-use super::syntax::{identifier, list};
-use super::{Generator, context, pointer, recursion};
+use super::code::{Code, Temporaries};
+use super::expr::constant;
+use super::flow::Spelling;
+use super::limits::INLINE_BYTES;
+use super::needs::global_in;
+use super::origins::Origin;
+use super::program::Program;
+use super::stmt::PARSED_LEVELS;
+use super::syntax::{ident, identifier, plain};
+use super::types::value_type;
+use super::{Generator, recursion};
 use crate::names::Names;
-use crate::tree::{ExprKind, FuncId, Label, Linkage, Stmt, Type, Var};
+use crate::tree::{FuncId, Label, Linkage, Stmt, Type, Var};
+use cminus_runtime::Op;
+use proc_macro2::{Ident, TokenStream, TokenTree};
+use quote::{ToTokens, quote};
 use std::collections::{BTreeSet, HashMap, HashSet};
-use std::fmt::Write;
 
 /// Writes the body of one function.
 pub(super) struct Body<'a> {
-    pub program: &'a Generator<'a>,
+    pub generator: &'a Generator<'a>,
+    pub program: &'a Program<'a>,
     pub id: FuncId,
+    /// It may free a block, so it keeps no pointer that it found in the table.
+    pub frees: bool,
     pub recursion: Recursion<'a>,
     pub names: Names<'a>,
-    pub locals: HashMap<Var, String>,
+    pub locals: HashMap<Var, Ident>,
+    pub temporaries: Temporaries,
+    /// The objects of inner blocks that were made at the start.
+    pub hoisted: HashSet<Var>,
+    /// The thin variables that are resolved for the length of the loop in hand.
+    pub looked_up: BTreeSet<Var>,
     /// The labels that something jumps to.
     pub labels: HashSet<Label>,
+    /// The tokens of the operators' rows.
+    pub rows: HashMap<Op, Vec<TokenTree>>,
+    /// How many blocks are open, and the most that have been.
+    pub level: usize,
+    pub deepest: usize,
     /// The bytes of stack that are left for its objects.
-    pub room: u32,
-    pub out: String,
+    room: u32,
+    /// It has locals with entries.
+    has_frame: bool,
 }
 
 /// A call from a function to itself.
 #[derive(Clone, Copy)]
 pub(super) struct Recursion<'a> {
-    pub name: &'a str,
-    pub depth: &'a str,
+    pub name: &'a Ident,
+    /// It counts as one more call in progress.
+    pub is_deeper: bool,
     /// A tail call goes back to the top instead.
     pub loops: bool,
 }
 
 impl Generator<'_> {
-    /// The function, and any copies of it.
-    pub(super) fn function(&self, id: FuncId) -> String {
-        let (name, mut names) = (&self.functions[id.index()], Names::inside(&self.values));
-        let recursion::Plan { looping, copies, base_cases } = recursion::plan(self.unit, id);
-        let whole =
-            (looping.as_ref().unwrap_or(&self.unit[id].body), "depth + 1", looping.is_some());
-        let partial = base_cases.iter().map(|body| (body, "depth", false));
-        let bodies = Vec::from_iter(std::iter::repeat_n(whole, 1 + copies).chain(partial));
-        let copies = bodies[1..].iter().map(|_| names.claim(&format!("{name}_inlined{}", id.0)));
-        let all = Vec::from_iter([name.clone()].into_iter().chain(copies).chain([name.clone()]));
-        let copies = all.windows(2).zip(bodies).map(|(pair, (body, depth, loops))| {
-            self.copy(id, &pair[0], body, Recursion { name: &pair[1], depth, loops }, &names)
-        });
-        copies.collect()
-    }
-
-    fn copy(
-        &self,
-        id: FuncId,
-        name: &str,
-        stmts: &[Stmt],
-        recursion: Recursion,
-        names: &Names,
-    ) -> String {
-        let (function, needs) = (&self.unit[id], self.usage.needs[id.index()]);
-        let is_recursive = function.cycle.is_some();
-        let mut body = Body {
-            program: self,
-            id,
-            recursion,
-            names: Names::inside(names),
-            locals: HashMap::new(),
-            labels: HashSet::new(),
-            room: if is_recursive { INLINE_BYTES / 16 } else { INLINE_BYTES },
-            out: String::new(),
+    /// The function, and any copies of it. Each calls the next, and the last calls the first.
+    pub(super) fn function(&self, id: FuncId) -> TokenStream {
+        let name = &self.functions[id.index()];
+        let plan = match self.usage.objects[id.index()].is_empty() {
+            true => recursion::plan(self.program, id),
+            false => recursion::Plan::default(),
         };
-        let mut params = Vec::from_iter(function.params.iter().map(|&var| {
-            let (variable, name) = (&self.unit[var], body.declare(var));
-            let life = if function.returned_params.contains(&var) { "'a, " } else { "" };
-            let is_assigned = variable.written && matches!(variable.ty, Type::Scalar(_));
-            format!(
-                "{}{name}: {}",
-                if is_assigned { "mut " } else { "" },
-                self.type_of(variable.ty, variable.written, life)
-            )
-        }));
-        let returns_pointer = matches!(function.result, Type::Pointer(_));
-        let (generics, g, h) =
-            if returns_pointer { ("<'a, 'g: 'a, 'h: 'a>", "<'g>", "<'h>") } else { ("", "", "") };
-        params.extend(is_recursive.then(|| "depth: u32".into()));
-        params.extend(needs.state.then(|| format!("g: &mut Globals{g}")));
-        params.extend(needs.host.then(|| format!("host: &mut Host{h}")));
-        params
-            .push(if function.linkage == Linkage::Library { "at: At" } else { "run: &Run" }.into());
-
-        let is_original = name == self.functions[id.index()];
-        if is_recursive && is_original {
-            let own = function.params.iter().map(|var| body.locals[var].clone());
-            let args = list(own.chain(context(needs, Some("depth"), "run")), |it| it);
-            let at = self.at(function.span);
-            _ = write!(
-                body.out,
-                "if run.is_deep(depth) {{ return {at}.deeper(depth, move || {name}({args})); }}"
-            );
-        }
-        if recursion.loops {
-            let own = function.params.iter().map(|var| &*body.locals[var]).chain(["depth"]);
-            body.out += &String::from_iter(own.map(|it| format!("let mut {it} = {it};")));
-        }
-        body.prologue();
-        let start = body.out.len();
-        body.stmts(stmts);
-        if !matches!(stmts.last(), Some(Stmt::Return(..))) {
-            let zero = body.zero(function.result, function.result_written);
-            _ = write!(body.out, "Ok({zero})");
-        }
-        if recursion.loops {
-            body.out.insert_str(start, "'again: loop { return {");
-            body.out += "}; }";
-        }
-        let result = self.type_of(function.result, function.result_written, "'a, ");
-        let inline = if is_original {
-            "#[inline]"
-        } else {
-            "#[cfg_attr(not(debug_assertions), inline(always))]"
+        let mut names = Names::inside(&self.values);
+        let count = 1 + plan.copies + usize::from(plan.base_cases.is_some());
+        let copies = (1..count).map(|_| ident(&names.claim(&format!("{name}_inlined{}", id.0))));
+        let all = Vec::from_iter([name.clone()].into_iter().chain(copies));
+        let copy = |(index, name): (usize, &Ident)| {
+            let base_cases = plan.base_cases.as_ref().filter(|_| index > plan.copies);
+            let looping = plan.looping.as_ref().filter(|_| base_cases.is_none());
+            let recursion = Recursion {
+                name: &all[(index + 1) % count],
+                is_deeper: base_cases.is_none(),
+                loops: looping.is_some(),
+            };
+            let stmts = base_cases.or(looping).unwrap_or(&self.program[id].body);
+            Body::new(self, id, recursion, &names).function(name, stmts)
         };
-        let budget = self.budget(body.locals.keys().copied(), &format!("`{name}`"));
-        format!(
-            "{inline} pub fn {name}{generics}({}) -> Step<{result}> {{ {budget} {} }}",
-            params.join(", "),
-            body.out
-        )
+        all.iter().enumerate().map(copy).collect()
     }
 }
 
-impl Body<'_> {
+impl<'a> Body<'a> {
+    fn new(
+        generator: &'a Generator<'a>,
+        id: FuncId,
+        recursion: Recursion<'a>,
+        names: &'a Names<'a>,
+    ) -> Self {
+        let program = generator.program;
+        let mut labels = HashSet::new();
+        Stmt::each(&program[id].body, &mut |stmt| {
+            if let Stmt::Break(label, _) | Stmt::Continue(label, _) = stmt {
+                labels.insert(*label);
+            }
+        });
+        Self {
+            generator,
+            program,
+            id,
+            frees: generator.frees(id),
+            recursion,
+            names: Names::inside(names),
+            locals: HashMap::new(),
+            temporaries: Temporaries::default(),
+            hoisted: HashSet::new(),
+            looked_up: BTreeSet::new(),
+            labels,
+            rows: HashMap::new(),
+            level: 0,
+            deepest: 0,
+            room: if program.is_recursive(id) { INLINE_BYTES / 16 } else { INLINE_BYTES },
+            has_frame: generator.usage.objects[id.index()]
+                .iter()
+                .any(|&var| generator.flow.has_entry(var)),
+        }
+    }
+
+    fn function(mut self, name: &Ident, stmts: &[Stmt]) -> TokenStream {
+        let (generator, id) = (self.generator, self.id);
+        let is_original = *name == generator.functions[id.index()];
+        let signature = self.signature();
+        let is_library = self.program[id].linkage == Linkage::Library;
+        let mut body =
+            TokenStream::from_iter(is_library.then(|| quote!(let At { run, place } = at;)));
+        body.extend(self.guard(name).filter(|_| is_original));
+        body.extend([self.prologue()]);
+        let mut statements = self.stmts(stmts);
+        if !matches!(stmts.last(), Some(Stmt::Return(..))) {
+            statements.extend([self.result(None)]);
+        }
+        body.extend([if self.recursion.loops {
+            quote!('again: loop { return { #statements }; })
+        } else {
+            statements
+        }]);
+
+        let body = generator.too_deep(id, self.deepest).unwrap_or(body);
+        let deeper = (self.deepest >= PARSED_LEVELS).then(|| {
+            quote!(
+                macro_rules! deeper { ($($token:tt)*) => { { $($token)* } } }
+            )
+        });
+        let budget = generator
+            .budget(generator.usage.objects[id.index()].iter().copied(), &format!("`{name}`"));
+        let inline = match is_original {
+            true => quote!(#[inline]),
+            false => quote!(#[cfg_attr(not(debug_assertions), inline(always))]),
+        };
+        quote!(#deeper #inline pub fn #name #signature { #budget #body })
+    }
+
+    /// All that follows the function's name. A resolved result has the lifetime `'a`.
+    fn signature(&mut self) -> TokenStream {
+        let (generator, id) = (self.generator, self.id);
+        let (function, flow) = (&self.program[id], &generator.flow);
+        let life = |is_borrowed: bool| if is_borrowed { quote!('a) } else { quote!('_) };
+        let mut params = Vec::new();
+        for &var in &function.params {
+            let ty = value_type(
+                self.program[var].ty,
+                flow.argument(var, self.frees),
+                life(flow.is_returned(id, var)),
+            );
+            let name = self.declare(var);
+            let is_assigned = self.program[var].ty != Type::POINTER && self.may_change(var);
+            let mutability = is_assigned.then(|| quote!(mut));
+            params.push(quote!(#mutability #name: #ty));
+        }
+        let context = generator.contexts[id.index()];
+        let is_resolved = flow.result(id) == Spelling::Resolved;
+        let (generics, g, h) = match is_resolved {
+            true => (quote!(<'a, 'g: 'a, 'h: 'a, 'r>), quote!('g), quote!('h)),
+            false => (quote!(<'r>), quote!('_), quote!('_)),
+        };
+        let heap =
+            if self.frees { quote!(mut) } else { life(flow.result_borrows(id, Origin::Table)) };
+        let mutability = self.recursion.loops.then(|| quote!(mut));
+        params.extend(self.program.is_recursive(id).then(|| quote!(#mutability depth: u32)));
+        params.extend(context.state.then(|| quote!(g: &mut Globals<#g, 'r>)));
+        params.extend(context.host.then(|| quote!(host: &mut Host<#h, 'r>)));
+        params.extend(context.heap.then(|| quote!(heap: &#heap Heap<'r>)));
+        params.push(match function.linkage {
+            Linkage::Library => quote!(at: At<'_, 'r>),
+            _ => quote!(run: &mut Run<'r>),
+        });
+        let result = value_type(function.result, flow.result(id), quote!('a));
+        quote!(#generics(#(#params),*) -> Step<#result>)
+    }
+
+    fn may_change(&self, param: Var) -> bool {
+        self.recursion.loops || self.generator.usage.assigned.contains(&param)
+    }
+
+    /// Starts the call again on another stack, if this one may run out.
+    fn guard(&self, name: &Ident) -> Option<TokenStream> {
+        let function = &self.program[self.id];
+        let (test, depth) = match self.program.is_recursive(self.id) {
+            true => (quote!(run.is_deep(depth)), quote!(depth)),
+            false => (
+                self.generator.guarded.contains(&self.id).then(|| quote!(run.is_low()))?,
+                quote!(0),
+            ),
+        };
+        let at = self.generator.at(function.span);
+        let run = if function.linkage == Linkage::Library { at.clone() } else { quote!(run) };
+        let args = function.params.iter().map(|var| self.locals[var].to_token_stream());
+        let args = args.chain(self.generator.context(self.id, depth.clone(), run));
+        Some(quote!(if #test { return #at.deeper(#depth, move |run| #name(#(#args),*)); }))
+    }
+
+    fn prologue(&mut self) -> TokenStream {
+        let (generator, program) = (self.generator, self.program);
+        let function = &program[self.id];
+        let mut tokens = TokenStream::new();
+        let mut globals = BTreeSet::new();
+        Stmt::each_expr(&function.body, &mut |expr| globals.extend(global_in(program, expr)));
+        globals.retain(|&var| {
+            program[var].object.is_some() && generator.usage.is_state(&generator.flow, var)
+        });
+        for var in globals {
+            let (name, address, element) =
+                (&generator.globals[&var], generator.address(var), generator.element(var));
+            let restriction = program[var].read_only.then(|| quote!(.read_only()));
+            tokens.extend(quote!(let #name = g.#name.pointer(#address, #element) #restriction;));
+        }
+        // A fresh binding may have a shorter lifetime, and so point to a local.
+        for &var in function.params.iter().filter(|&&var| program[var].ty == Type::POINTER) {
+            let name = &self.locals[&var];
+            let arrival = Code::from(quote!(#name)).spelt(generator.flow.argument(var, self.frees));
+            let spelling = generator.flow.local(var, self.frees);
+            if self.may_change(var) || arrival.spelling != spelling {
+                let value = self.respell(arrival, spelling);
+                tokens.extend(quote!(let mut #name = #value;));
+            }
+        }
+        tokens.extend(self.has_frame.then(|| quote!(let frame = heap.frame();)));
+        for inner in function.body.iter().flat_map(Stmt::bodies) {
+            Stmt::each(inner, &mut |stmt| match *stmt {
+                Stmt::Declare(var, _)
+                    if program[var].object.is_some() && generator.flow.outlives_block(var) =>
+                {
+                    tokens.extend([self.object(var)]);
+                    self.hoisted.insert(var);
+                }
+                _ => {}
+            });
+        }
+        tokens
+    }
+
+    /// What the function returns: this value, or else zero.
+    pub fn result(&self, value: Option<TokenStream>) -> TokenStream {
+        let spelling = self.generator.flow.result(self.id);
+        let value =
+            value.unwrap_or_else(|| constant(self.program[self.id].result, 0, spelling).value);
+        if self.has_frame { quote!(Ok(frame.leave(#value, heap))) } else { quote!(Ok(#value)) }
+    }
+
     /// Gives a local its name.
-    pub fn declare(&mut self, var: Var) -> String {
-        let name = self.names.claim(&identifier(&self.program.unit[var].name));
+    pub fn declare(&mut self, var: Var) -> Ident {
+        let name = ident(&self.names.claim(&identifier(&self.program[var].name)));
         self.locals.insert(var, name.clone());
         name
     }
 
-    fn prologue(&mut self) {
-        let (program, unit) = (self.program, self.program.unit);
-        let function = &unit[self.id];
-        let mut globals = BTreeSet::new();
-        Stmt::each_expr(&function.body, &mut |expr| {
-            if let ExprKind::Read(var) = expr.kind
-                && unit[var].object.is_some()
-            {
-                globals.insert(var);
-            }
-        });
-        for var in globals.into_iter().filter(|&var| is_state(unit, &unit[var])) {
-            let name = &program.globals[var.index()];
-            _ = write!(self.out, "let {name} = {}::to(g.{name});", pointer(unit[var].written));
+    /// Declares a local array or struct.
+    pub fn object(&mut self, var: Var) -> TokenStream {
+        let generator = self.generator;
+        let name = self.declare(var);
+        let (number, size, element) =
+            (plain(var.0), plain(self.program.size(var)), generator.element(var));
+        if generator.flow.has_entry(var) {
+            let at = generator.at(self.program[self.id].span);
+            return quote!(let #name = heap.local(#size, #element, #at)?;);
         }
-        // A fresh binding may have a shorter lifetime, and so point to a local.
-        for var in function.params.iter().filter(|&&var| unit[var].reassigned) {
-            _ = write!(self.out, "let mut {0} = {0};", self.locals[var]);
-        }
-        Stmt::each(&function.body, &mut |stmt| {
-            if let Stmt::Break(label, _) | Stmt::Continue(label, _) = stmt {
-                self.labels.insert(*label);
-            }
-        });
-        for inner in function.body.iter().flat_map(Stmt::bodies) {
-            Stmt::each(inner, &mut |stmt| match stmt {
-                Stmt::Declare(var, _) if unit[*var].outlives_block => self.object(*var),
-                _ => {}
-            });
-        }
-    }
-
-    /// Declares a local array or struct, or if that is done already, sets it to zero again.
-    pub fn object(&mut self, var: Var) {
-        if let Some(name) = self.locals.get(&var) {
-            _ = write!(self.out, "{name}.clear();");
-        } else if let Some(layout) = &self.program.unit[var].object {
-            let name = self.declare(var);
-            self.out += &self.program.storage(&name, var, layout, &mut self.room);
-            _ = write!(self.out, "let {name} = Ptr::to({name});");
-        }
+        let address = match self.program.is_recursive(self.id) {
+            true => quote!(storage::nested(#number, depth, #size)),
+            false => generator.address(var),
+        };
+        let (storage, bytes) =
+            generator.storage(&name, var, self.program[self.id].span, &mut self.room);
+        quote!(#storage let #name = Pointer::to(#bytes, #address, #element);)
     }
 }

@@ -1,195 +1,238 @@
-//! From the typed tree to safe Rust, as text. It keeps the source's names and loops.
+//! From the typed tree to the tokens of safe Rust. It keeps the source's names and loops.
 //!
-//! The text has three markers, which the macro replaces:
-//!
-//! - `__runtime` is the path of the support module.
-//! - `__blame OFFSET […]` holds code whose errors belong to that place in the source.
-//! - `__user name`, inside that, is a name from the user's own scope.
+//! `program` rids the tree of what Rust lacks, `flow` decides how each pointer is spelt, and the
+//! rest writes code in the terms of the crate `cminus-native`.
 
+mod access;
+mod boundary;
 mod call;
 mod closure;
+mod code;
 mod data;
 mod expr;
+mod flow;
 mod function;
+mod goto;
+mod graph;
+mod limits;
 mod module;
 mod needs;
-mod nesting;
+mod origins;
+mod program;
 mod recursion;
+mod result;
+mod state;
 mod stmt;
+mod strides;
 pub(crate) mod syntax;
+mod types;
 
 use crate::names::Names;
-use crate::tree::{Home, Item, Layout, Passing, Type, Unit, Var};
+use crate::tree::{FuncId, Home, Unit, Var};
 use crate::{Span, check};
-use needs::{Needs, Usage};
-use syntax::identifier;
+use flow::Flow;
+use needs::{Context, Usage};
+use proc_macro2::{Ident, TokenStream};
+use program::Program;
+use quote::quote;
+use std::collections::{BTreeMap, BTreeSet};
+use syntax::{ident, identifier, plain};
 
 pub use closure::closure;
-pub use module::module;
+pub use module::{Module, module};
 
-/// What the crate that the code lands in has, and how the user wrote the macro.
-#[derive(Clone, Copy)]
-pub struct Target {
-    /// It has `std`, and so a heap and standard input and output.
-    pub has_std: bool,
-    /// The code is for a macro. If not, it has no markers.
-    pub in_macro: bool,
-    /// The closure takes what it captures by value.
-    pub is_move: bool,
+/// What cminus was built with, in the crate that the code lands in.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Features {
+    /// Neither of the others.
+    Core,
+    /// A heap.
+    Alloc,
+    /// Standard input and output too.
+    Std,
 }
 
-impl Target {
-    fn runtime(self) -> &'static str {
-        if self.in_macro { "__runtime" } else { "::cminus::__runtime" }
+/// Where the code lands.
+pub struct Target<'a> {
+    /// What it may use.
+    pub features: Features,
+    /// The path of the support module.
+    pub runtime: TokenStream,
+    /// The span of the user's token at an offset in the first source.
+    pub span_at: &'a dyn Fn(u32) -> proc_macro2::Span,
+}
+
+impl Target<'_> {
+    /// A file of its own, in a crate that depends on `cminus` as it comes.
+    pub fn standalone() -> Self {
+        let runtime = quote!(::cminus::__runtime);
+        Self { features: Features::Std, runtime, span_at: &|_| proc_macro2::Span::call_site() }
+    }
+
+    fn has_std(&self) -> bool {
+        self.features == Features::Std
+    }
+
+    /// The span for generated code whose errors belong to `span`. It sees none of the user's locals.
+    pub(crate) fn blame(&self, unit: &Unit, span: Span) -> proc_macro2::Span {
+        proc_macro2::Span::call_site().located_at((self.span_at)(span.root(&unit.sources).start))
+    }
+
+    /// What `name`, declared at `span`, stands for in the user's own scope.
+    pub(crate) fn users(&self, unit: &Unit, name: &str, span: Span) -> Ident {
+        syntax::ident_at(&syntax::users(name), (self.span_at)(span.root(&unit.sources).start))
     }
 }
 
-const LINTS: &str = "#![allow(unused, unreachable_code, unreachable_pub, nonstandard_style, \
-    missing_copy_implementations, missing_debug_implementations, unused_comparisons, \
-    invalid_nan_comparisons, clippy::all, clippy::pedantic)]";
+fn lints() -> TokenStream {
+    quote! {
+        #![allow(
+            unused, unreachable_code, unreachable_pub, nonstandard_style,
+            missing_copy_implementations, missing_debug_implementations, unused_comparisons,
+            invalid_nan_comparisons, clippy::all, clippy::pedantic
+        )]
+    }
+}
 
-/// The values and types that generated code names, and so that the program's own must not hide.
-const VALUES: &str = "run at g host depth state outcome padded boxed call drop Ok Err Some None \
-    Stop FILES DATA STACK_BUDGET self Self super crate _";
-const TYPES: &str = "bool i8 u8 i16 u16 i32 u32 i64 u64 u128 usize f32 f64 str Array ArrayMut At \
-    Box Cell Clone Console ConstPtr Default Failure Field FnMut Globals Host Imports Option Plain \
-    Pointer Ptr Result Run State Stdio Step Trap TrapKind c core math self Self super crate _";
+/// The values that generated code names. Spans cannot keep the program's own apart from these,
+/// since items have no hygiene, and since `cminus emit` prints the code.
+const VALUES: &str = "run at place g host heap lender depth frame outcome state call drop Ok Err \
+    Some None Stop Bytes Constants FILES TABLE STACK_BUDGET self Self super crate _";
+const TYPES: &str =
+    "bool i8 u8 i16 u16 i32 u32 i64 u64 u128 usize f32 f64 str State self Self super crate _";
 
 /// What all the functions of one program share.
 struct Generator<'a> {
     unit: &'a Unit,
-    target: Target,
+    program: &'a Program<'a>,
+    target: &'a Target<'a>,
     usage: Usage,
+    flow: Flow<'a>,
+    contexts: Vec<Context>,
+    guarded: BTreeSet<FuncId>,
+    /// The number of each global that has an entry.
+    entries: BTreeMap<Var, u32>,
     /// The Rust name of each struct, global, function and import.
-    structs: Vec<String>,
-    globals: Vec<String>,
-    functions: Vec<String>,
-    imports: Vec<String>,
+    structs: Vec<Ident>,
+    globals: BTreeMap<Var, Ident>,
+    functions: Vec<Ident>,
+    imports: Vec<Ident>,
     values: Names<'static>,
     types: Names<'static>,
 }
 
 impl<'a> Generator<'a> {
-    fn new(unit: &'a Unit, target: Target) -> Self {
-        let (mut values, mut types) = (Names::avoiding(VALUES), Names::avoiding(TYPES));
-        let usage = Usage::of(unit);
-        let name_of = |it: &crate::tree::Struct| {
-            identifier(it.names.first().map_or("Anonymous", |name| name))
-        };
-        let structs = unit.structs.iter().map(|it| types.claim(&name_of(it))).collect();
+    fn new(program: &'a Program<'a>, target: &'a Target<'a>) -> Self {
+        let unit = program.unit;
+        let usage = Usage::of(program);
+        let flow = Flow::of(program, &usage);
+        let mut types = Names::avoiding(TYPES);
+        let tags = unit
+            .structs
+            .iter()
+            .map(|definition| definition.names.first().map_or("Anonymous", |name| name));
+        let structs = tags.map(|name| ident(&types.claim(&identifier(name)))).collect();
+
+        let mut values = Names::avoiding(VALUES);
         let mut claim = |name: &str| match name {
-            "" => values.claim("statements"),
-            check::LITERAL => values.claim("TEXT"),
-            _ => values.claim(&identifier(name)),
+            "" => ident(&values.claim("statements")),
+            check::LITERAL => ident(&values.claim("TEXT")),
+            _ => ident(&values.claim(&identifier(name))),
         };
-        let mut globals = vec![String::new(); unit.variables.len()];
-        let mut in_order = usage.globals.clone();
+        let mut in_order = Vec::from_iter(usage.globals.iter().copied());
         in_order.sort_by_key(|&var| !unit[var].is_top_level);
-        in_order.into_iter().for_each(|var| globals[var.index()] = claim(&unit[var].name));
-        let functions = unit.functions.iter().map(|it| claim(&it.name)).collect();
-        let imports = unit.imports.iter().map(|it| claim(&it.name)).collect();
-        Self { unit, target, usage, structs, globals, functions, imports, values, types }
+        let globals = in_order.into_iter().map(|var| (var, claim(&unit[var].name))).collect();
+        let functions = program.functions.iter().map(|function| claim(&function.name)).collect();
+        let imports = unit.imports.iter().map(|import| claim(&import.name)).collect();
+
+        let entries = flow.objects_with_entries().filter(|&var| program[var].home == Home::Global);
+        let mut generator = Self {
+            contexts: Context::of_all(program, &usage, &flow),
+            entries: entries.zip(0..).collect(),
+            guarded: BTreeSet::new(),
+            unit,
+            program,
+            target,
+            usage,
+            flow,
+            structs,
+            globals,
+            functions,
+            imports,
+            values,
+            types,
+        };
+        generator.guarded = generator.find_guarded();
+        generator
     }
 
     fn is_closure(&self) -> bool {
         self.unit.closure.is_some()
     }
 
+    fn frees(&self, id: FuncId) -> bool {
+        self.usage.needs[id.index()].frees
+    }
+
     /// All that closures and modules both have: constants, and functions that call one another.
-    fn shared_items(&self) -> String {
-        let files = syntax::list(&self.unit.sources, |source| format!("{:?}", source.name));
-        let functions =
-            self.usage.functions.iter().map(|&id| {
-                nesting::parsable(self.function(id), self.unit.place(self.unit[id].span).0)
-            });
-        let functions: String = functions.collect();
-        let (constants, globals, host) =
-            (self.constants(), self.globals_struct(), self.host_struct());
-        format!("pub const FILES: &[&str] = &[{files}]; {constants} {globals} {host} {functions}")
+    fn shared_items(&self) -> TokenStream {
+        let files = self.unit.sources.iter().map(|source| &source.name);
+        let mut items = quote!(pub const FILES: &[&str] = &[#(#files),*];);
+        items.extend([self.constants(), self.table(), self.globals_struct(), self.host_struct()]);
+        items.extend(
+            BTreeSet::from_iter(self.program.reached()).into_iter().map(|id| self.function(id)),
+        );
+        items
     }
 
-    /// What the crate lacks that the program needs, as a compile error.
-    fn requirements(&self, has_console: bool) -> String {
-        let mut out = String::new();
-        if self.usage.all.console && !has_console && !self.target.has_std {
-            out += "compile_error!(\"this C-- reads or prints, and without `std` only a \
-                    closure with a `console` parameter can\");";
-        }
-        if self.usage.all.math {
-            out += "const _: () = assert!(math::AVAILABLE,
-                    \"math.h needs the feature `std` or `libm` of cminus\");";
-        }
-        out
+    /// What keeps the program from being Rust in this crate, as a compile error.
+    fn refusal(&self, has_console: bool) -> Option<TokenStream> {
+        let message = if self.usage.all.console && !has_console && !self.target.has_std() {
+            "this C-- reads or prints, and without `std` only a closure with a `console` parameter can"
+        } else if self.flow.has_heap && self.target.features == Features::Core {
+            "this C-- allocates, or stores pointers to variables, so it needs the feature `alloc` of cminus"
+        } else {
+            return self.too_many_variables();
+        };
+        Some(quote!(::core::compile_error! { #message }))
     }
 
-    fn item(&self, item: Item) -> &str {
-        match item {
-            Item::Scalar(scalar) => syntax::memory(scalar),
-            Item::Struct(id) => &self.structs[id.0 as usize],
-        }
-    }
-
-    /// `[[i32; 4]; 3]`
-    fn nested(&self, layout: &Layout) -> String {
-        layout
-            .dims
-            .iter()
-            .rfold(self.item(layout.item).into(), |inner, len| format!("[{inner}; {len}]"))
-    }
-
-    /// The type of a value, where a pointer has the lifetime `life` if that is not empty.
-    fn type_of(&self, ty: Type, is_written: bool, life: &str) -> String {
-        match ty {
-            Type::Void => "()".into(),
-            Type::Scalar(scalar) => syntax::value(scalar).into(),
-            Type::Pointer(item) => format!("{}<{life}{}>", pointer(is_written), self.item(item)),
-        }
-    }
-
-    /// Whether a pointer that is read from `var` can be written through.
-    fn is_mut(&self, var: Var) -> bool {
-        let variable = &self.unit[var];
-        variable.written || variable.home == Home::Local && variable.object.is_some()
-    }
-
-    /// What Rust passes or gets for `passing`.
-    fn passed(&self, passing: Option<&Passing>) -> String {
-        match passing {
-            None => "()".into(),
-            Some(Passing::Scalar(scalar)) => syntax::boundary(*scalar).into(),
-            Some(Passing::Pointer(row, access)) => syntax::slice(*access, &self.nested(row)),
-            Some(Passing::Struct(id)) => self.item(Item::Struct(*id)).into(),
-        }
-    }
-
-    /// The name of `item` for code that reaches the program's structs through `path`.
-    fn item_in(&self, path: &str, item: Item) -> String {
-        format!("{}{}", if let Item::Struct(_) = item { path } else { "" }, self.item(item))
-    }
-
-    fn in_users_scope(&self, name: &str, span: Span, make: impl FnOnce(&str) -> String) -> String {
-        match self.target.in_macro {
-            true => syntax::in_users_scope(self.unit, name, span, make),
-            false => make(&syntax::users(name)),
-        }
+    /// The macro does not know whether `libm` is on, so rustc looks.
+    fn math_check(&self) -> Option<TokenStream> {
+        let message = "math.h needs the feature `std` or `libm` of cminus";
+        self.usage.all.math.then(|| {
+            quote!(
+                const _: () = assert!(math::AVAILABLE, #message);
+            )
+        })
     }
 
     /// The position of `span`, as a value that can trap.
-    fn at(&self, span: Span) -> String {
-        match (span.file, self.unit.place(span)) {
-            (Span::LIBRARY, _) => "at".into(),
-            (0, (line, column)) => format!("run.at({line}, {column})"),
-            (file, (line, column)) => format!("run.at_in({file}, {line}, {column})"),
+    fn at(&self, span: Span) -> TokenStream {
+        let (line, column) = self.unit.place(span);
+        let (file, line, column) = (plain(span.file), plain(line), plain(column));
+        match span.file {
+            Span::LIBRARY => quote!(run.at_caller(place)),
+            0 => quote!(run.at(#line, #column)),
+            _ => quote!(run.at_in(#file, #line, #column)),
         }
     }
-}
 
-fn pointer(is_mut: bool) -> &'static str {
-    if is_mut { "Ptr" } else { "ConstPtr" }
-}
+    /// The arguments that follow a function's own. They come last, so that those can borrow them.
+    fn context(&self, id: FuncId, depth: TokenStream, run: TokenStream) -> Vec<TokenStream> {
+        let Context { state, host, heap } = self.contexts[id.index()];
+        let depth = self.program.is_recursive(id).then_some(depth);
+        let wanted = [
+            depth,
+            state.then(|| quote!(g)),
+            host.then(|| quote!(host)),
+            heap.then(|| quote!(heap)),
+        ];
+        wanted.into_iter().flatten().chain([run]).collect()
+    }
 
-/// The arguments that follow a function's own, for a call from Rust or from another function.
-fn context(needs: Needs, depth: Option<&str>, run: &str) -> Vec<String> {
-    let wanted = [depth, needs.state.then_some("g"), needs.host.then_some("host"), Some(run)];
-    wanted.into_iter().flatten().map(Into::into).collect()
+    /// What a thin pointer is looked up in.
+    fn table_name(&self) -> TokenStream {
+        if self.flow.has_heap { quote!(heap) } else { quote!(TABLE) }
+    }
 }

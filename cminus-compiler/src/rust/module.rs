@@ -1,267 +1,207 @@
-//! The module form: typed functions, structs, constants and `State`.
+//! The module form: typed functions, structs and constants.
+//!
+//! Each kind of item has an inner module, where no name of the program's can hide one that it uses.
 
-use super::closure::import_call;
-use super::data::INLINE_BYTES;
-use super::syntax::{self, KEYWORDS, byte_string, identifier, list, typed_literal};
-use super::{Generator, LINTS, Target, context};
+use super::boundary::Crossing;
+use super::program::Program;
+use super::syntax::{self, KEYWORDS, ident, identifier, located, typed_literal};
+use super::types::Scope;
+use super::{Generator, Target, lints};
 use crate::names::Names;
 use crate::tree::{Access, Constant, FuncId, Linkage, Passing, Scalar, Unit};
-use std::fmt::Write;
+use proc_macro2::{Ident, Literal, TokenStream};
+use quote::{quote, quote_spanned};
 
-/// The body of the module `name`, and what must stand beside it to reach the user's scope.
-pub fn module(unit: &Unit, name: &str, target: Target) -> (String, String) {
-    let (mut generator, runtime) = (Generator::new(unit, target), target.runtime());
-    let mut body = format!("{LINTS} use {runtime}::native::*; {}", generator.requirements(false));
-    body += &generator.struct_items();
-    for (definition, rust_name) in unit.structs.iter().zip(&generator.structs) {
-        for alias in
-            definition.names.iter().skip(1).filter(|&alias| identifier(alias) != *rust_name)
-        {
-            let alias = generator.types.claim(&identifier(alias));
-            _ = write!(
-                body,
-                "#[doc = \"Another name for [`{rust_name}`].\"] pub type {alias} = {rust_name};"
-            );
-        }
+/// A module's tokens.
+pub struct Module {
+    /// What goes between its braces.
+    pub inside: TokenStream,
+    /// What must stand beside it, to reach the user's scope.
+    pub beside: TokenStream,
+}
+
+/// The module `name`. `unit` was checked as one.
+pub fn module(unit: &Unit, name: &Ident, target: &Target) -> Module {
+    let program = Program::new(unit);
+    let mut generator = Generator::new(&program, target);
+    if let Some(inside) = generator.refusal(false) {
+        return Module { inside, beside: TokenStream::new() };
     }
+    let mut names = Names::avoiding(&format!("{KEYWORDS} Ok Err Some None"));
+    let constants = constants(unit, &mut names);
+    let aliases = generator.aliases();
+    let (functions, methods) = generator.exports(names);
+    let state = generator.state_struct(&methods);
+    let (lints, runtime, math) = (lints(), &target.runtime, generator.math_check());
+    let (structs, items) = (generator.types_module(), generator.shared_items());
+    let inside = quote! {
+        #lints
+        pub use self::{__api::*, __types::*};
+        #[doc(hidden)]
+        pub(super) use #runtime::native as __native;
+        #[doc(hidden)]
+        pub(super) struct __Imports;
+        #constants #aliases #structs
+        mod __api { use super::{__Imports, __c, __native::*, __types}; #functions #state }
+        mod __c { use super::{__Imports, __native::*, __types}; #math #items }
+    };
+    Module { inside, beside: generator.imports_impl(name) }
+}
 
-    let mut values = Names::avoiding(&format!(
-        "{KEYWORDS} Ok Err Some None run g host outcome state boxed padded"
-    ));
-    for (name, constant) in &unit.constants {
+fn constants(unit: &Unit, names: &mut Names) -> TokenStream {
+    let constant = |(name, constant): &(std::rc::Rc<str>, Constant)| {
         let (ty, value) = match constant {
             Constant::Number(scalar, word) => {
-                let ty = syntax::boundary(*scalar);
-                (ty, typed_literal(*scalar, *word, ty))
+                let ty = ident(syntax::boundary(*scalar));
+                (quote!(#ty), typed_literal(*scalar, *word, syntax::boundary(*scalar)))
             }
             Constant::Text(bytes) if let Ok(text) = str::from_utf8(bytes) => {
-                ("&str", format!("{text:?}"))
+                (quote!(&str), quote!(#text))
             }
-            Constant::Text(bytes) => ("&[u8]", byte_string(bytes)),
+            Constant::Text(bytes) => {
+                let bytes = Literal::byte_string(bytes);
+                (quote!(&[u8]), quote!(#bytes))
+            }
         };
-        let name = values.claim(&identifier(name));
-        _ = write!(
-            body,
-            "#[doc = \"The C-- constant `{name}`.\"] pub const {name}: {ty} = {value};"
-        );
-    }
-
-    // Functions are named apart from the constants, which a parameter of the same name would mean.
-    let (mut free, mut methods) = (String::new(), String::new());
-    let (mut free_names, mut method_names) =
-        (Names::avoiding(KEYWORDS), Names::avoiding(&format!("{KEYWORDS} new")));
-    unit.constants.iter().for_each(|(name, _)| _ = free_names.claim(&identifier(name)));
-    ["Ok", "Err", "Some", "None"].into_iter().for_each(|name| _ = free_names.claim(name));
-    let public =
-        generator.usage.functions.iter().filter(|&&id| unit[id].linkage == Linkage::Public);
-    let public = public.map(|&id| (unit[id].name.clone(), id));
-    for (name, id) in public.chain(unit.aliases.iter().cloned()) {
-        let is_method = generator.usage.needs[id.index()].state;
-        let (out, names) = if is_method {
-            (&mut methods, &mut method_names)
-        } else {
-            (&mut free, &mut free_names)
-        };
-        *out += &generator.export(&names.claim(&identifier(&name)), id, Names::inside(&values));
-    }
-    body += &(free + &generator.state_struct(&methods));
-
-    let visible = list(generator.structs.iter().map(String::as_str).chain(["Imports"]), Into::into);
-    _ = write!(
-        body,
-        "#[doc(hidden)] pub(super) struct Imports;
-         #[doc(hidden)] pub(super) use {runtime}::native as __native;
-         mod c {{ use super::{{__native::*, {visible}}}; {} }}",
-        generator.shared_items()
-    );
-    (body, generator.imports_impl(name))
+        let name = ident(&names.claim(&identifier(name)));
+        let doc = format!("The C-- constant `{name}`.");
+        quote!(#[doc = #doc] pub const #name: #ty = #value;)
+    };
+    unit.constants.iter().map(constant).collect()
 }
 
 impl Generator<'_> {
-    /// The function that Rust calls.
-    fn export(&self, name: &str, id: FuncId, mut names: Names) -> String {
-        let (function, needs) = (&self.unit[id], self.usage.needs[id.index()]);
-        let (hidden, own) =
-            function.params.split_at(function.params.len() - function.signature.params.len());
-        let (mut params, mut args) =
-            (Vec::new(), Vec::from_iter(hidden.iter().map(|_| "Ptr::to(&outcome)".to_string())));
-        let returns_pointer = matches!(function.signature.result, Some(Passing::Pointer(..)));
-        params.extend(
-            needs
-                .state
-                .then(|| if returns_pointer { "&'a mut self" } else { "&mut self" }.to_string()),
-        );
-        for (&var, passing) in own.iter().zip(&function.signature.params) {
-            let name = names.claim(&identifier(&self.unit[var].name));
-            let (ty, arg) = match passing {
-                Passing::Pointer(row, access) => {
-                    let kind = if *access == Access::Const { "Array" } else { "ArrayMut" };
-                    let shares = if *access == Access::Mut && !self.unit[var].written {
-                        ".shared()"
-                    } else {
-                        ""
-                    };
-                    (
-                        format!("impl {kind}<'a, {}>", self.nested(row)),
-                        format!("{kind}::pointer({name}){shares}"),
-                    )
-                }
-                _ => (self.passed(Some(passing)), self.incoming(&name, var, passing)),
-            };
-            params.push(format!("{name}: {ty}"));
-            args.push(arg);
+    /// The further names that `typedef` gave to structs.
+    fn aliases(&mut self) -> TokenStream {
+        let mut items = TokenStream::new();
+        for (definition, name) in self.unit.structs.iter().zip(&self.structs) {
+            for alias in definition
+                .names
+                .iter()
+                .skip(1)
+                .map(|alias| identifier(alias))
+                .filter(|alias| name != alias)
+            {
+                let alias = ident(&self.types.claim(&alias));
+                let doc = format!("Another name for [`{name}`].");
+                items.extend(quote!(#[doc = #doc] pub type #alias = #name;));
+            }
         }
-        args.extend(context(needs, function.cycle.map(|_| "0"), "run"));
+        items
+    }
 
-        let call = format!("c::{}({})", self.functions[id.index()], args.join(", "));
-        let call = self.flushed(call, needs.host, function);
-        let (result, call) = match &function.signature.result {
-            Some(Passing::Struct(it)) => {
-                let ty = &self.structs[it.0 as usize];
-                (
-                    ty.clone(),
-                    format!("let outcome = Cell::new(<{ty}>::ZERO); {call}?; Ok(outcome.get())"),
-                )
+    /// The free functions, which are named apart from `free_names`, and the methods of `State`.
+    fn exports(&self, mut free_names: Names) -> (TokenStream, TokenStream) {
+        let mut method_names = Names::avoiding(&format!("{KEYWORDS} new"));
+        let mut functions = TokenStream::new();
+        let mut methods = TokenStream::new();
+        let public =
+            self.program.roots.iter().filter(|&&id| self.unit[id].linkage == Linkage::Public);
+        let public = public.map(|&id| (self.unit[id].name.clone(), id));
+        for (name, id) in public.chain(self.unit.aliases.iter().cloned()) {
+            let (items, names) = match self.is_method(id) {
+                true => (&mut methods, &mut method_names),
+                false => (&mut functions, &mut free_names),
+            };
+            items.extend([self.export(&ident(&names.claim(&identifier(&name))), id)]);
+        }
+        (functions, methods)
+    }
+
+    pub(super) fn is_method(&self, id: FuncId) -> bool {
+        self.contexts[id.index()].state || self.contexts[id.index()].heap
+    }
+
+    /// The function that Rust calls.
+    fn export(&self, name: &Ident, id: FuncId) -> TokenStream {
+        let function = &self.program[id];
+        let scope = Scope::inner();
+        let mut names = Names::avoiding(super::VALUES);
+        self.externs().for_each(|var| _ = names.claim(&self.globals[&var].to_string()));
+        let params = self.parameters(id, &mut names);
+        let Crossing { lending, call } = self.crossing(id, &params, &quote!(__c::), None);
+        let run = match (self.is_method(id), self.flow.has_heap) {
+            (true, true) => quote!(self.__lend(|g, lender, heap, run| { #call })),
+            (true, false) => quote!(self.__lend(|g, run| { #call })),
+            (false, _) => quote!(Run::scope(__c::FILES, |run| { #call })),
+        };
+
+        let mut result = self.passed(function.signature.result.as_ref(), &scope);
+        let mut receiver = quote!(&mut self,);
+        let ending = match &function.signature.result {
+            Some(Passing::Struct(_)) => quote!(#run?; __result.end(); Ok(outcome[0])),
+            Some(Passing::Pointer(row, access)) if !self.flow.has_heap => {
+                let slice = self.slice_result(id, &params, row.item, *access);
+                let cut = slice.cut;
+                (result, receiver) = (slice.ty, quote!(&'a mut self,));
+                quote!(let outcome = #run?; #cut)
             }
             Some(Passing::Pointer(row, _)) => {
-                let (kind, how) =
-                    if function.result_written { ("mut ", "slice_mut") } else { ("", "slice") };
-                let slice = format!("lend!({how} outcome.rest({})?)", self.at(function.end));
-                let call = format!(
-                    "let outcome = {call}?;
-                     Ok(if outcome.is_null() {{ None }} else {{ Some({slice}) }})"
-                );
-                (format!("Option<&'a {kind}[{}]>", self.item(row.item)), call)
+                result = self.boundary(Scalar::Pointer, Some(row.item), &scope);
+                quote!(#run.map(Ptr::from_address))
             }
-            result => {
-                let call = format!("let outcome = {call}?; Ok({})", self.outgoing(function));
-                (self.passed(result.as_ref()), call)
-            }
+            Some(Passing::Scalar(Scalar::Pointer)) => quote!(#run.map(Ptr::from_address)),
+            _ => run,
         };
-        let outcome = match needs.state {
-            true => format!("self.__lend(|g| {{ {call} }})"),
-            false => format!("(|| {{ {call} }})()"),
-        };
-        let host = if needs.host {
-            "let host = &mut c::Host { _life: &(), console: &mut Stdio::default() };"
-        } else {
-            ""
-        };
-        let doc = self.doc(function.span, &format!("The C-- function `{}`.", function.name));
-        format!(
-            "{doc} #[inline] pub fn {name}<'a>({params}) -> Result<{result}, Trap> {{
-                let run = &Run::new(c::FILES); {host} run.finish({outcome})
-            }}",
-            params = params.join(", "),
-        )
-    }
-
-    /// The method that lends a `State` to the functions, and then copies its numbers back.
-    fn lend_state(&self) -> String {
-        let mut leave = String::new();
-        let fields = list(self.state(), |var| {
-            let name = &self.globals[var.index()];
-            if self.unit[var].object.is_some() {
-                return format!("{name}: Cell::from_mut(&mut self.{name})");
-            }
-            let cast = if self.unit[var].ty.scalar() == Scalar::Size { " as _" } else { "" };
-            _ = write!(leave, "self.{name} = g.{name}{cast};");
-            format!("{name}: self.{name}{cast}")
-        });
-        format!(
-            "#[inline] fn __lend<'a, __T>(
-                &'a mut self, __call: impl ::core::ops::FnOnce(&mut c::Globals<'a>) -> __T,
-            ) -> __T {{
-                let g = &mut c::Globals {{ _life: &(), {fields} }};
-                let outcome = __call(g); {leave} outcome
-            }}"
-        )
-    }
-
-    fn state_struct(&self, methods: &str) -> String {
-        let (mut fields, mut values, mut fills, mut room) =
-            (String::new(), String::new(), String::new(), INLINE_BYTES);
-        for var in self.state() {
-            let (variable, name, scalar) =
-                (&self.unit[var], &self.globals[var.index()], self.unit[var].ty.scalar());
-            let (ty, value) = match &variable.object {
-                None => (
-                    syntax::boundary(scalar).into(),
-                    typed_literal(scalar, variable.image.read(0, scalar), syntax::boundary(scalar)),
-                ),
-                Some(layout) => {
-                    let (ty, size) = (self.nested(layout), self.unit.size_of(layout));
-                    fills += &self.fill(var, &format!("Cell::<{ty}>::from_mut(&mut state.{name})"));
-                    if self.target.has_std && size > room {
-                        (format!("Box<{ty}>"), "boxed()".into())
+        let receiver = self.is_method(id).then_some(receiver);
+        let params = params.iter().map(|param| {
+            let ty = match param.passing {
+                Passing::Pointer(row, access) => {
+                    let row = self.nested(row, None, &scope);
+                    if *access == Access::Const {
+                        quote!(impl Array<'a, #row>)
                     } else {
-                        room = room.saturating_sub(size);
-                        (ty, "Plain::ZERO".into())
+                        quote!(impl ArrayMut<'a, #row>)
                     }
                 }
+                passing => self.passed(Some(passing), &scope),
             };
-            let doc = self.doc(variable.span, &format!("The C-- variable `{}`.", variable.name));
-            _ = write!(fields, "{doc} pub {name}: {ty},");
-            _ = write!(values, "{name}: {value},");
+            let name = &param.name;
+            quote!(#name: #ty)
+        });
+        let doc = self.doc(function.span, &format!("The C-- function `{}`.", function.name));
+        quote! {
+            #doc
+            #[inline]
+            pub fn #name<'a>(#receiver #(#params),*) -> Result<#result, Trap> { #lending #ending }
         }
-        if fields.is_empty() {
-            return fields;
-        }
-        format!(
-            "#[doc = \"The variables that change. The functions that touch them are its methods.\"]
-            #[derive(Clone, Debug, PartialEq)] pub struct State {{ {fields} }}
-            impl Default for State {{ fn default() -> Self {{ Self::new() }} }}
-            impl State {{
-                #[doc = \"The variables, with their first values.\"]
-                pub fn new() -> Self {{ {} let mut state = Self {{ {values} }}; {fills} state }}
-                {} {methods}
-            }}",
-            self.budget(self.state(), "`State`"),
-            self.lend_state(),
-        )
     }
 
     /// Stands beside the module, where even the items of a function's body are in scope.
-    fn imports_impl(&self, module: &str) -> String {
-        let native = format!("{module}::__native");
-        let path = format!("{module}::");
-        let mut out = String::new();
+    fn imports_impl(&self, module: &Ident) -> TokenStream {
+        let scope = Scope { structs: quote!(#module::), native: quote!(#module::__native::) };
+        let native = &scope.native;
+        let mut items = TokenStream::new();
         for &id in &self.usage.imports {
-            let (import, (params, result)) =
-                (&self.unit[id], self.import_types(&self.unit[id], &path));
-            let params =
-                list(params.into_iter().zip(0..), |(ty, index)| format!("__arg{index}: {ty}"));
-            let name = &self.imports[id.index()];
-            let result = format!("{native}::Result<{result}, {native}::Failure>");
-            out += &self.in_users_scope(&import.name, import.span, |user| {
-                format!(
-                    "#[inline] fn {name}({params}) -> {result} {{ {} }}",
-                    import_call(import, user, &native)
-                )
-            });
-        }
-        for var in self.externs() {
-            let (variable, name) = (&self.unit[var], &self.globals[var.index()]);
-            let ty = match variable.object {
-                Some(_) => format!(
-                    "{native}::ConstPtr<'static, {}>",
-                    self.item_in(&path, variable.ty.item())
-                ),
-                None => syntax::value(variable.ty.scalar()).into(),
-            };
-            _ = write!(
-                out,
-                "#[inline] fn {name}() -> {ty} {{ {} }}",
-                self.extern_value(var, &native)
+            let (import, name) = (&self.unit[id], &self.imports[id.index()]);
+            let span = self.target.blame(self.unit, import.span);
+            let (args, call) = self.import_call(import, &scope);
+            let types = import
+                .signature
+                .params
+                .iter()
+                .map(|passing| located(self.lent_type(passing, &scope), span));
+            let result = self.passed(import.signature.result.as_ref(), &scope);
+            let result = located(quote!(#native Result<#result, #native Failure>), span);
+            items.extend(
+                quote_spanned!(span=> #[inline] fn #name(#(#args: #types),*) -> #result { #call }),
             );
         }
-        if out.is_empty() {
-            out
-        } else {
-            format!(
-                "#[allow(nonstandard_style, clippy::all, clippy::pedantic)]
-                 impl {module}::Imports {{ {out} }}"
-            )
+        for var in self.externs() {
+            let (name, ty, value) = (
+                &self.globals[&var],
+                self.extern_type(var, &scope),
+                self.extern_value(var, &scope),
+            );
+            let reference = self.program[var].object.as_ref().map(|_| quote!(&'static));
+            items.extend(quote!(#[inline] fn #name() -> #reference #ty { #value }));
+        }
+        if items.is_empty() {
+            return items;
+        }
+        quote! {
+            #[allow(nonstandard_style, unused_braces, clippy::all, clippy::pedantic)]
+            impl #module::__Imports { #items }
         }
     }
 }

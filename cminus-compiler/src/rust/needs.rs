@@ -1,123 +1,190 @@
 //! Which parts of a program are used, and what each function needs from its caller.
 
-use crate::lower::callees;
-use crate::tree::{Callee, ExprKind, FuncId, Home, ImportId, Linkage, Stmt, Unit, Var, Variable};
-use cminus_runtime::{Primitive, call_groups};
+use super::flow::Flow;
+use super::graph::reach;
+use super::program::Program;
+use crate::tree::{Callee, Expr, ExprKind, FuncId, Home, ImportId, Stmt, Target, Type, Var};
+use cminus_runtime::Primitive;
 use std::collections::BTreeSet;
 
-/// What a function, or anything that it calls, touches.
+/// What a function, or anything that it calls, does. This much is known before its pointers are.
 #[derive(Clone, Copy, Default)]
 pub struct Needs {
-    /// A global that changes.
-    pub state: bool,
     pub console: bool,
     pub math: bool,
-    /// An import, or an `extern` variable.
-    rust: bool,
-    /// The console, or what a closure captured.
-    pub host: bool,
+    pub allocates: bool,
+    pub frees: bool,
+    /// It calls an import.
+    imports: bool,
 }
 
 impl Needs {
     fn or(self, other: Self) -> Self {
         Self {
-            state: self.state || other.state,
             console: self.console || other.console,
             math: self.math || other.math,
-            rust: self.rust || other.rust,
-            host: false,
+            allocates: self.allocates || other.allocates,
+            frees: self.frees || other.frees,
+            imports: self.imports || other.imports,
         }
+    }
+
+    fn add(&mut self, primitive: Primitive) {
+        use Primitive::*;
+        self.console |=
+            matches!(primitive, PrintI | PrintB | PutInt | PutChar | Print | GetChar | PeekChar);
+        self.allocates |= matches!(primitive, Allocate | Reallocate | Free);
+        self.frees |= matches!(primitive, Reallocate | Free);
     }
 }
 
+/// What the functions that Rust calls can reach.
+#[derive(Default)]
 pub struct Usage {
-    /// What can be reached from the functions that Rust calls.
-    pub functions: Vec<FuncId>,
-    pub globals: Vec<Var>,
-    pub imports: Vec<ImportId>,
-    /// For each of the unit's functions, and for all that can be reached.
+    pub globals: BTreeSet<Var>,
+    /// The objects whose addresses are in the first values of those.
+    pub linked: BTreeSet<Var>,
+    pub imports: BTreeSet<ImportId>,
+    /// The variables that are assigned after their declarations.
+    pub assigned: BTreeSet<Var>,
+    /// For each function, the objects that it declares.
+    pub objects: Vec<Vec<Var>>,
+    /// For each function, and for them all.
     pub needs: Vec<Needs>,
     pub all: Needs,
 }
 
-/// A constant that is mostly zeros would still be that large in the binary, and in rustc's memory.
-const MAX_PADDING: u32 = 1 << 20;
-
-/// Whether a global is made when the program starts, instead of being a Rust constant.
-pub fn is_state(unit: &Unit, variable: &Variable) -> bool {
-    let filled: usize = variable.image.runs().iter().map(|run| run.1.len()).sum();
-    let is_sparse =
-        variable.object.as_ref().is_some_and(|it| unit.size_of(it) > filled as u32 + MAX_PADDING);
-    variable.home == Home::Global && (variable.written || is_sparse)
-}
-
 impl Usage {
-    pub fn of(unit: &Unit) -> Self {
-        let graph: Vec<_> = unit.functions.iter().map(callees).collect();
-        let groups = call_groups(&graph);
-        let aliased: BTreeSet<_> = unit.aliases.iter().map(|alias| alias.1).collect();
-        let is_root = |id: FuncId| match unit.closure {
-            Some(_) => unit.entry == Some(id),
-            None => unit[id].linkage == Linkage::Public || aliased.contains(&id),
+    pub fn of(program: &Program) -> Self {
+        let count = program.functions.len();
+        let mut usage = Self {
+            objects: vec![Vec::new(); count],
+            needs: vec![Needs::default(); count],
+            ..Self::default()
         };
-        let mut reached = vec![false; graph.len()];
-        for group in groups.iter().rev() {
-            if group.iter().any(|&id| reached[id.index()] || is_root(id)) {
-                let callees = group.iter().flat_map(|id| &graph[id.index()]);
-                group.iter().chain(callees).for_each(|id| reached[id.index()] = true);
-            }
-        }
-
-        let is_state: Vec<_> =
-            unit.variables.iter().map(|variable| is_state(unit, variable)).collect();
-        let (mut globals, mut imports) = (BTreeSet::new(), BTreeSet::new());
-        let mut needs = vec![Needs::default(); graph.len()];
-        for group in groups.iter().filter(|group| reached[group[0].index()]) {
+        for group in &program.groups {
             let mut sum = Needs::default();
             for &id in group {
-                Stmt::each_expr(&unit[id].body, &mut |expr| match expr.kind {
-                    ExprKind::Read(var) | ExprKind::Assign(var, _)
-                        if unit[var].home != Home::Local =>
-                    {
-                        globals.insert(var);
-                        sum.state |= is_state[var.index()];
-                        sum.rust |= unit[var].home == Home::Extern;
-                    }
-                    ExprKind::Unary(op, _) | ExprKind::Binary(op, ..) => sum.math |= op.is_math(),
-                    ExprKind::Call(Callee::Function(callee), _) => {
-                        sum = sum.or(needs[callee.index()])
-                    }
-                    ExprKind::Call(Callee::Import(import), _) => {
-                        imports.insert(import);
-                        sum.rust = true;
-                    }
-                    ExprKind::Call(Callee::Primitive(primitive), _) => {
-                        sum.console |= uses_console(primitive)
+                Stmt::each_expr(&program[id].body, &mut |expr| usage.add(program, expr, &mut sum));
+                Stmt::each(&program[id].body, &mut |stmt| match stmt {
+                    Stmt::Declare(var, _) if program[*var].object.is_some() => {
+                        usage.objects[id.index()].push(*var)
                     }
                     _ => {}
                 });
             }
-            group.iter().for_each(|id| needs[id.index()] = sum);
+            group.iter().for_each(|id| usage.needs[id.index()] = sum);
+            usage.all = usage.all.or(sum);
         }
+        let linked = |var: Var| {
+            program[var].image.links.iter().filter_map(|link| match link.target {
+                Target::Global(target) => Some(target),
+                Target::Function(_) => None,
+            })
+        };
+        let all = (0..program.variable_count() as u32).map(Var);
+        let links = all.flat_map(|var| linked(var).map(move |target| (var, target)));
+        usage.globals = reach(usage.globals, links);
+        usage.linked = usage.globals.iter().flat_map(|&var| linked(var)).collect();
+        usage
+    }
 
-        let all = needs.iter().copied().fold(Needs::default(), Needs::or);
-        for it in &mut needs {
-            // Output is flushed before an import runs, in case that prints too.
-            it.host = it.console || it.rust && (unit.closure.is_some() || all.console);
+    fn add(&mut self, program: &Program, expr: &Expr, sum: &mut Needs) {
+        self.globals.extend(global_in(program, expr));
+        match expr.kind {
+            ExprKind::Assign(var, _) => _ = self.assigned.insert(var),
+            ExprKind::Unary(op, _) | ExprKind::Binary(op, ..) => sum.math |= op.is_math(),
+            ExprKind::Call(Callee::Function(callee), _) => {
+                *sum = sum.or(self.needs[callee.index()])
+            }
+            ExprKind::Call(Callee::Import(import), _) => {
+                self.imports.insert(import);
+                sum.imports = true;
+            }
+            ExprKind::Call(Callee::Primitive(primitive), _) => sum.add(primitive),
+            _ => {}
         }
-        let functions =
-            (0..graph.len() as u32).map(FuncId).filter(|id| reached[id.index()]).collect();
-        Self {
-            functions,
-            globals: Vec::from_iter(globals),
-            imports: Vec::from_iter(imports),
-            needs,
-            all,
-        }
+    }
+
+    /// Whether a global is made when the program starts, instead of being a Rust constant.
+    pub fn is_state(&self, flow: &Flow, var: Var) -> bool {
+        let variable = &flow.holdings.program[var];
+        variable.home == Home::Global
+            && if variable.object.is_some() {
+                !flow.is_constant(var)
+            } else {
+                self.assigned.contains(&var)
+            }
     }
 }
 
-fn uses_console(primitive: Primitive) -> bool {
-    use Primitive::*;
-    matches!(primitive, PrintI | PrintB | PutInt | PutChar | Print | GetChar | PeekChar)
+/// The global that `expr` itself names.
+pub fn global_in(program: &Program, expr: &Expr) -> Option<Var> {
+    let (ExprKind::Read(var) | ExprKind::Assign(var, _) | ExprKind::Clear(var)) = expr.kind else {
+        return None;
+    };
+    (program[var].home != Home::Local).then_some(var)
+}
+
+/// The parameters that follow a function's own.
+#[derive(Clone, Copy, Default)]
+pub struct Context {
+    /// `g`, the globals that change.
+    pub state: bool,
+    /// `host`: the console, `extern` arrays, and what a closure captured.
+    pub host: bool,
+    /// `heap`
+    pub heap: bool,
+}
+
+impl Context {
+    /// That of each function.
+    pub fn of_all(program: &Program, usage: &Usage, flow: &Flow) -> Vec<Self> {
+        let lends_externs =
+            flow.objects_with_entries().any(|var| program[var].home == Home::Extern);
+        let mut contexts = vec![Self::default(); program.functions.len()];
+        for group in &program.groups {
+            let mut sum = Self::default();
+            for &id in group {
+                sum.add_own(id, usage, flow);
+                for callee in program.callees[id.index()].iter().map(|id| contexts[id.index()]) {
+                    sum.state |= callee.state;
+                    sum.host |= callee.host;
+                    sum.heap |= callee.heap;
+                }
+            }
+            sum.heap = flow.has_heap && (sum.heap || sum.host && lends_externs);
+            group.iter().for_each(|id| contexts[id.index()] = sum);
+        }
+        contexts
+    }
+
+    fn add_own(&mut self, id: FuncId, usage: &Usage, flow: &Flow) {
+        let program = flow.holdings.program;
+        let needs = usage.needs[id.index()];
+        let is_closure = program.unit.closure.is_some();
+        // Output is flushed before an import runs, in case that prints too.
+        self.host |= needs.console || needs.imports && (is_closure || usage.all.console);
+        self.heap |= needs.allocates
+            || usage.objects[id.index()].iter().any(|&var| flow.has_entry(var))
+            || program[id].params.iter().any(|&var| program[var].ty == Type::POINTER);
+        Stmt::each_expr(&program[id].body, &mut |expr| {
+            if let Some(var) = global_in(program, expr) {
+                self.state |= usage.is_state(flow, var);
+                self.host |= program[var].home == Home::Extern
+                    && (is_closure || program[var].object.is_some());
+            }
+            self.heap |= expr.ty == Type::POINTER
+                && match &expr.kind {
+                    ExprKind::Read(var) | ExprKind::Assign(var, _) => {
+                        program[*var].home != Home::Local && program[*var].object.is_none()
+                    }
+                    ExprKind::Offset(base, index, _) => flow.holdings.is_far(base, index),
+                    kind => matches!(
+                        kind,
+                        ExprKind::Load(..) | ExprKind::Convert(_) | ExprKind::Call(..)
+                    ),
+                };
+        });
+    }
 }

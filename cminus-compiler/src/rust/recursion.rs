@@ -4,7 +4,8 @@
 //! function into itself, so it is given copies to inline instead. The last copy has only the cases
 //! that do not recurse, and hands the others to the original. So the leaves cost no call.
 
-use crate::tree::{Callee, Expr, ExprKind, FuncId, Home, Stmt, Type, Unit};
+use super::program::Program;
+use crate::tree::{Callee, Expr, ExprKind, FuncId, Stmt, Type, Volatility};
 
 /// With its copies inlined, a function stays below this many nodes.
 const MAX_NODES: usize = 800;
@@ -20,31 +21,31 @@ pub(super) struct Plan {
     pub base_cases: Option<Vec<Stmt>>,
 }
 
-pub(super) fn plan(unit: &Unit, id: FuncId) -> Plan {
-    let (function, mut nodes, mut has_objects) = (&unit[id], 0, false);
-    Stmt::each_expr(&function.body, &mut |expr| {
-        nodes += 1;
-        has_objects |= matches!(expr.kind, ExprKind::Read(it)
-            if unit[it].home == Home::Local && unit[it].object.is_some());
-    });
-    if function.cycle.is_none() || has_objects || nodes > MAX_NODES {
+/// For a function that has no local objects.
+pub(super) fn plan(program: &Program, id: FuncId) -> Plan {
+    let function = &program[id];
+    let mut nodes = 0;
+    Stmt::each_expr(&function.body, &mut |_| nodes += 1);
+    if !program.is_recursive(id) || nodes > MAX_NODES {
         return Plan::default();
     }
-    let (mut body, mut tail_calls) = (function.body.clone(), 0);
+    let mut body = function.body.clone();
+    let mut tail_calls = 0;
     // A pointer that is returned ties the lifetimes of the parameters.
-    if !matches!(function.result, Type::Pointer(_)) {
+    if function.result != Type::POINTER {
         expose_tail_calls(id, &mut body, function.result == Type::Void);
         Stmt::each(&body, &mut |stmt| tail_calls += usize::from(tail_call(id, stmt).is_some()));
     }
     let calls = calls_to(id, &body) - tail_calls;
     let fits = |&copies: &u32| {
-        calls > 0 && nodes * (0..=copies).map(|it| calls.pow(it)).sum::<usize>() <= MAX_NODES
+        calls > 0 && nodes * (0..=copies).map(|level| calls.pow(level)).sum::<usize>() <= MAX_NODES
     };
-    let base = base_cases(unit, id, &function.body, true);
+    let base = base_cases(program, id, &function.body, true);
     Plan {
         looping: (tail_calls > 0).then_some(body),
         copies: (1..=MAX_COPIES).take_while(fits).count(),
-        base_cases: (calls > 0 && base.iter().any(|it| matches!(it, Stmt::If(..)))).then_some(base),
+        base_cases: (calls > 0 && base.iter().any(|stmt| matches!(stmt, Stmt::If(..))))
+            .then_some(base),
     }
 }
 
@@ -94,15 +95,21 @@ fn calls_to(id: FuncId, stmts: &[Stmt]) -> usize {
 }
 
 /// `stmts`, but where they may yet recurse and are about to have an effect, they start afresh.
-fn base_cases(unit: &Unit, id: FuncId, stmts: &[Stmt], ends_function: bool) -> Vec<Stmt> {
+fn base_cases(program: &Program, id: FuncId, stmts: &[Stmt], ends_function: bool) -> Vec<Stmt> {
     let mut kept = Vec::new();
     for (index, stmt) in stmts.iter().enumerate() {
         let rest = &stmts[index..];
         if calls_to(id, rest) == 0 && (ends_function || Stmt::jumps_away(rest)) {
             return [&kept, rest].concat();
         }
-        let within = |body: &[Stmt]| base_cases(unit, id, body, ends_function && rest.len() == 1);
-        let is_idle = stmt.exprs().iter().all(|expr| !expr.has_effect);
+        let within =
+            |body: &[Stmt]| base_cases(program, id, body, ends_function && rest.len() == 1);
+        let mut is_idle = stmt.exprs().iter().all(|expr| !expr.has_effect);
+        for expr in stmt.exprs() {
+            expr.each(&mut |node| {
+                is_idle &= !matches!(node.kind, ExprKind::Load(_, Volatility::Volatile))
+            });
+        }
         kept.push(match stmt {
             Stmt::Declare(..) if is_idle => stmt.clone(),
             Stmt::Block(None, body) => Stmt::Block(None, within(body)),
@@ -111,16 +118,16 @@ fn base_cases(unit: &Unit, id: FuncId, stmts: &[Stmt], ends_function: bool) -> V
                 Stmt::If(arms.collect(), within(otherwise))
             }
             _ if let Some(choice) = as_if(stmt) => return [kept, within(&[choice])].concat(),
-            _ => return [kept, start_afresh(unit, id)].concat(),
+            _ => return [kept, start_afresh(program, id)].concat(),
         });
     }
     kept
 }
 
-fn start_afresh(unit: &Unit, id: FuncId) -> Vec<Stmt> {
-    let (function, span) = (&unit[id], unit[id].span);
+fn start_afresh(program: &Program, id: FuncId) -> Vec<Stmt> {
+    let (function, span) = (&program[id], program[id].span);
     let args =
-        function.params.iter().map(|&var| Expr::new(ExprKind::Read(var), unit[var].ty, span));
+        function.params.iter().map(|&var| Expr::new(ExprKind::Read(var), program[var].ty, span));
     let call =
         Expr::new(ExprKind::Call(Callee::Function(id), args.collect()), function.result, span);
     match function.result {

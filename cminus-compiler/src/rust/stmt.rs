@@ -1,14 +1,25 @@
 //! Statements.
 
-use super::expr::braced;
+use super::code::Code;
+use super::expr::constant;
+use super::flow::Spelling::{self, Thin};
 use super::function::Body;
 use super::recursion::tail_call;
 use super::syntax::literal;
-use crate::tree::{Expr, Label, Stmt, Type};
-use std::{collections::HashSet, fmt::Write, slice};
+use super::types::value_type;
+use crate::tree::{Callee, Expr, ExprKind, Home, Label, Stmt, Type, Var};
+use cminus_runtime::Primitive;
+use proc_macro2::{Punct, Spacing, TokenStream};
+use quote::{format_ident, quote};
+use std::collections::{BTreeSet, HashSet};
+use std::slice;
 
 /// rustc nests each `else if` inside the last, so longer chains leave a block instead.
 const MAX_ELSE_IFS: usize = 16;
+
+/// rustc parses a macro's input only when it expands the macro, on a fresh stack. So every so many
+/// levels, a block goes through a macro that changes nothing.
+pub const PARSED_LEVELS: usize = 100;
 
 /// rustc's check of borrows grows with the square of a function's length, and with the cube of its
 /// loops. So a list with more than these is cut into pieces.
@@ -26,7 +37,8 @@ fn is_long(stmts: &[Stmt]) -> bool {
 
 /// Whether `stmt` declares nothing for those after it, does not return, and does not jump out.
 fn is_self_contained(stmt: &Stmt) -> bool {
-    let (mut own, mut leaves) = (HashSet::new(), false);
+    let mut own = HashSet::new();
+    let mut leaves = false;
     Stmt::each(slice::from_ref(stmt), &mut |inner| match inner {
         Stmt::Block(Some(label), _) | Stmt::Loop(label, ..) => _ = own.insert(*label),
         Stmt::Break(label, _) | Stmt::Continue(label, _) => leaves |= !own.contains(label),
@@ -35,145 +47,223 @@ fn is_self_contained(stmt: &Stmt) -> bool {
     !leaves && !matches!(stmt, Stmt::Declare(..))
 }
 
-/// An `if` with these conditions and bodies, which may be statements or values.
-pub(super) fn if_chain(arms: Vec<(String, String)>, otherwise: &str) -> String {
-    let mut out = String::new();
-    if arms.len() > MAX_ELSE_IFS {
-        for (condition, body) in arms {
-            _ = write!(out, "if {condition} {{ break 'chosen ({{ {body} }}); }}");
-        }
-        return format!("'chosen: {{ {out} {{ {otherwise} }} }}");
+/// An `if` with these conditions and blocks, which may be statements or values.
+pub(super) fn if_chain(
+    arms: Vec<(TokenStream, TokenStream)>,
+    otherwise: Option<TokenStream>,
+) -> TokenStream {
+    let (conditions, blocks): (Vec<_>, Vec<_>) = arms.into_iter().unzip();
+    if conditions.len() > MAX_ELSE_IFS {
+        return quote!('chosen: { #(if #conditions { break 'chosen (#blocks); })* #otherwise });
     }
-    for (condition, body) in arms {
-        _ = write!(
-            out,
-            "{}if {condition} {{ {body} }}",
-            if out.is_empty() { "" } else { " else " }
-        );
+    let arms = conditions.iter().zip(blocks).map(|(condition, block)| quote!(if #condition #block));
+    let mut chain = TokenStream::new();
+    for (index, arm) in arms.chain(otherwise).enumerate() {
+        chain.extend((index > 0).then(|| quote!(else)));
+        chain.extend([arm]);
     }
-    if otherwise.is_empty() { out } else { format!("{out} else {{ {otherwise} }}") }
+    chain
+}
+
+fn lifetime(label: Label) -> TokenStream {
+    let (tick, name) = (Punct::new('\'', Spacing::Joint), format_ident!("l{}", label.0));
+    quote!(#tick #name)
 }
 
 impl Body<'_> {
-    pub fn stmts(&mut self, stmts: &[Stmt]) {
-        if is_long(stmts) {
-            self.in_pieces(stmts);
-        } else {
-            for (stmt, number) in stmts.iter().zip(1..) {
-                match stmt {
-                    // A last block ends with its list, so it needs no braces of its own.
-                    Stmt::Block(None, body) if number == stmts.len() => self.stmts(body),
-                    _ => self.stmt(stmt),
-                }
-            }
+    /// What `inside` gives, as a block.
+    pub fn braced(&mut self, inside: impl FnOnce(&mut Self) -> TokenStream) -> TokenStream {
+        self.level += 1;
+        self.deepest = self.deepest.max(self.level);
+        let inside = inside(self);
+        self.level -= 1;
+        match (self.level + 1) % PARSED_LEVELS {
+            0 => quote!({
+                deeper! { #inside }
+            }),
+            _ => quote!({ #inside }),
         }
+    }
+
+    fn block(&mut self, stmts: &[Stmt]) -> TokenStream {
+        self.braced(|body| body.stmts(stmts))
+    }
+
+    pub fn stmts(&mut self, stmts: &[Stmt]) -> TokenStream {
+        let tokens = match stmts.split_last() {
+            _ if is_long(stmts) => self.in_pieces(stmts),
+            // A last block ends with its list, so it needs no braces of its own.
+            Some((Stmt::Block(None, last), others)) => {
+                let mut tokens: TokenStream = others.iter().map(|stmt| self.stmt(stmt)).collect();
+                tokens.extend([self.stmts(last)]);
+                tokens
+            }
+            _ => stmts.iter().map(|stmt| self.stmt(stmt)).collect(),
+        };
         for stmt in stmts {
             if let Stmt::Declare(var, _) = stmt
-                && !self.program.unit[*var].outlives_block
+                && !self.hoisted.contains(var)
             {
-                self.names.release(&self.locals[var]);
+                self.names.release(&self.locals[var].to_string());
             }
         }
+        tokens
     }
 
     /// Puts runs of statements in closures, which rustc checks one by one and LLVM inlines again.
-    fn in_pieces(&mut self, mut stmts: &[Stmt]) {
+    fn in_pieces(&mut self, mut stmts: &[Stmt]) -> TokenStream {
+        let mut pieces = Vec::new();
         while let [first, rest @ ..] = stmts {
-            let len = stmts.iter().take(PIECE).take_while(|it| is_self_contained(it)).count();
+            let len = stmts.iter().take(PIECE).take_while(|stmt| is_self_contained(stmt)).count();
             if len == 0 {
-                self.stmt(first);
+                pieces.push(self.stmt(first));
                 stmts = rest;
             } else {
-                let text = self.block(&stmts[..len]);
-                _ = write!(self.out, "(|| -> Step<()> {{ {text} Ok(()) }})()?;");
+                let piece = self.block(&stmts[..len]);
+                pieces.push(quote!((|| -> Step<()> { #piece Ok(()) })()?;));
                 stmts = &stmts[len..];
             }
         }
+        pieces.into_iter().collect()
     }
 
-    /// The text of `stmts` alone.
-    fn block(&mut self, stmts: &[Stmt]) -> String {
-        let outer = std::mem::take(&mut self.out);
-        self.stmts(stmts);
-        std::mem::replace(&mut self.out, outer)
+    fn label(&self, label: Option<Label>) -> Option<TokenStream> {
+        let label = lifetime(label.filter(|label| self.labels.contains(label))?);
+        Some(quote!(#label:))
     }
 
-    fn label(&self, label: Option<Label>) -> String {
-        label
-            .filter(|it| self.labels.contains(it))
-            .map_or(String::new(), |it| format!("'l{}: ", it.0))
+    /// A statement's own expression.
+    fn value(&mut self, expr: &Expr, spelling: Spelling) -> TokenStream {
+        self.outermost(expr, |body| body.spelt(expr, spelling)).0.sealed().value
     }
 
-    fn test(&mut self, condition: &Expr) -> String {
-        self.expr(condition, false).sealed().text
-    }
-
-    fn stmt(&mut self, stmt: &Stmt) {
-        let unit = self.program.unit;
-        let text = match stmt {
-            Stmt::Declare(var, _) if unit[*var].object.is_some() => return self.object(*var),
-            Stmt::Declare(var, value) => {
-                let variable = &unit[*var];
-                let value = match value {
-                    Some(value) => self.expr(value, variable.written).sealed().text,
-                    None => self.zero(variable.ty, variable.written),
-                };
-                let changes = if let Type::Pointer(_) = variable.ty {
-                    variable.reassigned
-                } else {
-                    variable.written
-                };
-                let ty = self.program.type_of(variable.ty, variable.written, "");
-                format!(
-                    "let {}{}: {ty} = {value};",
-                    if changes { "mut " } else { "" },
-                    self.declare(*var)
-                )
+    fn stmt(&mut self, stmt: &Stmt) -> TokenStream {
+        match stmt {
+            Stmt::Declare(var, _) if self.hoisted.contains(var) => {
+                let clear = self.clear(*var, self.program[*var].span);
+                quote!(#clear;)
             }
-            // A block ends the statement's temporaries, which would otherwise pile up as scopes.
-            Stmt::Expr(expr) => match self.effect(expr) {
-                text if text.contains("let ") => braced(&text),
-                text => text,
-            },
-            Stmt::Block(label, body) => format!("{}{{ {} }}", self.label(*label), self.block(body)),
+            Stmt::Declare(var, _) if self.program[*var].object.is_some() => self.object(*var),
+            Stmt::Declare(var, value) => self.declaration(*var, value.as_ref()),
+            Stmt::Expr(expr) => {
+                let (code, declares) = self.outermost(expr, |body| {
+                    Code::from(TokenStream::new()).after(body.effect(expr))
+                });
+                // A block ends the statement's temporaries, which would otherwise pile up as scopes.
+                if declares { code.sealed().value } else { code.whole() }
+            }
+            Stmt::Block(label, body) => {
+                let (label, block) = (self.label(*label), self.block(body));
+                quote!(#label #block)
+            }
             Stmt::If(arms, otherwise) => {
                 let arms = arms
                     .iter()
-                    .map(|(condition, body)| (self.test(condition), self.block(body)))
+                    .map(|(test, body)| (self.value(test, Thin), self.block(body)))
                     .collect();
-                if_chain(arms, &self.block(otherwise))
+                if_chain(arms, (!otherwise.is_empty()).then(|| self.block(otherwise)))
             }
-            Stmt::Loop(label, condition, body) => {
-                let head = condition
-                    .as_ref()
-                    .map_or("loop".into(), |it| format!("while {}", self.test(it)));
-                format!("{}{head} {{ {} }}", self.label(Some(*label)), self.block(body))
-            }
-            Stmt::Switch(value, arms, otherwise) => {
-                let mut text = format!("match {} {{", self.test(value));
-                for (words, body) in arms {
-                    let cases = Vec::from_iter(
-                        words.iter().map(|&it| literal(value.ty.scalar(), it as u64)),
-                    );
-                    _ = write!(text, "{} => {{ {} }}", cases.join(" | "), self.block(body));
+            Stmt::Loop(label, condition, body) => self.with_lookups(stmt, |this| {
+                let label = this.label(Some(*label));
+                let condition = condition.as_ref().map(|test| this.value(test, Thin));
+                let block = this.block(body);
+                match condition {
+                    Some(condition) => quote!(#label while #condition #block),
+                    None => quote!(#label loop #block),
                 }
-                format!("{text} _ => {{ {} }} }}", self.block(otherwise))
+            }),
+            Stmt::Switch(value, arms, otherwise) => {
+                let chosen = self.value(value, Thin);
+                let arms = Vec::from_iter(arms.iter().map(|(words, body)| {
+                    let cases = words.iter().map(|&word| literal(value.ty.scalar(), word as u64));
+                    let block = self.block(body);
+                    quote!(#(#cases)|* => #block)
+                }));
+                let otherwise = self.block(otherwise);
+                quote!(match #chosen { #(#arms)* _ => #otherwise })
             }
-            Stmt::Break(label, _) => format!("break 'l{};", label.0),
-            Stmt::Continue(label, _) => format!("continue 'l{};", label.0),
+            Stmt::Break(label, _) | Stmt::Continue(label, _) => {
+                let label = lifetime(*label);
+                if matches!(stmt, Stmt::Break(..)) {
+                    quote!(break #label;)
+                } else {
+                    quote!(continue #label;)
+                }
+            }
+            Stmt::Label(_) | Stmt::Goto(..) => unreachable!("`goto::structure` leaves none"),
             _ if self.recursion.loops
                 && let Some((call, args)) = tail_call(self.id, stmt) =>
             {
                 self.tail_call(call, args)
             }
-            Stmt::Return(None, _) => "return Ok(());".into(),
-            Stmt::Return(Some(value), _) => {
-                format!(
-                    "return Ok({});",
-                    self.expr(value, unit[self.id].result_written).sealed().text
-                )
+            Stmt::Return(value, _) => {
+                let spelling = self.generator.flow.result(self.id);
+                let value = value.as_ref().map(|value| self.value(value, spelling));
+                let result = self.result(value);
+                quote!(return #result;)
             }
+        }
+    }
+
+    fn declaration(&mut self, var: Var, value: Option<&Expr>) -> TokenStream {
+        let ty = self.program[var].ty;
+        let spelling = self.generator.flow.local(var, self.frees);
+        let value = match value {
+            Some(value) => self.value(value, spelling),
+            None => constant(ty, 0, spelling).value,
         };
-        self.out += &text;
+        let mutability = self.generator.usage.assigned.contains(&var).then(|| quote!(mut));
+        let (name, ty) = (self.declare(var), value_type(ty, spelling, quote!('_)));
+        quote!(let #mutability #name: #ty = #value;)
+    }
+
+    /// The loop `stmt`, before which the thin pointers that it leaves alone are looked up once, if
+    /// it frees nothing.
+    fn with_lookups(
+        &mut self,
+        stmt: &Stmt,
+        make: impl FnOnce(&mut Self) -> TokenStream,
+    ) -> TokenStream {
+        let pointers = if self.frees && self.looked_up.is_empty() {
+            self.steady_pointers(stmt)
+        } else {
+            BTreeSet::new()
+        };
+        if pointers.is_empty() {
+            return make(self);
+        }
+        let names = Vec::from_iter(pointers.iter().map(|var| self.locals[var].clone()));
+        self.looked_up = pointers;
+        let block = self.braced(|body| {
+            let inside = make(body);
+            quote!(#(let #names = #names.find(heap);)* #inside)
+        });
+        self.looked_up.clear();
+        block
+    }
+
+    fn steady_pointers(&self, stmt: &Stmt) -> BTreeSet<Var> {
+        let mut read = BTreeSet::new();
+        let mut changed = BTreeSet::new();
+        let mut may_free = false;
+        Stmt::each(slice::from_ref(stmt), &mut |inner| match inner {
+            Stmt::Declare(var, _) => _ = changed.insert(*var),
+            _ => {}
+        });
+        Stmt::each_expr(slice::from_ref(stmt), &mut |expr| match expr.kind {
+            ExprKind::Read(var)
+                if expr.ty == Type::POINTER && self.program[var].home == Home::Local =>
+            {
+                _ = read.insert(var)
+            }
+            ExprKind::Assign(var, _) | ExprKind::Let(var, ..) => _ = changed.insert(var),
+            ExprKind::Call(Callee::Function(id), _) => may_free |= self.generator.frees(id),
+            ExprKind::Call(Callee::Primitive(Primitive::Free | Primitive::Reallocate), _) => {
+                may_free = true
+            }
+            _ => {}
+        });
+        read.retain(|var| !may_free && !changed.contains(var) && self.read(*var).spelling == Thin);
+        read
     }
 }

@@ -1,7 +1,8 @@
 //! The small pieces of Rust: names, types and literals.
 
-use crate::{Span, Unit};
 use cminus_runtime::{Access, Scalar, Word};
+use proc_macro2::{Group, Ident, Literal, Span, TokenStream, TokenTree};
+use quote::{ToTokens, quote};
 
 /// The keywords that cannot be written with `r#`.
 pub const KEYWORDS: &str = "self Self super crate _";
@@ -23,7 +24,7 @@ pub fn identifier(name: &str) -> String {
     let name =
         name.chars().map(|c| if is_plain(c) { c.into() } else { format!("_u{:x}", c as u32) });
     let name: String = name.collect();
-    // The macro gives meaning to names like these.
+    // Generated code keeps names like these for itself.
     if name.starts_with("__") { format!("c{name}") } else { name }
 }
 
@@ -36,19 +37,32 @@ pub fn users(name: &str) -> String {
     }
 }
 
-/// Code for the user's scope, which `make` builds round the Rust name that `name` stands for.
-/// rustc will report its errors at `span`.
-pub fn in_users_scope(
-    unit: &Unit,
-    name: &str,
-    span: Span,
-    make: impl FnOnce(&str) -> String,
-) -> String {
-    let offset = span.root(&unit.sources).start;
-    format!("__blame {offset} [{}]", make(&format!("__user {}", users(name))))
+/// The token for a name that [`identifier`] made.
+pub fn ident_at(name: &str, span: Span) -> Ident {
+    match name.strip_prefix("r#") {
+        Some(keyword) => Ident::new_raw(keyword, span),
+        None => Ident::new(name, span),
+    }
 }
 
-/// The Rust type of a C-- value.
+pub fn ident(name: &str) -> Ident {
+    ident_at(name, Span::call_site())
+}
+
+/// `tokens`, with any error in them reported at `span`.
+pub fn located(tokens: TokenStream, span: Span) -> TokenStream {
+    let relocate = |mut tree: TokenTree| {
+        let span = tree.span().located_at(span);
+        if let TokenTree::Group(group) = &tree {
+            tree = Group::new(group.delimiter(), located(group.stream(), span)).into();
+        }
+        tree.set_span(span);
+        tree
+    };
+    tokens.into_iter().map(relocate).collect()
+}
+
+/// The Rust type of a C-- number, or of a thin pointer.
 pub fn value(scalar: Scalar) -> &'static str {
     match scalar {
         Scalar::Bool => "bool",
@@ -65,45 +79,62 @@ pub fn value(scalar: Scalar) -> &'static str {
     }
 }
 
-/// The type that Rust passes it and gets it back as.
+/// The type that Rust passes a number and gets it back as.
 pub fn boundary(scalar: Scalar) -> &'static str {
     if scalar == Scalar::Size { "usize" } else { value(scalar) }
 }
 
-/// The type that arrays and structs hold it as.
+/// The type that Rust's arrays and structs hold a number as.
 pub fn memory(scalar: Scalar) -> &'static str {
     if scalar == Scalar::Char { "u8" } else { boundary(scalar) }
 }
 
-pub fn slice(access: Access, element: &str) -> String {
-    format!("&{}[{element}]", if access == Access::Mut { "mut " } else { "" })
+pub fn slice(access: Access, element: TokenStream) -> TokenStream {
+    if access == Access::Mut { quote!(&mut [#element]) } else { quote!(&[#element]) }
 }
 
-pub fn literal(scalar: Scalar, word: u64) -> String {
+/// A number with no suffix.
+pub fn plain(number: impl Into<i128>) -> Literal {
+    Literal::i128_unsuffixed(number.into())
+}
+
+pub fn literal(scalar: Scalar, word: u64) -> TokenStream {
     typed_literal(scalar, word, value(scalar))
 }
 
 /// A literal of the Rust type `ty`, which is one of those for `scalar`.
-pub fn typed_literal(scalar: Scalar, word: u64, ty: &str) -> String {
+pub fn typed_literal(scalar: Scalar, word: u64, ty: &str) -> TokenStream {
+    let literal = match ty {
+        "bool" => return (word != 0).into_token_stream(),
+        "f32" if f32::from_word(word).is_finite() => Literal::f32_suffixed(f32::from_word(word)),
+        "f64" if f64::from_word(word).is_finite() => Literal::f64_suffixed(f64::from_word(word)),
+        "f32" | "f64" => {
+            let (ty, bits) = (ident(ty), plain(scalar.extend(word)));
+            return quote!(#ty::from_bits(#bits));
+        }
+        "i8" => Literal::i8_suffixed(word as i8),
+        "u8" => Literal::u8_suffixed(word as u8),
+        "i16" => Literal::i16_suffixed(word as i16),
+        "u16" => Literal::u16_suffixed(word as u16),
+        "i32" => Literal::i32_suffixed(word as i32),
+        "u32" => Literal::u32_suffixed(word as u32),
+        "i64" => Literal::i64_suffixed(word as i64),
+        "usize" => Literal::usize_suffixed(word as usize),
+        _ => Literal::u64_suffixed(word),
+    };
+    literal.into_token_stream()
+}
+
+/// Whether the literal for `word` begins with a minus.
+pub fn is_negative(scalar: Scalar, word: u64) -> bool {
     match scalar {
-        Scalar::Bool => (word != 0).to_string(),
-        Scalar::F32 if !f32::from_word(word).is_finite() => format!("f32::from_bits({word:#x})"),
-        Scalar::F64 if !f64::from_word(word).is_finite() => format!("f64::from_bits({word:#x})"),
-        Scalar::Char if ty == "u8" => format!("{}_u8", word as u8),
-        _ => format!("{}_{ty}", scalar.show(word)),
+        Scalar::F32 => f32::from_word(word).is_sign_negative(),
+        _ => (scalar.is_signed() || scalar.is_float()) && (word as i64) < 0,
     }
 }
 
-pub fn byte_string(bytes: &[u8]) -> String {
-    format!("b\"{}\"", bytes.escape_ascii())
-}
-
-pub fn list<T>(items: impl IntoIterator<Item = T>, show: impl FnMut(T) -> String) -> String {
-    items.into_iter().map(show).collect::<Vec<_>>().join(", ")
-}
-
 /// A doc attribute that shows `lines` as the text that they are, with `code` spans kept.
-pub fn doc(lines: &[String]) -> String {
+pub fn doc(lines: &[String]) -> TokenStream {
     let escape = |text: &str| -> String {
         let marks = |c| "\\`*_[]<>#~|&".contains(c).then_some('\\');
         text.chars()
@@ -116,13 +147,12 @@ pub fn doc(lines: &[String]) -> String {
         let parts = line
             .split('`')
             .zip(0..)
-            .map(|(it, i)| if i % 2 == 0 { escape(it) } else { format!("`{it}`") });
+            .map(|(part, i)| if i % 2 == 0 { escape(part) } else { format!("`{part}`") });
         if has_spans { parts.collect() } else { escape(line) }
     };
     // Four spaces would start a block of code, which rustdoc would run as a test.
     let words = |text: String| text.split_whitespace().collect::<Vec<_>>().join(" ");
-    format!(
-        "#[doc = {:?}]",
-        lines.iter().map(line).map(words).collect::<Vec<_>>().join("\n").trim()
-    )
+    let text = lines.iter().map(line).map(words).collect::<Vec<_>>().join("\n");
+    let text = text.trim();
+    quote!(#[doc = #text])
 }

@@ -1,151 +1,241 @@
 //! Stack code as a Rust expression, which can initialise a `static` and reads like the listing.
 
 use crate::names::Names;
+use crate::rust::Target;
 use crate::rust::syntax::{
-    KEYWORDS, boundary, byte_string, identifier, in_users_scope, list, literal, memory,
+    KEYWORDS, boundary, ident, ident_at, identifier, literal, memory, plain,
 };
-use crate::tree::{Unit, Variable};
-use cminus_runtime::{Code, Home, Instr, Op, Primitive, Scalar, Shape, Var, Word};
-use std::fmt::Write;
+use crate::tree::{self, Unit, Variable};
+use cminus_runtime::{Code, Element, Home, Instr, Op, Primitive, Scalar, Shape, Word};
+use proc_macro2::{Ident, Literal, TokenStream};
+use quote::{ToTokens, quote, quote_spanned};
+use std::fmt::Debug;
 
-/// The other values that the expansion has in scope.
-const RESERVED: &str = "Push PushLong PushFloat PushDouble PushNull Load Store Clear Dup Pop Op \
-    Index Get Put Member Narrow Bytes Same Distance Jump JumpIf JumpUnless Switch Call CallImport \
-    Return Primitive Var Label FuncId ImportId TableId Borrowed Some None Ok Err Slot Global \
-    Extern INSTRS VARIABLES FUNCTIONS IMPORTS TABLES MARKS FILES COMPUTED code";
+/// The other values that the expansion has in scope, beside the operators and primitives.
+const RESERVED: &str = "Push PushLong PushFloat PushDouble PushFunction Load Store Clear Dup Pop Op \
+    Index Member Bound Get Put Jump JumpIf JumpUnless Switch Call CallPointer CallImport Return \
+    Primitive Var Label FuncId ImportId TableId SignatureId Borrowed Some None Ok Err Slot Global \
+    Extern Constant INSTRS VARIABLES FUNCTIONS IMPORTS TABLES LINKS SIGNATURES MARKS FILES \
+    COMPUTED code data program";
 
-/// The expression, with the markers that [`crate::rust`] describes.
-pub fn expand(unit: &Unit) -> String {
+/// The expression, whose value is a `Program`.
+pub fn expand(unit: &Unit, target: &Target) -> TokenStream {
     let (mut code, globals) = super::program(unit);
     let mut data = Vec::from_iter(code.data.iter().map(|data| {
-        format!("__cminus::data({}, {}, {})", data.var.0, data.offset, byte_string(&data.bytes))
+        let (var, offset, bytes) =
+            (plain(data.var.0), plain(data.offset), Literal::byte_string(&data.bytes));
+        quote!(__cminus::data(#var, #offset, #bytes))
     }));
     // An `extern const` is part of the program: the Rust constant of that name.
-    for (&global, var) in globals.iter().zip(0..) {
-        let (variable, home) = (&unit[global], &mut code.variables.to_mut()[var].home);
-        if *home == Home::Extern && variable.read_only {
-            *home = Home::Global;
-            let bytes = |user: &str| {
-                format!("__cminus::data({var}, 0, &const {{ {} }})", bytes_of(variable, user))
-            };
-            data.push(in_users_scope(unit, &variable.name, variable.span, bytes));
+    for (&global, number) in globals.iter().zip(0_u32..) {
+        let home = &mut code.variables.to_mut()[number as usize].home;
+        if *home == Home::Extern && unit[global].read_only {
+            *home = if unit[global].object.is_some() { Home::Constant } else { Home::Global };
+            data.push(users_constant(unit, &unit[global], number, target));
         }
     }
-    format!(
-        "{{ mod __cminus {{ {} }} const __CMINUS_DATA: &[__cminus::Data] = &[{}]; \
-         __cminus::program(__cminus::code(__CMINUS_DATA)) }}",
-        tables(&code),
-        data.join(", "),
-    )
+    let (runtime, tables) = (&target.runtime, Spelling::new(&code).tables());
+    quote! {{
+        mod __cminus {
+            #![allow(non_upper_case_globals, dead_code)]
+            pub use #runtime::stack::*;
+            #tables
+        }
+        const __CMINUS_DATA: &[__cminus::Data] = &[#(#data),*];
+        __cminus::program(__cminus::code(__CMINUS_DATA))
+    }}
 }
 
-/// A constant expression for the bytes of `variable`, whose value is the Rust constant `user`.
-fn bytes_of(variable: &Variable, user: &str) -> String {
-    let scalar = variable.ty.scalar();
-    let (ty, len, values) = match variable.object.as_ref().filter(|it| !it.dims.is_empty()) {
+/// The data of the global with this `number`, whose value is a Rust constant.
+fn users_constant(unit: &Unit, variable: &Variable, number: u32, target: &Target) -> TokenStream {
+    let span = target.blame(unit, variable.span);
+    let user = target.users(unit, &variable.name, variable.span);
+    let scalar = match variable.object {
+        Some(tree::Layout { item: tree::Item::Scalar(scalar), .. }) => scalar,
+        _ => variable.ty.scalar(),
+    };
+    let (ty, len, values) = match variable.object.as_ref().filter(|layout| !layout.dims.is_empty())
+    {
         Some(layout) => {
-            let flat = ".as_flattened()".repeat(layout.dims.len() - 1);
-            (memory(scalar), layout.len(), format!("{user}.as_slice(){flat}"))
+            let flat = layout.dims[1..].iter().map(|_| quote_spanned!(span=> .as_flattened()));
+            (memory(scalar), layout.len(), quote_spanned!(span=> #user.as_slice() #(#flat)*))
         }
-        None => (boundary(scalar), 1, format!("&[{user}]")),
+        None => (boundary(scalar), 1, quote_spanned!(span=> &[#user])),
     };
-    let bits = if scalar.is_float() { "to_bits" } else { "" };
-    format!("__cminus::le_bytes!([{ty}; {len}], {}, {values}, {bits})", scalar.size())
+    let (number, ty, len, size) =
+        (plain(number), ident_at(ty, span), plain(len), plain(scalar.size()));
+    let bits = scalar.is_float().then(|| quote!(to_bits));
+    quote_spanned!(span=> __cminus::data(#number, 0, &const { __cminus::le_bytes!([#ty; #len], #size, #values, #bits) }))
 }
 
-fn tables(code: &Code) -> String {
-    let primitives = Primitive::ALL.iter().map(|it| format!(" {it:?}"));
-    let operators: String = Op::ALL.iter().map(|it| format!(" {it:?}")).chain(primitives).collect();
-    let mut names =
-        Names::avoiding(&format!("{RESERVED} {KEYWORDS} data program member {operators}"));
-    let mut out =
-        String::from("#![allow(non_upper_case_globals, dead_code)] pub use __runtime::stack::*;");
-    let mut constant = |name: &str, ty: &str, index: usize| {
-        let name = names.claim(&identifier(if name.is_empty() { "statements" } else { name }));
-        _ = write!(out, "const {name}: {ty} = {ty}({index});");
-        name
-    };
-    let vars: Vec<_> =
-        code.variables.iter().zip(0..).map(|(it, i)| constant(&it.name, "Var", i)).collect();
-    let functions: Vec<_> =
-        code.functions.iter().zip(0..).map(|(it, i)| constant(&it.name, "FuncId", i)).collect();
-
-    let var = |name: &str, var: Var| format!("{name}({})", vars[var.index()]);
-    let instrs = list(code.instrs.iter(), |&instr| match instr {
-        Instr::PushFloat(x) => format!("PushFloat({})", literal(Scalar::F32, x.to_word())),
-        Instr::PushDouble(x) => format!("PushDouble({})", literal(Scalar::F64, x.to_word())),
-        Instr::Load(it) => var("Load", it),
-        Instr::Store(it) => var("Store", it),
-        Instr::Clear(it) => var("Clear", it),
-        Instr::Get(scalar) => format!("Get(Scalar::{scalar:?})"),
-        Instr::Put(scalar) => format!("Put(Scalar::{scalar:?})"),
-        Instr::Call(id) => format!("Call({})", functions[id.index()]),
-        Instr::Op(op) => format!("{op:?}"),
-        Instr::Primitive(primitive) => format!("{primitive:?}"),
-        _ => format!("{instr:?}"),
-    });
-    let result =
-        |result: Option<Shape>| result.map_or("None".into(), |it| format!("Some({})", shape(it)));
-    let variables = list(code.variables.iter(), |it| {
-        format!(
-            "Variable {{ name: Borrowed({:?}), shape: {}, home: {:?} }}",
-            it.name,
-            shape(it.shape),
-            it.home
-        )
-    });
-    let functions = list(code.functions.iter(), |it| {
-        let head = format!(
-            "name: Borrowed({:?}), params: {}, result: {}",
-            it.name,
-            it.params,
-            result(it.result)
-        );
-        format!("Function {{ {head}, variables: {:?}, instrs: {:?} }}", it.variables, it.instrs)
-    });
-    let imports = list(code.imports.iter(), |it| {
-        let (params, result) = (list(it.params.iter(), |&it| shape(it)), result(it.result));
-        format!(
-            "Import {{ name: Borrowed({:?}), params: Borrowed(&[{params}]), result: {result} }}",
-            it.name
-        )
-    });
-    let cases = list(code.tables.iter(), |cases| format!("Borrowed(&{cases:?})"));
-    let files = list(code.files.iter(), |file| format!("Borrowed({file:?})"));
-    let computed = list(code.computed.iter(), |name| format!("Borrowed({name:?})"));
-    _ = write!(
-        out,
-        "const INSTRS: &[Instr] = &[{instrs}];
-         const VARIABLES: &[Variable] = &[{variables}];
-         const FUNCTIONS: &[Function] = &[{functions}];
-         const IMPORTS: &[Import] = &[{imports}];
-         const TABLES: &[Cow<[Case]>] = &[{cases}];
-         const MARKS: &[Mark] = &{marks:?};
-         const FILES: &[Name] = &[{files}];
-         const COMPUTED: &[Name] = &[{computed}];
-         pub const fn code(__data: &'static [Data]) -> Code {{
-             Code {{
-                 instrs: Borrowed(INSTRS), variables: Borrowed(VARIABLES),
-                 functions: Borrowed(FUNCTIONS), imports: Borrowed(IMPORTS),
-                 tables: Borrowed(TABLES), data: Borrowed(__data),
-                 marks: Borrowed(MARKS), files: Borrowed(FILES), computed: Borrowed(COMPUTED),
-             }}
-         }}",
-        marks = code.marks,
-    );
-    out
+/// The name of a variant that has no fields.
+fn variant(value: impl Debug) -> Ident {
+    ident(&format!("{value:?}"))
 }
 
-fn shape(shape: Shape) -> String {
-    let element = |element| match element {
-        cminus_runtime::Element::Scalar(scalar) => format!("Element::Scalar(Scalar::{scalar:?})"),
-        _ => format!("Element::{element:?}"),
-    };
+fn scalar(scalar: Scalar) -> TokenStream {
+    let name = variant(scalar);
+    quote!(Scalar::#name)
+}
+
+fn element(element: Element) -> TokenStream {
+    match element {
+        Element::Scalar(of) => call("Scalar", scalar(of)),
+        Element::Struct(size) => call("Struct", plain(size)),
+    }
+}
+
+fn shape(shape: Shape) -> TokenStream {
     match shape {
-        Shape::Scalar(scalar) => format!("Shape::Scalar(Scalar::{scalar:?})"),
-        Shape::Pointer(to, access) => {
-            format!("Shape::Pointer({}, Access::{access:?})", element(to))
+        Shape::Scalar(of) => {
+            let of = scalar(of);
+            quote!(Shape::Scalar(#of))
         }
-        Shape::Array(of, len) => format!("Shape::Array({}, {len})", element(of)),
+        Shape::Pointer(to, access) => {
+            let (to, access) = (element(to), variant(access));
+            quote!(Shape::Pointer(Element::#to, Access::#access))
+        }
+        Shape::Array(of, len) => {
+            let (of, len) = (element(of), plain(len));
+            quote!(Shape::Array(Element::#of, #len))
+        }
+    }
+}
+
+fn call(name: &str, argument: impl ToTokens) -> TokenStream {
+    let name = ident(name);
+    quote!(#name(#argument))
+}
+
+fn option(value: Option<TokenStream>) -> TokenStream {
+    value.map_or_else(|| quote!(None), |value| call("Some", value))
+}
+
+fn range(range: &std::ops::Range<u32>) -> TokenStream {
+    let (start, end) = (plain(range.start), plain(range.end));
+    quote!(#start..#end)
+}
+
+/// Code, with the names that its variables and functions have as Rust constants.
+struct Spelling<'a> {
+    code: &'a Code,
+    vars: Vec<Ident>,
+    functions: Vec<Ident>,
+}
+
+impl<'a> Spelling<'a> {
+    fn new(code: &'a Code) -> Self {
+        let mut names = Names::avoiding(&format!("{RESERVED} {KEYWORDS}"));
+        Op::ALL.iter().for_each(|op| _ = names.claim(&format!("{op:?}")));
+        Primitive::ALL.iter().for_each(|primitive| _ = names.claim(&format!("{primitive:?}")));
+        let mut claim = |name: &str| {
+            ident(&names.claim(&identifier(if name.is_empty() { "statements" } else { name })))
+        };
+        let vars = code.variables.iter().map(|variable| claim(&variable.name)).collect();
+        let functions = code.functions.iter().map(|function| claim(&function.name)).collect();
+        Self { code, vars, functions }
+    }
+
+    fn instr(&self, instr: Instr) -> TokenStream {
+        let indexed = |name, index, number: u32| call(name, call(index, plain(number)));
+        match instr {
+            Instr::Push(n) => call("Push", plain(n)),
+            Instr::PushLong(n) => call("PushLong", plain(n)),
+            Instr::PushFloat(x) => call("PushFloat", literal(Scalar::F32, x.to_word())),
+            Instr::PushDouble(x) => call("PushDouble", literal(Scalar::F64, x.to_word())),
+            Instr::PushFunction(id) => call("PushFunction", &self.functions[id.index()]),
+            Instr::Load(var) => call("Load", &self.vars[var.index()]),
+            Instr::Store(var) => call("Store", &self.vars[var.index()]),
+            Instr::Clear(var) => call("Clear", &self.vars[var.index()]),
+            Instr::Index(stride) => call("Index", plain(stride)),
+            Instr::Member(offset) => call("Member", plain(offset)),
+            Instr::Bound(length) => call("Bound", plain(length)),
+            Instr::Get(of) => call("Get", scalar(of)),
+            Instr::Put(of) => call("Put", scalar(of)),
+            Instr::Jump(label) => indexed("Jump", "Label", label.0),
+            Instr::JumpIf(label) => indexed("JumpIf", "Label", label.0),
+            Instr::JumpUnless(label) => indexed("JumpUnless", "Label", label.0),
+            Instr::Switch(table) => indexed("Switch", "TableId", table.0),
+            Instr::Call(id) => call("Call", &self.functions[id.index()]),
+            Instr::CallPointer(signature) => indexed("CallPointer", "SignatureId", signature.0),
+            Instr::CallImport(id) => indexed("CallImport", "ImportId", id.0),
+            Instr::Op(op) => variant(op).into_token_stream(),
+            Instr::Primitive(primitive) => variant(primitive).into_token_stream(),
+            Instr::Dup | Instr::Pop | Instr::Return => variant(instr).into_token_stream(),
+        }
+    }
+
+    fn tables(&self) -> TokenStream {
+        let Self { code, vars, functions: ids } = self;
+        let numbers = |names: &[Ident]| (0..names.len() as u32).map(plain);
+        let (var_numbers, id_numbers) = (numbers(vars), numbers(ids));
+        let instrs = code.instrs.iter().map(|&instr| self.instr(instr));
+        let variables = code.variables.iter().map(|variable| {
+            let (name, shape) = (&variable.name, shape(variable.shape));
+            let home = match variable.home {
+                Home::Slot(slot) => call("Slot", plain(slot)),
+                home => variant(home).into_token_stream(),
+            };
+            quote!(Variable { name: Borrowed(#name), shape: #shape, home: #home })
+        });
+        let functions = code.functions.iter().map(|function| {
+            let (name, params, result) = (&function.name, plain(function.params), option(function.result.map(shape)));
+            let (variables, instrs) = (range(&function.variables), range(&function.instrs));
+            quote!(Function { name: Borrowed(#name), params: #params, result: #result, variables: #variables, instrs: #instrs })
+        });
+        let imports = code.imports.iter().map(|import| {
+            let (name, result) = (&import.name, option(import.result.map(shape)));
+            let params = import.params.iter().copied().map(shape);
+            quote!(Import { name: Borrowed(#name), params: Borrowed(&[#(#params),*]), result: #result })
+        });
+        let tables = code.tables.iter().map(|cases| {
+            let values = cases.iter().map(|&(value, _)| plain(value));
+            let labels = cases.iter().map(|(_, label)| plain(label.0));
+            quote!(Borrowed(&[#((#values, Label(#labels))),*]))
+        });
+        let links = code.links.iter().map(|link| {
+            let (var, offset, addend) =
+                (&vars[link.var.index()], plain(link.offset), plain(link.addend));
+            let target = match link.target {
+                tree::Target::Global(var) => call("Global", &vars[var.index()]),
+                tree::Target::Function(id) => call("Function", &ids[id.index()]),
+            };
+            quote!(Link { var: #var, offset: #offset, target: Target::#target, addend: #addend })
+        });
+        let signatures = code.signatures.iter().map(|signature| {
+            let (params, result) = (
+                signature.params.iter().copied().map(scalar),
+                option(signature.result.map(scalar)),
+            );
+            quote!(Signature { params: Borrowed(&[#(#params),*]), result: #result })
+        });
+        let marks = code.marks.iter().map(|mark| {
+            let parts = mark.map(plain);
+            quote!([#(#parts),*])
+        });
+        let (files, computed) = (code.files.iter(), code.computed.iter());
+        quote! {
+            #(const #vars: Var = Var(#var_numbers);)*
+            #(const #ids: FuncId = FuncId(#id_numbers);)*
+            const INSTRS: &[Instr] = &[#(#instrs),*];
+            const VARIABLES: &[Variable] = &[#(#variables),*];
+            const FUNCTIONS: &[Function] = &[#(#functions),*];
+            const IMPORTS: &[Import] = &[#(#imports),*];
+            const TABLES: &[Cow<[Case]>] = &[#(#tables),*];
+            const LINKS: &[Link] = &[#(#links),*];
+            const SIGNATURES: &[Signature] = &[#(#signatures),*];
+            const MARKS: &[Mark] = &[#(#marks),*];
+            const FILES: &[Name] = &[#(Borrowed(#files)),*];
+            const COMPUTED: &[Name] = &[#(Borrowed(#computed)),*];
+            pub const fn code(__data: &'static [Data]) -> Code {
+                Code {
+                    instrs: Borrowed(INSTRS), variables: Borrowed(VARIABLES),
+                    functions: Borrowed(FUNCTIONS), imports: Borrowed(IMPORTS),
+                    tables: Borrowed(TABLES), data: Borrowed(__data),
+                    links: Borrowed(LINKS), signatures: Borrowed(SIGNATURES),
+                    marks: Borrowed(MARKS), files: Borrowed(FILES), computed: Borrowed(COMPUTED),
+                }
+            }
+        }
     }
 }

@@ -123,6 +123,7 @@ pub enum Home {
     Extern,
 }
 
+#[derive(Clone)]
 pub struct Function {
     /// Empty for a program's own statements.
     pub name: Rc<str>,

@@ -1,0 +1,126 @@
+//! Arithmetic on pointers, and reading and writing through them.
+
+use super::code::Code;
+use super::flow::Spelling::{self, Resolved, Thin};
+use super::function::Body;
+use super::syntax::{self, ident, plain};
+use crate::Span;
+use crate::tree::{Expr, ExprKind, Var, Volatility};
+use proc_macro2::TokenStream;
+use quote::{ToTokens, quote};
+
+impl Body<'_> {
+    /// An `int` or a `long`, as an `i64`.
+    pub fn index(&mut self, index: &Expr) -> Code {
+        match &index.kind {
+            ExprKind::Const(word) => Code::stable(plain(*word as i64).into_token_stream()),
+            ExprKind::Bound(inner, length) => {
+                let (length, at) = (plain(*length), self.generator.at(index.span));
+                let inner = self.index(inner);
+                self.join(vec![inner], 0, |_, codes| {
+                    quote!(check::index(#(#codes)*, #length, #at)?).into()
+                })
+            }
+            _ => self.number(index).cast(syntax::value(index.ty.scalar()), "i64"),
+        }
+    }
+
+    /// `pointer` without the members and constant indices that end it, and the bytes that those add.
+    fn without_constants<'e>(&self, mut pointer: &'e Expr) -> (&'e Expr, i64) {
+        let mut distance = 0_i64;
+        loop {
+            let (base, step) = match &pointer.kind {
+                ExprKind::Member(base, id, field) => {
+                    (base, self.program.unit[*id].fields[*field].offset.into())
+                }
+                ExprKind::Offset(base, index, stride)
+                    if let ExprKind::Const(index) = index.kind =>
+                {
+                    (base, (index as i64).saturating_mul((*stride).into()))
+                }
+                _ => return (pointer, distance),
+            };
+            (pointer, distance) = (base, distance.wrapping_add(step));
+        }
+    }
+
+    /// `p + i`, or `&p->member`.
+    pub fn arithmetic(&mut self, expr: &Expr, wanted: Spelling) -> Code {
+        let ExprKind::Offset(base, index, stride) = &expr.kind else {
+            return self.skipped(expr, wanted);
+        };
+        let is_far = self.generator.flow.holdings.is_far(base, index);
+        let codes = vec![self.leaning(base, wanted), self.index(index)];
+        self.join(codes, 0, |body, mut codes| {
+            let (index, stride) = (codes.remove(1), plain(*stride));
+            let sum =
+                Code { is_stable: false, ..codes.remove(0).then(quote!(plus(#index, #stride))) };
+            match sum.spelling {
+                Resolved if is_far && (body.frees || wanted == Thin) => body.respell(sum, Thin),
+                Resolved if is_far => sum.then(quote!(refresh(heap))),
+                _ => sum,
+            }
+        })
+    }
+
+    fn skipped(&mut self, expr: &Expr, wanted: Spelling) -> Code {
+        let (base, distance) = self.without_constants(expr);
+        let base = self.leaning(base, wanted);
+        if distance == 0 {
+            return base;
+        }
+        let distance = plain(distance);
+        base.then(quote!(skip(#distance)))
+    }
+
+    /// The load `expr`, or the store if there is a `value`.
+    pub fn access(
+        &mut self,
+        expr: &Expr,
+        pointer: &Expr,
+        value: Option<&Expr>,
+        volatility: Volatility,
+    ) -> Code {
+        let scalar = value.unwrap_or(expr).ty.scalar();
+        let (base, place, methods) = match &pointer.kind {
+            ExprKind::Offset(base, index, stride)
+                if *stride == scalar.size()
+                    && volatility == Volatility::Plain
+                    && !self.generator.flow.holdings.is_far(base, index) =>
+            {
+                (self.leaning(base, Resolved), self.index(index), ["get", "set"])
+            }
+            _ => {
+                let (base, distance) = Some(self.without_constants(pointer))
+                    .filter(|&(_, distance)| distance >= 0)
+                    .unwrap_or((pointer, 0));
+                let methods = match volatility {
+                    Volatility::Plain => ["read", "write"],
+                    Volatility::Volatile => ["read_volatile", "write_volatile"],
+                };
+                (
+                    self.leaning(base, Resolved),
+                    Code::stable(plain(distance).into_token_stream()),
+                    methods,
+                )
+            }
+        };
+        let mut operands = vec![(base, Resolved), (place, Thin)];
+        operands.extend(value.map(|value| (self.number(value), Thin)));
+        let has_effect = expr.operands().any(|operand| operand.has_effect);
+        let (ty, at) = (ident(syntax::value(scalar)), self.generator.at(expr.span));
+        let [load, store] = methods;
+        self.join_spelt(operands, has_effect, |_, codes| {
+            let (pointer, args) = (codes[0].operand(), &codes[1..]);
+            let method = ident(if value.is_some() { store } else { load });
+            quote!(#pointer.#method::<#ty>(#(#args,)* #at)?).into()
+        })
+    }
+
+    /// Sets an object to zero.
+    pub fn clear(&self, var: Var, span: Span) -> TokenStream {
+        let (object, size, at) =
+            (self.read(var), plain(self.program.size(var)), self.generator.at(span));
+        quote!(#object.fill(0, #size, #at)?)
+    }
+}
