@@ -162,7 +162,7 @@ impl<'a, C> Surroundings<'a, C> {
         self.imports[index] = Some(match agrees {
             true => Ok(Box::new(move |args, memory, cause| function.invoke(args, memory, cause))),
             false => {
-                Err(values::mismatch(name, (&import.params, import.result), (F::PARAMS, F::RESULT)))
+                Err(values::mismatch(code, name, (&import.params, import.result), (F::PARAMS, F::RESULT)))
             }
         });
     }

@@ -175,7 +175,7 @@ impl Instance {
             let (code, function) =
                 (program.verified.code(), &program.verified.code().functions[id.index()]);
             let params: Vec<_> = code.params(function).iter().map(|param| param.shape).collect();
-            values::mismatch(&function.name, (&params, function.result), given)
+            values::mismatch(code, &function.name, (&params, function.result), given)
         })
     }
 }

@@ -3,7 +3,7 @@
 use crate::Error;
 use alloc::{format, string::String, string::ToString, vec::Vec};
 use cminus_runtime::memory::{Extent, Origin};
-use cminus_runtime::{Access, Element, Memory, Scalar, Shape, TrapKind, Word};
+use cminus_runtime::{Access, Code, Element, Memory, Scalar, Shape, TrapKind, Word};
 use core::slice;
 
 /// Keeps other crates from implementing a trait whose hidden items may change.
@@ -224,15 +224,25 @@ pub fn is_mutable(shape: Shape) -> bool {
 /// The parameters and result of a function.
 pub type Signature<'a> = (&'a [Shape], Option<Shape>);
 
+/// Spells the parts of the type of `owner`, which must come in order. A listing names no struct.
+pub fn speller(code: &Code, owner: &str) -> impl FnMut(Shape) -> String {
+    let mut names = code.struct_names.iter().filter(move |[of, _]| of == owner);
+    move |shape| match shape {
+        Shape::Pointer(element @ Element::Struct(_), _) | Shape::Array(element @ Element::Struct(_), _)
+            if let Some([_, name]) = names.next() =>
+        {
+            shape.to_string().replace(&element.to_string(), name)
+        }
+        _ => shape.to_string(),
+    }
+}
+
 #[cold]
-pub fn mismatch(name: &str, declared: Signature, given: Signature) -> Error {
-    let spell = |(params, result): Signature| -> String {
-        let params: Vec<_> = params.iter().map(Shape::to_string).collect();
-        format!(
-            "{} ({})",
-            result.map_or("void".into(), |shape| shape.to_string()),
-            params.join(", ")
-        )
-    };
-    Error::Mismatch { name: name.into(), declared: spell(declared), given: spell(given) }
+pub fn mismatch(code: &Code, name: &str, declared: Signature, given: Signature) -> Error {
+    let mut spell = speller(code, name);
+    let [declared, given] = [declared, given].map(|(params, result)| {
+        let result = result.map_or("void".into(), &mut spell);
+        format!("{result} ({})", Vec::from_iter(params.iter().copied().map(&mut spell)).join(", "))
+    });
+    Error::Mismatch { name: name.into(), declared, given }
 }

@@ -1,6 +1,6 @@
 //! A machine's global variables, by name.
 
-use crate::values::{Number, is_twin, read_all, write_all};
+use crate::values::{Number, is_twin, read_all, speller, write_all};
 use crate::{Console, Error, Machine};
 use alloc::{format, string::ToString, vec::Vec};
 use cminus_runtime::{Element, Home, Scalar, Shape, Var};
@@ -65,7 +65,8 @@ impl<C: Console> Machine<'_, C> {
         let suits =
             |&scalar: &Scalar| is_twin(scalar, T::SCALAR, wanted.is_some()) && !breaks_const;
         let Some(scalar) = scalar.filter(suits) else {
-            let declared = format!("{}{shape}", if breaks_const { "const " } else { "" });
+            let qualifier = if breaks_const { "const " } else { "" };
+            let declared = format!("{qualifier}{}", speller(program.code(), name)(shape));
             let given = wanted.map_or(T::SCALAR.to_string(), |len| format!("{}[{len}]", T::SCALAR));
             return Err(Error::Mismatch { name: name.into(), declared, given });
         };

@@ -26,6 +26,8 @@ pub struct Code {
     pub links: Cow<'static, [Link]>,
     /// What each call through a pointer expects of its function.
     pub signatures: Cow<'static, [Signature]>,
+    /// For messages: `[owner, name]` for each struct in the type of a global or a function, in order.
+    pub struct_names: Cow<'static, [[Name; 2]]>,
     /// Where the instructions came from, in their order.
     pub marks: Cow<'static, [Mark]>,
     /// The files that the marks name.

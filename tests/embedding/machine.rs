@@ -62,6 +62,24 @@ fn misuse_is_an_error() {
 }
 
 #[test]
+fn a_message_names_a_struct() {
+    static SHAPES: Program = cminus! {
+        struct point { long x, y; } corners[4];
+        typedef union { long halves[2]; } Wide;
+        Wide *widen(int n, const struct point *p) { return 0; }
+    };
+    let mut machine = Machine::new(&SHAPES);
+    assert_eq!(
+        machine.call::<()>("widen", ()).unwrap_err().to_string(),
+        "`widen` is `union Wide* (int, const struct point*)` in C--, but Rust has it as `void ()`"
+    );
+    assert_eq!(
+        machine.get::<i32>("corners").unwrap_err().to_string(),
+        "`corners` is `struct point[4]` in C--, but Rust has it as `int`"
+    );
+}
+
+#[test]
 fn a_trap_has_a_backtrace_and_the_machine_goes_on() {
     let backtraces = ENGINES.map(|engine| {
         let mut machine = Machine::new(&LIBRARY).with_engine(engine);

@@ -16,7 +16,7 @@ const RESERVED: &str = "Push PushLong PushFloat PushDouble PushFunction Load Sto
     Index Member Bound Get Put Jump JumpIf JumpUnless Switch Call CallPointer CallImport Return \
     Primitive Var Label FuncId ImportId TableId SignatureId Borrowed Some None Ok Err Slot Global \
     Extern Constant INSTRS VARIABLES FUNCTIONS IMPORTS TABLES LINKS SIGNATURES MARKS FILES \
-    COMPUTED code data program";
+    COMPUTED STRUCT_NAMES code data program";
 
 /// The expression, whose value is a `Program`.
 pub fn expand(unit: &Unit, target: &Target) -> TokenStream {
@@ -213,6 +213,7 @@ impl<'a> Spelling<'a> {
             let parts = mark.map(plain);
             quote!([#(#parts),*])
         });
+        let struct_names = code.struct_names.iter().map(|[owner, name]| quote!([Borrowed(#owner), Borrowed(#name)]));
         let (files, computed) = (code.files.iter(), code.computed.iter());
         quote! {
             #(const #vars: Var = Var(#var_numbers);)*
@@ -227,6 +228,7 @@ impl<'a> Spelling<'a> {
             const MARKS: &[Mark] = &[#(#marks),*];
             const FILES: &[Name] = &[#(Borrowed(#files)),*];
             const COMPUTED: &[Name] = &[#(Borrowed(#computed)),*];
+            const STRUCT_NAMES: &[[Name; 2]] = &[#(#struct_names),*];
             pub const fn code(__data: &'static [Data]) -> Code {
                 Code {
                     instrs: Borrowed(INSTRS), variables: Borrowed(VARIABLES),
@@ -234,6 +236,7 @@ impl<'a> Spelling<'a> {
                     tables: Borrowed(TABLES), data: Borrowed(__data),
                     links: Borrowed(LINKS), signatures: Borrowed(SIGNATURES),
                     marks: Borrowed(MARKS), files: Borrowed(FILES), computed: Borrowed(COMPUTED),
+                    struct_names: Borrowed(STRUCT_NAMES),
                 }
             }
         }

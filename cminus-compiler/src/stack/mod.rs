@@ -63,6 +63,14 @@ fn program(unit: &Unit) -> (Code, Vec<tree::Var>) {
     for function in &unit.functions {
         let is_own = function.linkage != Linkage::Library;
         let name = if is_own { function.name.to_string() } else { callees.claim(&function.name) };
+        let tree::Signature { params, result } = &function.signature;
+        for passing in result.iter().chain(params).filter(|_| is_own) {
+            match passing {
+                Passing::Scalar(_) => {}
+                Passing::Pointer(layout, _) => name_struct(unit, &name, layout.item, &mut code),
+                Passing::Struct(id) => name_struct(unit, &name, tree::Item::Struct(*id), &mut code),
+            }
+        }
         Assembler::new(unit, &written, &mut code, &mut vars, Names::inside(&names))
             .function(function, name);
     }
@@ -120,14 +128,17 @@ fn declaration(
     code: &mut Code,
 ) -> Var {
     let (variable, var) = (&unit[global], Var(code.variables.len() as u32));
-    let name = names.claim(if &*variable.name == LITERAL { "text" } else { &variable.name }).into();
+    let name = names.claim(if &*variable.name == LITERAL { "text" } else { &variable.name });
     let home = match variable.home {
         tree::Home::Extern => Home::Extern,
         // A constant that nothing can write to needs no guard, and lists as any other global.
         _ if variable.read_only && variable.object.is_some() && is_written => Home::Constant,
         _ => Home::Global,
     };
-    code.variables.to_mut().push(Variable { name, shape: shape(unit, variable, is_written), home });
+    if let Some(item) = variable.object.as_ref().map(|layout| layout.item).or(variable.pointee) {
+        name_struct(unit, &name, item, code);
+    }
+    code.variables.to_mut().push(Variable { name: name.into(), shape: shape(unit, variable, is_written), home });
     let runs = variable.image.runs().iter();
     code.data.to_mut().extend(runs.map(|run| Data {
         var,
@@ -135,6 +146,15 @@ fn declaration(
         bytes: run.1.clone().into(),
     }));
     var
+}
+
+/// Notes the name of `item`, if it is a struct or a union, which the type of `owner` has.
+fn name_struct(unit: &Unit, owner: &str, item: tree::Item, code: &mut Code) {
+    if let tree::Item::Struct(id) = item {
+        let keyword = if unit[id].is_union { "union" } else { "struct" };
+        let name = format!("{keyword} {}", unit[id].names.first().map_or("{…}", |name| name));
+        code.struct_names.to_mut().push([owner.to_owned().into(), name.into()]);
+    }
 }
 
 fn shape(unit: &Unit, variable: &tree::Variable, is_written: bool) -> Shape {
