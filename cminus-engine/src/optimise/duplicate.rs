@@ -27,7 +27,8 @@ pub fn run(function: &mut Function) -> bool {
             _ if !target.insts.iter().all(Inst::can_repeat) => false,
             // A test that does not leave the loop would split it into two.
             Kind::Branch(_) if to < index => {
-                target.insts.len() <= MAX_TEST && target.targets.iter().any(|&it| it > index)
+                target.insts.len() <= MAX_TEST
+                    && target.targets.iter().any(|&next| next > index || next < to)
             }
             Kind::Branch(_) if to == index + 1 => !is_header[to] && target.insts.len() == 1,
             Kind::Branch(_) | Kind::Return => !is_header[to] && target.insts.len() <= MAX_TAIL,

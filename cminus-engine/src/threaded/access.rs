@@ -9,47 +9,61 @@ use cminus_runtime::{Scalar::U64, Word};
 use std::hint::cold_path;
 use std::marker::PhantomData;
 
-/// Reads the fields that [`Form`] describes, and gives the address of the bytes in the host.
+/// Reads the fields that [`Form`] describes, and gives where the bytes are in the host.
+///
+/// There is no closure here: one that was not inlined would keep a handler from ending in a jump.
 #[inline(always)]
 fn reach<T>(cpu: &mut Cpu, form: Form, mode: Mode, writes: bool) -> Result<u64, Handler> {
     let (start, size) = (cpu.here(), size_of::<T>() as u64);
-    let address = match form {
+    let found = match form {
         key::FIXED => return Ok(cpu.operand() + u64::from(cpu.field())),
-        key::POINTER => cpu.integer(mode).wrapping_add(cpu.signed_field()),
-        _ => {
-            let (view, index) = (cpu.field() as usize, cpu.integer(mode));
-            let length = cpu.word(view + if writes { WRITABLE } else { READABLE } as usize);
-            let (stride, offset) = if form == key::ELEMENT {
-                (size as u32, 0)
-            } else {
-                (cpu.field(), cpu.signed_field())
-            };
-            let distance = index.wrapping_mul(stride.into()).wrapping_add(offset);
-            let is_inside = match form {
-                key::ELEMENT => index < length / size,
-                _ => {
-                    i32::try_from(index as i64).is_ok()
-                        && distance < length
-                        && distance + size <= length
-                }
-            };
-            if is_inside {
+        key::POINTER => {
+            let address = cpu.integer(mode).wrapping_add(cpu.signed_field());
+            cpu.look_up(address, size, writes)
+        }
+        _ => in_view(cpu, form, mode, size, writes),
+    };
+    match found {
+        Ok(bytes) => Ok(bytes),
+        Err(address) => {
+            cold_path();
+            cpu.acc = address;
+            cpu.trap(start, cpu::fault)
+        }
+    }
+}
+
+/// The same for a view. The error is the address.
+#[inline(always)]
+fn in_view(cpu: &mut Cpu, form: Form, mode: Mode, size: u64, writes: bool) -> Result<u64, u64> {
+    let (view, index) = (cpu.field() as usize, cpu.integer(mode));
+    let length = cpu.word(view + if writes { WRITABLE } else { READABLE } as usize);
+    let mut fields = *cpu;
+    if form == key::MEMBER {
+        // As unsigned, a negative offset is beyond any length. Nothing here can overflow.
+        let (stride, offset) = (u64::from(cpu.field()), u64::from(cpu.field()));
+        if index <= u32::MAX.into() {
+            let distance = index * stride + offset;
+            if distance + size <= length {
                 return Ok(cpu.word(view + BYTES as usize) + distance);
             }
-            // It may yet lie before where the view starts, or in another object.
             cold_path();
-            indexed(cpu.word(view + ADDRESS as usize), index as i64, stride).wrapping_add(offset)
         }
-    };
-    let entry = cpu.entry(address);
-    let length = u64::from(if writes { entry.writable } else { entry.readable });
-    let distance = address.wrapping_sub(entry.start);
-    if distance < length && distance + size <= length {
-        return Ok(entry.bytes.expose_provenance() as u64 + distance);
+    } else if index < length / size {
+        return Ok(cpu.word(view + BYTES as usize) + index * size);
     }
+    // It may yet lie before where the view starts, or in another object.
     cold_path();
-    cpu.acc = address;
-    cpu.trap(start, cpu::fault)
+    cpu.spill();
+    let (stride, offset) = if form == key::MEMBER {
+        (fields.field(), fields.signed_field())
+    } else {
+        (size as u32, 0)
+    };
+    let address = indexed(cpu.word(view + ADDRESS as usize), index as i64, stride);
+    let found = cpu.look_up(address.wrapping_add(offset), size, writes);
+    cpu.unspill();
+    found
 }
 
 /// `place → d`. The accumulator may have the index or the pointer.
@@ -125,7 +139,7 @@ impl Micro for Find {
     #[inline(always)]
     fn run(cpu: &mut Cpu) -> Flow {
         let (pointer, view) = (cpu.operand(), cpu.field());
-        let entry = cpu.entry(pointer);
+        let entry = *cpu.entry(pointer);
         let distance = pointer.wrapping_sub(entry.start);
         cpu.set(view + BYTES, (entry.bytes.expose_provenance() as u64).wrapping_add(distance));
         cpu.set(view + READABLE, u64::from(entry.readable).saturating_sub(distance));

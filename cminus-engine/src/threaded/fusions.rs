@@ -131,9 +131,13 @@ mod pairs {
     type Get<Of, const MODE: u8> = Load<Of, ELEMENT, MODE>;
     type Put<Of, const MODE: u8> = Store<Of, ELEMENT, MODE>;
     type GetMember<Of, const MODE: u8> = Load<Of, MEMBER, MODE>;
+    type Peek<Of, const MODE: u8> = Load<Of, POINTER, MODE>;
+    type Poke<Of, const MODE: u8> = Store<Of, POINTER, MODE>;
+    type GetFixed<Of, const MODE: u8> = Load<Of, FIXED, MODE>;
     /// An element whose index is a sum.
     type GetSum<Add, Of, const MODE: u8> = (Alu<Add, MT>, Load<Of, ELEMENT, MODE>);
     type Modulo<const MODE: u8> = Divide<true, MODE>;
+    type Quotient<const MODE: u8> = Divide<false, MODE>;
     type If<Test, const MODE: u8> = Branch<Test, false, MODE>;
     type While<Test, const MODE: u8> = Branch<Test, true, MODE>;
     /// The end of a counted loop.
@@ -148,6 +152,8 @@ mod pairs {
                 Alu<Shl; I, AI>, Alu<Shr; I, AI>, Alu<UShr; I, AI>, Alu<LUShr; I, AI>, Alu<Rotl; I>,
                 Get<i32; M, A>, Get<u8; M, A>, Get<i8; M>, GetMember<i32; M>,
                 GetSum<Add, i32; A>, GetSum<LAdd, i32; A>, GetSum<LAdd, u8; A>, Modulo<; M, A>,
+                Peek<i32; M>, Peek<i64; M>, Peek<i8; M>, Peek<u8; M>, GetFixed<i32; M>,
+                GetFixed<i64; M>,
             ]
             links [
                 Alu<Add; A>, Alu<Sub; A>, Alu<Times; A>, Alu<LAnd; A>, Alu<LOr; A>, Alu<LXor; A>,
@@ -156,8 +162,25 @@ mod pairs {
             consumers [
                 Alu<Sub, B>, Alu<Shr, AI>, Alu<LUShr, AI>, Get<u8, A>, Modulo<A>, Put<i32, A>,
                 Put<i32, B>, Put<u8, B>, Store<i32, MEMBER, B>, If<LEq, A>, If<LNe, A>, If<LLt, A>,
-                If<LLe, A>, If<LGt, A>, If<LGe, A>, While<LNe, A>,
+                If<LLe, A>, If<LGt, A>, If<LGe, A>, While<LNe, A>, Poke<u8, B>, Poke<i32, B>,
+                Poke<i64, B>, Store<i32, FIXED, B>, Store<i64, FIXED, B>, Return<A>,
             ]
+        ),
+        chains!(
+            producers [Index<; M, A, B>, Alu<LAdd; M, A>, Peek<i64; M, A>, GetFixed<i64; M>]
+            links [Peek<i8; A>, Peek<u8; A>, Peek<i32; A>, Peek<i64; A>]
+            consumers [
+                Peek<i16, A>, Peek<u16, A>, Peek<f64, A>, Poke<u8, A>, Poke<u16, A>, Poke<i32, A>,
+                Poke<i64, A>, If<LULe, A>, If<LUGt, A>, While<LULt, A>, While<LUGt, A>,
+            ]
+        ),
+        chains!(
+            producers [
+                Alu<LTimes; M, A>, Alu<LSub; M, A>, Alu<LShl; I, AI>, Alu<Times; M, A>,
+                Alu<Rem; M, A>, Quotient<; M, A>,
+            ]
+            links [Alu<LAdd; A>, Alu<LOr; A>]
+            consumers [If<LEq, A>, If<LNe, A>, While<LLe, A>, While<LGt, A>]
         ),
         chains!(
             producers [
@@ -175,10 +198,10 @@ mod pairs {
         chains!(
             producers [
                 Alu<DAdd; M, A>, Alu<DSub; M, A>, Alu<DTimes; M, A>, Get<f64; M, A>,
-                GetMember<f64; M>, GetSum<LAdd, f64; A>,
+                GetMember<f64; M>, GetSum<LAdd, f64; A>, Peek<f64; M>,
             ]
             links [Alu<DAdd; A>, Alu<DSub; A>, Alu<DSub; B>, Alu<DTimes; A>]
-            consumers [Alu<DDiv, A>, Put<f64, B>, Store<f64, MEMBER, B>]
+            consumers [Alu<DDiv, A>, Put<f64, B>, Store<f64, MEMBER, B>, Poke<f64, B>]
         ),
         chains!(
             producers [
@@ -204,8 +227,22 @@ mod pairs {
             Get<i8, M>, Get<u8, M>, Load<i8, FIXED, M>, GetSum<LAdd, i8, A>, GetSum<LAdd, u8, A>,
             (Bump<LAdd>, Get<i8, A>), (Bump<LAdd>, Get<u8, A>),
             (Bump<Add>, Get<i8, A>), (Bump<Add>, Get<u8, A>),
+            Peek<i8, M>, Peek<u8, M>, Peek<i32, M>, Peek<i64, M>, Peek<i64, A>,
+            (Bump<LAdd>, Peek<i8, A>), (Bump<LAdd>, Peek<u8, A>),
         ]
         [If<LEq, A>, If<LNe, A>, While<LEq, A>, While<LNe, A>]
+    );
+
+    /// A result that is both kept and used at once.
+    pub const KEPT: &[&[Entry]] = pairs!(
+        [
+            Bump<Add>, Bump<LAdd>, Alu<Add, M>, Alu<Add, A>, Alu<Sub, M>, Alu<LAdd, M>, Alu<LAnd, A>,
+            Alu<LXor, A>, Get<i32, M>, Get<i32, A>, Peek<i64, M>, Bound<A>,
+        ]
+        [
+            Get<i32, A>, Get<i32, AT>, Get<u8, A>, Put<i32, A>, Put<i32, B>, Peek<i64, A>,
+            Alu<Add, A>, Alu<Times, AT>, Store<i32, FIXED, B>, Store<i64, FIXED, B>, While<LULt, A>,
+        ]
     );
 
     /// The end of one statement, and the start of the next.
@@ -215,12 +252,15 @@ mod pairs {
             Alu<LXor, A>, Get<i32, M>, GetSum<Add, i32, A>, GetSum<LAdd, i32, A>, Select<A>,
             Put<i32, M>, Put<i32, B>, Put<u8, M>, Put<u8, B>, Alu<DAdd, A>, If<LEq, A>, If<LNe, A>,
             If<LEq, M>, If<LNe, M>, If<LGe, M>, If<LGt, M>, (Alu<Times, AT>, Alu<Add, A>),
+            (Alu<Times, MT>, Alu<Add, A>), Peek<i64, M>, Peek<u8, M>, Poke<u8, M>, Poke<u8, B>,
+            Poke<i64, B>, Bound<M>,
         ]
         [
             Move<M>, Bump<Add>, Bump<LAdd>, Alu<Add, M>, Alu<Add, MT>, Get<i32, M>, Get<i32, MT>,
             Put<i32, M>, If<LEq, M>, If<LNe, M>, If<LGe, M>, If<LGt, M>, If<LEq, A>, If<LNe, A>,
             While<LNe, M>, While<LNe, A>, While<LLt, A>, While<LLe, A>, While<LGt, A>,
             While<LGe, A>, Step<Add, LLt>, Step<Add, LLe>, Jump<false>, Jump<true>,
+            Alu<LAdd, M>, Peek<i64, M>, Poke<u8, M>, Step<LAdd, LNe>, Step<LAdd, LULt>,
         ]
     );
 }
@@ -233,6 +273,7 @@ pub static HANDLERS: LazyLock<FxHashMap<u64, Handler>> = LazyLock::new(|| {
     let tables = tables
         .chain(pairs::CHAINS.iter().copied().flatten().copied().flatten())
         .chain(pairs::SCANS)
+        .chain(pairs::KEPT)
         .chain(pairs::SEQUENCES);
     operators.chain(tables.copied().flatten().copied()).collect()
 });

@@ -61,13 +61,22 @@ pub struct Tables {
     /// The offset of the last entry, in bytes.
     mask: usize,
     heads: *mut u64,
+    /// For [`Cpu::spill`].
+    budget: i64,
+    top: Ip,
 }
 
 impl Tables {
     /// The number of `entries` is a power of two.
     #[inline(always)]
     pub fn new(entries: &[Entry], heads: &mut [u64]) -> Self {
-        Self { entries: entries.as_ptr(), mask: Self::mask(entries), heads: heads.as_mut_ptr() }
+        Self {
+            entries: entries.as_ptr(),
+            mask: Self::mask(entries),
+            heads: heads.as_mut_ptr(),
+            budget: 0,
+            top: std::ptr::null(),
+        }
     }
 
     #[inline(always)]
@@ -269,6 +278,21 @@ pub fn resumptions(frame: u64) -> impl Iterator<Item = u64> {
     })
 }
 
+/// Hides where a reference came from, so that the compiler keeps none of its parts in a register.
+#[inline(always)]
+fn in_one_register<T>(reference: &T) -> &T {
+    #[allow(unused_mut)]
+    let mut pointer = std::ptr::from_ref(reference);
+    #[cfg(all(target_arch = "x86_64", not(miri)))]
+    #[expect(clippy::pointers_in_nomem_asm_block, reason = "it reads nothing through it")]
+    // SAFETY: there is no instruction.
+    unsafe {
+        std::arch::asm!("/* {0} */", inout(reg) pointer, options(nomem, nostack, preserves_flags));
+    }
+    // SAFETY: it is the same reference.
+    unsafe { &*pointer }
+}
+
 impl Cpu {
     #[inline(always)]
     fn new(at: Ip, frame: u64, tables: *mut Tables) -> Self {
@@ -432,16 +456,48 @@ impl Cpu {
 
     /// The entry to check `address` against, as [`Memory::entry`](cminus_runtime::Memory::entry).
     #[inline(always)]
-    pub fn entry(&self, address: u64) -> Entry {
+    pub fn entry(&self, address: u64) -> &Entry {
         // SAFETY: the tables are current, and the mask leaves the offset of an entry.
         unsafe {
             let Tables { entries, mask, .. } = *self.tables;
             if size_of::<Entry>().is_power_of_two() {
                 let offset = (address >> (WINDOW_BITS - size_of::<Entry>().ilog2())) as usize;
-                *entries.byte_add(offset & mask)
+                &*entries.byte_add(offset & mask)
             } else {
-                *entries.add((address >> WINDOW_BITS) as usize & (mask / size_of::<Entry>()))
+                &*entries.add((address >> WINDOW_BITS) as usize & (mask / size_of::<Entry>()))
             }
+        }
+    }
+
+    /// Where the `size` bytes at `address` are in the host; or else that address.
+    #[inline(always)]
+    pub fn look_up(&self, address: u64, size: u64, writes: bool) -> Result<u64, u64> {
+        let entry = in_one_register(self.entry(address));
+        let distance = address.wrapping_sub(entry.start);
+        let length = if writes { entry.writable } else { entry.readable };
+        if distance < length.into() && distance + size <= length.into() {
+            return Ok(entry.bytes.expose_provenance() as u64 + distance);
+        }
+        Err(distance.wrapping_add(in_one_register(entry).start))
+    }
+
+    /// Sets some registers aside for rare work. Otherwise a handler would save registers for that
+    /// each time that it starts.
+    #[inline(always)]
+    pub fn spill(&mut self) {
+        // SAFETY: the tables outlive the handlers.
+        unsafe {
+            (&raw mut (*self.tables).budget).write_volatile(self.budget);
+            (&raw mut (*self.tables).top).write_volatile(self.top);
+        }
+    }
+
+    #[inline(always)]
+    pub fn unspill(&mut self) {
+        // SAFETY: as above.
+        unsafe {
+            self.budget = (&raw const (*self.tables).budget).read_volatile();
+            self.top = (&raw const (*self.tables).top).read_volatile();
         }
     }
 
