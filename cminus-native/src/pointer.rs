@@ -48,7 +48,7 @@ macro_rules! at_index {
             return Err(refuse::<$number, $writes>($at, address, start, length, element));
         }
         // SAFETY: `skew + (place + 1) * SIZE` is at most `length`.
-        unsafe { (bytes.add(skew as usize) as *mut Unaligned<$number::Bits>).add(place as usize) }
+        unsafe { (bytes.add(skew as usize) as *mut Unaligned<<$number as Number>::Bits>).add(place as usize) }
     }};
 }
 
@@ -62,8 +62,29 @@ macro_rules! at_byte {
             return Err(refuse::<$number, $writes>($at, address, start, length, element));
         }
         // SAFETY: `offset + SIZE` is at most `length`.
-        unsafe { bytes.add(offset as usize) as *mut Unaligned<$number::Bits> }
+        unsafe { bytes.add(offset as usize) as *mut Unaligned<<$number as Number>::Bits> }
     }};
+}
+
+/// Each type has its own methods, since `get::<i32>` makes generated code hard to read.
+macro_rules! loads {
+    ($($number:ident $get:ident $read:ident),*) => {$(
+        /// `p[index]`
+        #[inline]
+        pub fn $get(self, index: i64, at: At<'_, 'r>) -> Step<$number> {
+            let place = at_index!(self, $number, index, false, at);
+            // SAFETY: it is in the object, any bytes are `Bits`, and `at` borrows the run.
+            Ok($number::from_memory(unsafe { (*place).0 }))
+        }
+
+        /// The number that is `distance` bytes on.
+        #[inline]
+        pub fn $read(self, distance: u64, at: At<'_, 'r>) -> Step<$number> {
+            let place = at_byte!(self, $number, distance, false, at);
+            // SAFETY: as above.
+            Ok($number::from_memory(unsafe { (*place).0 }))
+        }
+    )*};
 }
 
 /// It takes the pointer's numbers and not its bytes, so that a local can stay in registers.
@@ -167,12 +188,10 @@ impl<'a, 'r> Pointer<'a, 'r> {
         self.offset.wrapping_add(address::MARGIN / 2) >= address::MARGIN
     }
 
-    /// `p[index]`
-    #[inline]
-    pub fn get<T: Number>(self, index: i64, at: At<'_, 'r>) -> Step<T> {
-        let place = at_index!(self, T, index, false, at);
-        // SAFETY: it is in the object, any bytes are `Bits`, and `at` borrows the run.
-        Ok(T::from_memory(unsafe { (*place).0 }))
+    loads! {
+        bool get_bool read_bool, i8 get_i8 read_i8, u8 get_u8 read_u8, i16 get_i16 read_i16,
+        u16 get_u16 read_u16, i32 get_i32 read_i32, u32 get_u32 read_u32, i64 get_i64 read_i64,
+        u64 get_u64 read_u64, f32 get_f32 read_f32, f64 get_f64 read_f64
     }
 
     /// `p[index] = value`
@@ -184,14 +203,6 @@ impl<'a, 'r> Pointer<'a, 'r> {
         Ok(())
     }
 
-    /// The number that is `distance` bytes on.
-    #[inline]
-    pub fn read<T: Number>(self, distance: u64, at: At<'_, 'r>) -> Step<T> {
-        let place = at_byte!(self, T, distance, false, at);
-        // SAFETY: as in `get`.
-        Ok(T::from_memory(unsafe { (*place).0 }))
-    }
-
     /// Sets the number that is `distance` bytes on.
     #[inline]
     pub fn write<T: Number>(self, distance: u64, value: T, at: At<'_, 'r>) -> Step<()> {
@@ -201,15 +212,15 @@ impl<'a, 'r> Pointer<'a, 'r> {
         Ok(())
     }
 
-    /// As [`Self::read`], and never optimised away.
+    /// As [`Self::read_i32`], but never optimised away.
     #[inline]
     pub fn read_volatile<T: Number>(self, distance: u64, at: At<'_, 'r>) -> Step<T> {
         let place = at_byte!(self, T, distance, false, at);
-        // SAFETY: as in `get`.
+        // SAFETY: as in `read_i32`.
         Ok(T::from_memory(unsafe { place.read_volatile() }.0))
     }
 
-    /// As [`Self::write`], and never optimised away.
+    /// As [`Self::write`], but never optimised away.
     #[inline]
     pub fn write_volatile<T: Number>(self, distance: u64, value: T, at: At<'_, 'r>) -> Step<()> {
         let place = at_byte!(self, T, distance, true, at);
@@ -238,7 +249,7 @@ impl<'a, 'r> Pointer<'a, 'r> {
         match self.length.checked_sub(self.offset) {
             Some(rest) => Ok(rest),
             None if self.address() == 0 => Ok(0),
-            None => self.read::<u8>(0, at).map(u64::from),
+            None => self.read_u8(0, at).map(u64::from),
         }
     }
 }

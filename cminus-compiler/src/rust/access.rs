@@ -7,7 +7,7 @@ use super::syntax::{self, ident, plain};
 use crate::Span;
 use crate::tree::{Expr, ExprKind, Var, Volatility};
 use proc_macro2::TokenStream;
-use quote::{ToTokens, quote};
+use quote::{ToTokens, format_ident, quote};
 
 impl Body<'_> {
     /// An `int` or a `long`, as an `i64`.
@@ -108,12 +108,18 @@ impl Body<'_> {
         let mut operands = vec![(base, Resolved), (place, Thin)];
         operands.extend(value.map(|value| (self.number(value), Thin)));
         let has_effect = expr.operands().any(|operand| operand.has_effect);
-        let (ty, at) = (ident(syntax::value(scalar)), self.generator.at(expr.span));
-        let [load, store] = methods;
+        let method = match (value, volatility) {
+            (Some(_), _) => ident(methods[1]).into_token_stream(),
+            (None, Volatility::Plain) => format_ident!("{}_{}", methods[0], syntax::value(scalar)).into_token_stream(),
+            (None, Volatility::Volatile) => {
+                let (method, ty) = (ident(methods[0]), ident(syntax::value(scalar)));
+                quote!(#method::<#ty>)
+            }
+        };
+        let at = self.generator.at(expr.span);
         self.join_spelt(operands, has_effect, |_, codes| {
             let (pointer, args) = (codes[0].operand(), &codes[1..]);
-            let method = ident(if value.is_some() { store } else { load });
-            quote!(#pointer.#method::<#ty>(#(#args,)* #at)?).into()
+            quote!(#pointer.#method(#(#args,)* #at)?).into()
         })
     }
 

@@ -146,7 +146,7 @@ impl<'a> Body<'a> {
         });
         let budget = generator
             .budget(generator.usage.objects[id.index()].iter().copied(), &format!("`{name}`"));
-        let inline = match is_original {
+        let inline = match is_original && !generator.inlined.contains(&id) {
             true => quote!(#[inline]),
             false => quote!(#[cfg_attr(not(debug_assertions), inline(always))]),
         };

@@ -14,6 +14,7 @@ mod flow;
 mod function;
 mod goto;
 mod graph;
+mod inlining;
 mod limits;
 mod module;
 mod needs;
@@ -110,6 +111,7 @@ struct Generator<'a> {
     flow: Flow<'a>,
     contexts: Vec<Context>,
     guarded: BTreeSet<FuncId>,
+    inlined: BTreeSet<FuncId>,
     /// The number of each global that has an entry.
     entries: BTreeMap<Var, u32>,
     /// The Rust name of each struct, global, function and import.
@@ -150,6 +152,7 @@ impl<'a> Generator<'a> {
             contexts: Context::of_all(program, &usage, &flow),
             entries: entries.zip(0..).collect(),
             guarded: BTreeSet::new(),
+            inlined: inlining::always_inlined(program),
             unit,
             program,
             target,

@@ -56,7 +56,7 @@ impl Generator<'_> {
             if is_unique { (quote!(rest_mut), quote!(mut)) } else { (quote!(rest), quote!()) };
         let arms = holders.iter().map(|Holder { var, source, .. }| {
             let start = self.address(*var);
-            quote!(if let Some(offset) = storage::offset(outcome, #start) { #source.#method(offset) } else)
+            quote!(if let Some(__offset) = storage::offset(outcome, #start) { #source.#method(__offset) } else)
         });
         let otherwise = if is_from_table && !is_unique {
             quote!(__c::TABLE.rest(outcome))
