@@ -48,7 +48,10 @@ macro_rules! at_index {
             return Err(refuse::<$number, $writes>($at, address, start, length, element));
         }
         // SAFETY: `skew + (place + 1) * SIZE` is at most `length`.
-        unsafe { (bytes.add(skew as usize) as *mut Unaligned<<$number as Number>::Bits>).add(place as usize) }
+        unsafe {
+            (bytes.add(skew as usize) as *mut Unaligned<<$number as Number>::Bits>)
+                .add(place as usize)
+        }
     }};
 }
 

@@ -59,14 +59,29 @@ impl<'r> At<'_, 'r> {
     }
 
     /// Makes `call` on a fresh stack, or traps.
+    ///
+    /// It is `inline` to be compiled with its caller. Apart, it would need its own copy of every
+    /// function that `call` reaches.
     #[cold]
-    #[inline(never)]
+    #[inline]
     pub fn deeper<T>(self, depth: u32, call: impl FnOnce(&mut Run<'r>) -> Step<T>) -> Step<T> {
-        let stack = self.run.stack;
-        self.run.stack.segments += 1;
-        let result = (depth < MAX_DEPTH).then(|| on_fresh_stack(self.run, call)).flatten();
-        self.run.stack = stack;
+        let mut call = Some(call);
+        let mut result = None;
+        self.run.switch(depth, &mut |run| result = call.take().map(|call| call(run)));
         result.unwrap_or_else(|| Err(self.trap(TrapKind::StackOverflow)))
+    }
+}
+
+impl Run<'_> {
+    /// Makes `call` on a fresh stack, if there is one to be had.
+    #[inline(never)]
+    fn switch(&mut self, depth: u32, call: &mut dyn FnMut(&mut Self)) {
+        let stack = self.stack;
+        self.stack.segments += 1;
+        if depth < MAX_DEPTH {
+            on_fresh_stack(self, call);
+        }
+        self.stack = stack;
     }
 }
 
@@ -89,28 +104,24 @@ core::cfg_select! {
             static SPARE: Cell<Option<DefaultStack>> = const { Cell::new(None) };
         }
 
-        fn on_fresh_stack<'r, T>(
-            run: &mut Run<'r>,
-            call: impl FnOnce(&mut Run<'r>) -> T,
-        ) -> Option<T> {
+        fn on_fresh_stack<'r>(run: &mut Run<'r>, call: &mut dyn FnMut(&mut Run<'r>)) {
             if run.stack.segments > MAX_SEGMENTS {
-                return None;
+                return;
             }
             let spare = SPARE.try_with(Cell::take).ok().flatten();
-            let mut segment = spare.or_else(|| DefaultStack::new(SEGMENT).ok())?;
-            let result = corosensei::on_stack(&mut segment, || {
+            let Some(mut segment) = spare.or_else(|| DefaultStack::new(SEGMENT).ok()) else {
+                return;
+            };
+            corosensei::on_stack(&mut segment, || {
                 run.stack.floor = here() - (SEGMENT - RED_ZONE);
-                call(run)
+                call(run);
             });
             SPARE.try_with(|spare| spare.set(Some(segment))).ok();
-            Some(result)
         }
     }
     _ => {
         const HAS_SEGMENTS: bool = false;
 
-        fn on_fresh_stack<'r, T>(_: &mut Run<'r>, _: impl FnOnce(&mut Run<'r>) -> T) -> Option<T> {
-            None
-        }
+        fn on_fresh_stack<'r>(_: &mut Run<'r>, _: &mut dyn FnMut(&mut Run<'r>)) {}
     }
 }

@@ -103,3 +103,137 @@ fn state_is_explicit_and_survives_a_trap() {
     assert_eq!((first.balance, first.history, first.ledger[2_999_999]), (7, [7, 4, 0], 4));
     assert_eq!((second.balance, second.history, second.calls), (99, [7, 4, 5], 2));
 }
+
+cminus! {
+    mod list {
+        struct node { int value; struct node *next; };
+        int length;
+        struct node *push(struct node *next, int value) {
+            struct node *node = malloc(sizeof *node);
+            *node = (struct node){value, next};
+            length++;
+            return node;
+        }
+        struct node *pop(struct node *node) {
+            struct node *next = node->next;
+            free(node);
+            return next;
+        }
+        int sum(const struct node *node) { return node ? node->value + sum(node->next) : 0; }
+        int twice(int n) { return 2 * n; }
+
+        void fail(void);
+        static int *kept;
+        void keep(int *p, bool fails) { kept = p; ++*kept; if (fails) fail(); }
+        int peek(void) { return *kept; }
+        void overwrite(const int *p) { kept = (int *)p; *kept = 0; }
+    }
+}
+
+fn fail() {
+    std::panic::resume_unwind(Box::new(()));
+}
+
+#[test]
+fn a_state_owns_its_heap_and_a_clone_has_its_own() {
+    let mut first = list::State::new();
+    let tail = first.push(None, 1).unwrap();
+    let head = first.push(tail, 2).unwrap();
+    let mut second = first.clone();
+    assert_eq!((first.pop(head), first.length, list::twice(2)), (Ok(tail), 2, Ok(4)));
+    assert_eq!(first.sum(head).unwrap_err().kind(), TrapKind::Freed);
+    assert!(first.pop(tail).unwrap().is_null());
+    let on_the_stack = list::node { value: 4, next: head };
+    assert_eq!(std::thread::spawn(move || second.sum(&on_the_stack)).join().unwrap(), Ok(7));
+}
+
+#[test]
+fn what_rust_lends_is_out_of_reach_after_the_call_even_one_that_panics() {
+    let mut state = list::State::new();
+    let mut number = 1;
+    state.keep(&mut number, false).unwrap();
+    assert_eq!(state.peek().unwrap_err().kind(), TrapKind::NoLongerLent);
+    let call = std::panic::AssertUnwindSafe(|| state.keep(&mut number, true));
+    assert!(std::panic::catch_unwind(call).is_err());
+    assert_eq!((state.peek().unwrap_err().kind(), number), (TrapKind::NoLongerLent, 3));
+    assert_eq!(state.overwrite(&number).unwrap_err().kind(), TrapKind::ReadOnly);
+}
+
+cminus! {
+    mod staff {
+        #define at 3
+        #define bytes 4
+        struct Heap { bool is_here; char name[5]; long pay; };
+        union word { uint32_t all; uint8_t parts[4]; };
+        struct flags { unsigned low : 3, high : 5; };
+        static const struct Heap FOUNDERS[3] = {{true, "ada", 7}, {false, "bob", 8}};
+        static const char *const TITLES[] = {"chief", "clerk"};
+        struct Heap hired[1000] = {[999] = {true, "zed", 1}};
+        bool seen[4];
+
+        void mark(bool *flags);
+        const char *title(int rank) { return TITLES[rank]; }
+        const struct Heap *founder(int number) { return FOUNDERS + number; }
+        char *name(struct Heap *offset) { return offset->name + 1; }
+        struct Heap *hire(int number, struct Heap who) { hired[number] = who; return &hired[number]; }
+        long payroll(void) {
+            long sum = 0;
+            for (int i = 0; i < 1000; i++) sum += (int)hired[i].is_here * hired[i].pay++;
+            return seen[1] = true, sum;
+        }
+        long marked(struct Heap *who) { mark(&who->is_here); return who->pay; }
+        const char *announce(const char *text) { printf("%s", ""); return text + at; }
+        const int *misaligned(const int *numbers) { return (const int *)((const char *)numbers + 1); }
+        union word pack(uint8_t low) { return (union word){.parts = {low, 1}}; }
+        int high(struct flags flags) { return flags.high; }
+        void smudge(bool *flag) { *(char *)flag = 7; }
+    }
+}
+
+fn mark(flags: &mut [bool]) {
+    flags[0] = true;
+}
+
+#[test]
+fn a_result_is_cut_from_a_constant_an_argument_or_the_state() {
+    assert_eq!(staff::title(1), Ok(Some(&b"clerk\0"[..])));
+    let founders = staff::founder(1).unwrap().unwrap();
+    assert_eq!((founders.len(), &founders[0].name, founders[0].pay), (2, b"bob\0\0", 8));
+    let mut who = founders[0];
+    staff::name(&mut who).unwrap().unwrap().copy_from_slice(b"en\0\0");
+    let mut state = staff::State::new();
+    state.hire(998, who).unwrap().unwrap()[1].pay = 5;
+    assert_eq!((&state.hired[998].name, state.hired[999].pay), (b"ben\0\0", 5));
+    assert_eq!(
+        staff::founder(4).unwrap_err().kind(),
+        TrapKind::OutOfBounds { index: 4, length: 3 }
+    );
+    assert_eq!(staff::misaligned(&[1, 2]).unwrap_err().kind(), TrapKind::NotASlice);
+}
+
+#[test]
+fn a_function_may_print_and_return_a_pointer() {
+    assert_eq!(staff::announce("hello"), Ok(Some(&b"lo"[..])));
+    assert_eq!((staff::at, staff::bytes), (3, 4));
+}
+
+#[test]
+fn bools_and_padding_cross_as_copies() {
+    let mut state = staff::State::new();
+    state.hired[0] = staff::Heap { is_here: true, pay: 10, ..Default::default() };
+    assert_eq!(
+        (state.clone().payroll(), state.payroll(), state.payroll()),
+        (Ok(11), Ok(11), Ok(13))
+    );
+    assert_eq!((state.hired[0].pay, state.seen), (12, [false, true, false, false]));
+    let mut who = staff::Heap { is_here: false, name: *b"abcd\0", pay: 77 };
+    assert_eq!((staff::marked(&mut who), who.is_here, who.name), (Ok(77), true, *b"abcd\0"));
+    let mut flag = false;
+    assert_eq!((staff::smudge(&mut flag), u8::from(flag)), (Ok(()), 1));
+}
+
+#[test]
+fn unions_and_bit_fields_are_bytes() {
+    assert_eq!(staff::pack(9).unwrap().bytes, [9, 1, 0, 0]);
+    assert_eq!(staff::high(staff::flags { bytes: [5 << 3 | 1, 0, 0, 0] }), Ok(5));
+}

@@ -110,7 +110,9 @@ impl Body<'_> {
         let has_effect = expr.operands().any(|operand| operand.has_effect);
         let method = match (value, volatility) {
             (Some(_), _) => ident(methods[1]).into_token_stream(),
-            (None, Volatility::Plain) => format_ident!("{}_{}", methods[0], syntax::value(scalar)).into_token_stream(),
+            (None, Volatility::Plain) => {
+                format_ident!("{}_{}", methods[0], syntax::value(scalar)).into_token_stream()
+            }
             (None, Volatility::Volatile) => {
                 let (method, ty) = (ident(methods[0]), ident(syntax::value(scalar)));
                 quote!(#method::<#ty>)

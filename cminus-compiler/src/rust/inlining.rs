@@ -24,7 +24,9 @@ pub fn always_inlined(program: &Program) -> BTreeSet<FuncId> {
         let mut size = program.callees[id.index()].iter().map(|callee| sizes[callee.index()]).sum();
         Stmt::each_expr(&program[id].body, &mut |_| size += 1);
         let takes_pointer = program[id].params.iter().any(|&var| program[var].ty == Type::POINTER);
-        if takes_pointer && (size <= TINY || size <= SMALL && size * calls[id.index()] <= ALL_COPIES) {
+        if takes_pointer
+            && (size <= TINY || size <= SMALL && size * calls[id.index()] <= ALL_COPIES)
+        {
             inlined.insert(id);
             sizes[id.index()] = size;
         }
