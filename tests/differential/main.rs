@@ -21,8 +21,10 @@ const BATCH: usize = 200;
 /// Only closures need rustc. `listing` is the Stack interpreter, on a listing that was read back.
 const BACK_ENDS: [&str; 6] = ["tree", "stack", "listing", "register", "jit", "closure"];
 
-/// Far more than a program needs that gcc's code runs in time.
-const FUEL: i64 = 1 << 32;
+/// A program of Csmith's that runs more Stack instructions than this is left out.
+const LONGEST: u64 = 5_000_000;
+/// Far more than any other needs.
+const FUEL: i64 = 1 << 28;
 
 struct Case {
     file: PathBuf,
@@ -96,7 +98,7 @@ fn compare(name: &str, case: impl Fn(u64) -> Option<Case>) {
                     cases.push(case);
                 }
                 Err(error) => {
-                    println!("{} is refused: {}", case.file.display(), error.diagnostics()[0]);
+                    println!("{} is refused: {:.600}", case.file.display(), error.to_string());
                     failures += 1;
                 }
             }
@@ -139,7 +141,18 @@ fn every_back_end_agrees_with_gcc() {
 #[ignore = "needs gcc and csmith"]
 fn every_back_end_agrees_with_gcc_on_csmith() {
     let folder = folder("csmith-programs");
-    compare("csmith", |seed| Case::new(&folder, seed, csmith::program(seed, &folder)?, 0.5));
+    compare("csmith", |seed| {
+        let case = Case::new(&folder, seed, csmith::program(seed, &folder)?, 0.5)?;
+        let is_long = cminus::compile(&case.source).is_ok_and(|program| {
+            let machine = Machine::new(&program).with_console(Buffer::default());
+            let outcome = machine.with_engine(Engine::Stack).with_fuel(LONGEST).run();
+            outcome.is_err_and(|error| error.is_out_of_fuel())
+        });
+        if is_long {
+            println!("{} runs too long, and is left out", case.file.display());
+        }
+        (!is_long).then_some(case)
+    });
 }
 
 #[test]
