@@ -161,9 +161,12 @@ impl<'a, C> Surroundings<'a, C> {
             && values::agrees(import.result, F::RESULT);
         self.imports[index] = Some(match agrees {
             true => Ok(Box::new(move |args, memory, cause| function.invoke(args, memory, cause))),
-            false => {
-                Err(values::mismatch(code, name, (&import.params, import.result), (F::PARAMS, F::RESULT)))
-            }
+            false => Err(values::mismatch(
+                code,
+                name,
+                (&import.params, import.result),
+                (F::PARAMS, F::RESULT),
+            )),
         });
     }
 

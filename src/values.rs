@@ -228,7 +228,8 @@ pub type Signature<'a> = (&'a [Shape], Option<Shape>);
 pub fn speller(code: &Code, owner: &str) -> impl FnMut(Shape) -> String {
     let mut names = code.struct_names.iter().filter(move |[of, _]| of == owner);
     move |shape| match shape {
-        Shape::Pointer(element @ Element::Struct(_), _) | Shape::Array(element @ Element::Struct(_), _)
+        Shape::Pointer(element @ Element::Struct(_), _)
+        | Shape::Array(element @ Element::Struct(_), _)
             if let Some([_, name]) = names.next() =>
         {
             shape.to_string().replace(&element.to_string(), name)

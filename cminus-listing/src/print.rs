@@ -126,7 +126,9 @@ impl<'a> Listing<'a> {
     fn copied_numbers(&self, at: Label) -> Option<u32> {
         let code = self.program.code();
         let size = |var: Var| match code.variables.get(var.index())?.shape {
-            Shape::Array(Element::Scalar(scalar), _) => Some(scalar.size()).filter(|&size| size > 1),
+            Shape::Array(Element::Scalar(scalar), _) => {
+                Some(scalar.size()).filter(|&size| size > 1)
+            }
             _ => None,
         };
         let copy = |first: usize| match code.instrs[first..] {

@@ -136,10 +136,12 @@ fn the_first_release_s_members_and_bytes_set_the_elements() {
 
 #[test]
 fn a_copy_of_numbers_lists_as_in_the_first_release() {
-    let text = ".int a[1]|.int b[1] = 6|load a|bytes 4|load b|bytes 4|lpush 4|move|load a|get int|printi";
+    let text =
+        ".int a[1]|.int b[1] = 6|load a|bytes 4|load b|bytes 4|lpush 4|move|load a|get int|printi";
     assert_eq!(written(text), text);
     assert_eq!(prints(text), "6");
-    let joined = ".int a[1] = 0x100|.int b[1] = 0x200|load a|push 1|jumpif both|pop|load b|both: bytes 4";
+    let joined =
+        ".int a[1] = 0x100|.int b[1] = 0x200|load a|push 1|jumpif both|pop|load b|both: bytes 4";
     assert_eq!(prints(&format!("{joined}|push 1|index|get char|printi")), "1");
 }
 

@@ -1,9 +1,9 @@
 //! Turns any bytes into a listing that the verifier accepts, so that no run is wasted.
 
+use Kind::{Bytes, Double, Float, Function, Int, Ints, Long, Structs};
 use cminus::Op;
 use cminus_runtime::{Scalar, Type};
 use std::fmt::Write;
-use Kind::{Bytes, Double, Float, Function, Int, Ints, Long, Structs};
 
 const GLOBALS: &str = ".int g\n.long h\n.int a[8] = 1 2 3\n.uchar b[12] = 255\n.struct 16 s[3]\n\
                        .constant int fixed[2] = 4 5\n.pointer kept[2] = &a+4 &fixed\n\

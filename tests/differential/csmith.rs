@@ -34,7 +34,8 @@ pub fn program(seed: u64, folder: &Path) -> Option<String> {
     let words = body.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
     let operators = BTreeSet::from_iter(words.filter(|word| word.starts_with("safe_")));
     let operators = String::from_iter(operators.into_iter().map(operator));
-    (run.status.success() && SIZES.contains(&body.len())).then(|| [PRELUDE, &operators, body].concat())
+    (run.status.success() && SIZES.contains(&body.len()))
+        .then(|| [PRELUDE, &operators, body].concat())
 }
 
 /// Defines an operator such as `safe_add_func_int8_t_s_s`, for all operands under `-fwrapv`.

@@ -66,9 +66,10 @@ impl Case {
             _ => self.walk(&mut console),
         };
         match result {
-            Ok(result) => {
-                Outcome { output: console.output().escape_ascii().to_string(), result: Some(result) }
-            }
+            Ok(result) => Outcome {
+                output: console.output().escape_ascii().to_string(),
+                result: Some(result),
+            },
             Err(error) => Outcome { output: error.to_string(), result: None },
         }
     }
@@ -76,7 +77,8 @@ impl Case {
     fn walk(&self, console: &mut Buffer) -> Result<i32, Error> {
         let source = Source::new("<source>", &self.source);
         let input = Input { source, form: Form::Program, files: Files::None };
-        let walked = cminus_compiler::compile(input, |unit| cminus_compiler::walk(unit, console, FUEL));
+        let walked =
+            cminus_compiler::compile(input, |unit| cminus_compiler::walk(unit, console, FUEL));
         Ok(walked.result.unwrap().ok_or(Error::Library)??)
     }
 }
@@ -122,7 +124,10 @@ fn compare(name: &str, case: impl Fn(u64) -> Option<Case>) {
                 _ => failures += 1,
             }
         }
-        println!("to seed {}: {agreeing} agree on {chosen}, {failures} do not", seeds[seeds.len() - 1]);
+        println!(
+            "to seed {}: {agreeing} agree on {chosen}, {failures} do not",
+            seeds[seeds.len() - 1]
+        );
     }
     assert!(agreeing > 0 && failures == 0);
 }

@@ -152,7 +152,8 @@ fn the_heap_is_limited_and_reused() {
 
 #[test]
 fn resume_goes_by_what_was_passed() {
-    let source = "int sum(int *a, int n) { if (!n) *a = 0; int s = 0; while (n--) s += *a; return s; }";
+    let source =
+        "int sum(int *a, int n) { if (!n) *a = 0; int s = 0; while (n--) s += *a; return s; }";
     let program = cminus::compile(source).unwrap();
     for engine in ENGINES {
         let mut machine = Machine::new(&program).with_engine(engine).with_fuel(5);

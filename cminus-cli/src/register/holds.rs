@@ -68,7 +68,9 @@ impl Typing<'_> {
             Kind::Index(_) | Kind::Begin(_) => Some(Scalar::Pointer),
             Kind::Call(id) => code.functions[id.index()].result.map(Shape::scalar),
             Kind::CallPointer(id) => code.signatures[id.index()].result,
-            Kind::Outside(Outside::Import(id)) => code.imports[id.index()].result.map(Shape::scalar),
+            Kind::Outside(Outside::Import(id)) => {
+                code.imports[id.index()].result.map(Shape::scalar)
+            }
             Kind::Outside(Outside::Primitive(Primitive::Allocate | Primitive::Reallocate)) => {
                 Some(Scalar::Pointer)
             }

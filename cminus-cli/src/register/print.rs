@@ -13,7 +13,14 @@ impl RegisterCode<'_> {
     pub(super) fn print(&mut self, function: &Function, frame: &Frame, style: Style) {
         let (code, id, labels) = (self.source.code(), frame.typing.id, labels(function));
         let (tables, definition) = (&self.program.tables, &code.functions[id.index()]);
-        let speller = |origin| Speller { frame, style, tables, locals: &function.locals, origin, fields: Vec::new() };
+        let speller = |origin| Speller {
+            frame,
+            style,
+            tables,
+            locals: &function.locals,
+            origin,
+            fields: Vec::new(),
+        };
 
         let entry = &function.blocks[0].insts;
         let params = entry.iter().take_while(|inst| matches!(inst.kind, Kind::Param(_)));

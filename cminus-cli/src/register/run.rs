@@ -38,7 +38,9 @@ impl RegisterCode<'_> {
             let may_exit = |inst: &Inst| {
                 matches!(
                     inst.kind,
-                    Kind::Call(_) | Kind::CallPointer(_) | Kind::Outside(Outside::Primitive(Primitive::Exit))
+                    Kind::Call(_)
+                        | Kind::CallPointer(_)
+                        | Kind::Outside(Outside::Primitive(Primitive::Exit))
                 )
             };
             (a.function, a.block) == (b.function, b.block) && !self.insts(a).iter().any(may_exit)

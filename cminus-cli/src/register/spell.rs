@@ -28,7 +28,10 @@ impl Speller<'_> {
         parts.extend(self.operands(&insts[passes..], targets));
         let args = Vec::from_iter((0..passes).filter_map(|pass| self.operand(&insts[pass..], 0)));
         match (inst.kind, parts.last_mut()) {
-            (Kind::Call(_) | Kind::CallPointer(_) | Kind::Outside(Outside::Import(_)), Some(callee)) => {
+            (
+                Kind::Call(_) | Kind::CallPointer(_) | Kind::Outside(Outside::Import(_)),
+                Some(callee),
+            ) => {
                 *callee += &format!("({})", args.join(", "));
             }
             _ => parts.extend(args),

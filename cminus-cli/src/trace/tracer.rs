@@ -112,7 +112,9 @@ impl<'a> Tracer<'a> {
         let frames = self.stepper.interpreter.frames();
         match (instr, frames.last().copied()) {
             _ if has_trapped => {}
-            (Instr::Call(_) | Instr::CallPointer(_), Some(frame)) => entered = Some(self.enter(frame)),
+            (Instr::Call(_) | Instr::CallPointer(_), Some(frame)) => {
+                entered = Some(self.enter(frame))
+            }
             // The first call's variables stay in view when it ends.
             (Instr::Return, _) if self.scopes.len() > 2 => {
                 self.scopes.pop();

@@ -23,7 +23,8 @@ pub fn check(Loaded { verified, sources }: &Loaded, listing: &Listing) -> Result
         };
         Some((what?, code.position(at)))
     });
-    let declared = code.variables.iter().filter_map(|variable| Some((in_variable(variable)?, None)));
+    let declared =
+        code.variables.iter().filter_map(|variable| Some((in_variable(variable)?, None)));
     // The program's own lines come first, since the library's have no position.
     let first = faults.chain(declared).min_by_key(|(_, position)| position.is_none());
     let Some((what, position)) = first.or(code.links.first().map(|_| (POINTERS, None))) else {
@@ -52,9 +53,7 @@ fn in_instr(code: &Code, instr: Instr) -> Option<&'static str> {
             shape => in_shape(shape),
         },
         Instr::Switch(_) => Some("`switch` or `goto`"),
-        Instr::Primitive(Move | Fill | Compare) => {
-            Some("a block of memory as bytes")
-        }
+        Instr::Primitive(Move | Fill | Compare) => Some("a block of memory as bytes"),
         Instr::Primitive(Print | Format | Parse) => Some(TEXT),
         _ => None,
     }

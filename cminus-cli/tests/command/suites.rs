@@ -80,7 +80,9 @@ fn listing() {
 #[ignore = "needs the suites, in CMINUS_SUITES"]
 fn listings_of_earlier_releases() {
     for machine in MACHINES {
-        check(&cases::find(&["stored"]), |sandbox, case| on(sandbox, &format!("run {machine}"), case));
+        check(&cases::find(&["stored"]), |sandbox, case| {
+            on(sandbox, &format!("run {machine}"), case)
+        });
     }
 }
 

@@ -20,7 +20,7 @@ impl Reader<'_> {
             let start = line;
             let mnemonic = line.word("an instruction")?.to_ascii_lowercase();
             let only_follows = place > 0 && !body.labelled.contains(&place);
- if !self.migrate(&mnemonic, &mut line, only_follows)? {
+            if !self.migrate(&mnemonic, &mut line, only_follows)? {
                 let instr = self.instr(&mnemonic, &start, &mut line, body, first_var)?;
                 self.add(instr);
             }

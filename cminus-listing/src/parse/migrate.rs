@@ -10,7 +10,12 @@ use cminus_runtime::{Instr, Label};
 impl Reader<'_> {
     /// Reads and adds such an instruction, and tells whether `mnemonic` was one.
     /// If it `only_follows`, control can come to it from the instruction before and no other.
-    pub(super) fn migrate(&mut self, mnemonic: &str, line: &mut Line, only_follows: bool) -> Parsed<bool> {
+    pub(super) fn migrate(
+        &mut self,
+        mnemonic: &str,
+        line: &mut Line,
+        only_follows: bool,
+    ) -> Parsed<bool> {
         match mnemonic {
             // `null SIZE`
             "null" => self.add_pointer(&[Instr::PushLong(0)], line.count()?),
@@ -28,7 +33,8 @@ impl Reader<'_> {
             }
             // `bytes SIZE`: the same address.
             "bytes" => {
-                let is_loaded = only_follows && matches!(self.code.instrs.last(), Some(Instr::Load(_)));
+                let is_loaded =
+                    only_follows && matches!(self.code.instrs.last(), Some(Instr::Load(_)));
                 line.count()?;
                 self.add_pointer(if is_loaded { &[] } else { &[Instr::Member(0)] }, 1);
             }

@@ -10,7 +10,8 @@ impl Generator {
         let entries = format!("{}, &{}", first.name, second.name);
         let function = Function { cost: first.cost.max(second.cost), ..first.clone() };
         let [ty, table] = ["F", "calls"].map(|prefix| self.fresh_name(prefix));
-        let prototype = self.scoped(|g| g.prototype(&Function { name: ty.clone(), ..function.clone() }));
+        let prototype =
+            self.scoped(|g| g.prototype(&Function { name: ty.clone(), ..function.clone() }));
         self.line(format!("typedef {prototype};"));
         let (definition, table) = match self.random.below(3) {
             0 => (format!("{ty} *{table}[] = {{{entries}}};"), table),

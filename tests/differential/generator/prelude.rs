@@ -1,6 +1,7 @@
 //! The headers and fixed helpers with which a program begins.
 
-const HEADERS: [&str; 8] = ["inttypes", "limits", "math", "stdbool", "stddef", "stdio", "stdlib", "string"];
+const HEADERS: [&str; 8] =
+    ["inttypes", "limits", "math", "stdbool", "stddef", "stdio", "stdlib", "string"];
 
 /// Each helper, after the text that shows a program to need it.
 const HELPERS: [(&str, &str); 15] = [

@@ -61,7 +61,10 @@ impl Generator {
             3 => {
                 let member = self.typed_pointer(span, "at");
                 let shape = format!("struct {name} {{ struct {name} *self; {member}; }}");
-                (format!("{shape} {name} = {{&{name}, {first}}};"), vec![format!("{name}.self->at")])
+                (
+                    format!("{shape} {name} = {{&{name}, {first}}};"),
+                    vec![format!("{name}.self->at")],
+                )
             }
             _ => {
                 let member = self.typed_pointer(span, "at");
@@ -90,7 +93,8 @@ impl Generator {
     pub fn declare_view(&mut self) -> Option<()> {
         let span = self.span_where(|place| place.ty.is_plain_integer())?;
         let bits = span.element.scalar()?.bits();
-        let narrower = Scalar::ALL.into_iter().filter(|ty| ty.is_plain_integer() && ty.bits() <= bits);
+        let narrower =
+            Scalar::ALL.into_iter().filter(|ty| ty.is_plain_integer() && ty.bits() <= bits);
         let narrower = self.random.pick_any(narrower)?;
         let length = span.length * bits / narrower.bits();
         let view = Span { element: Type::Scalar(narrower), length, is_const: false };
@@ -106,7 +110,8 @@ impl Generator {
     pub fn declare_union(&mut self) {
         let name = self.fresh_name("u");
         let bits = self.random.pick(&[64, 128]);
-        let members = Vec::from_iter((0..self.random.within(2..=3)).map(|_| self.any_plain_integer()));
+        let members =
+            Vec::from_iter((0..self.random.within(2..=3)).map(|_| self.any_plain_integer()));
         let mut body = String::new();
         for (index, ty) in members.iter().enumerate() {
             body += &format!("{} m{index}[{}]; ", ty.name(), bits / ty.bits());
@@ -114,7 +119,8 @@ impl Generator {
         let value = self.expr_for(members[0], 1);
         self.line(format!("union {{ {body}}} {name} = {{{{{value}}}}};"));
         for (index, ty) in members.into_iter().enumerate() {
-            let span = Span { element: Type::Scalar(ty), length: bits / ty.bits(), is_const: false };
+            let span =
+                Span { element: Type::Scalar(ty), length: bits / ty.bits(), is_const: false };
             self.declare(span.variable(&format!("{name}.m{index}"), Kind::Cursor));
         }
     }
