@@ -12,14 +12,14 @@ fn run(program: &str, flags: &str, paths: &[&Path]) {
 fn to_wasm(source: &Path, wasm: &Path) {
     let flags = "--target=wasm32 -O2 -fwrapv -mbulk-memory -nostdlib -w -Wl,--no-entry \
                  -Wl,--export=bench -Wl,--export-if-defined=add -Wl,--allow-undefined -o";
-    run("clang", flags, &[wasm, source]);
+    run("clang", flags, &[wasm, source, Path::new("programs/allocator.c")]);
 }
 
 fn main() {
     println!("cargo::rerun-if-changed=programs");
     let out = PathBuf::from(std::env::var_os("OUT_DIR").unwrap());
     let mut list = String::from("programs! {\n");
-    for set in ["tuned", "unseen"] {
+    for set in ["tuned", "unseen", "heap"] {
         let entries = std::fs::read_dir(Path::new("programs").join(set)).unwrap();
         let mut sources: Vec<_> = entries.map(|entry| entry.unwrap().path()).collect();
         sources.sort();

@@ -5,7 +5,7 @@ use cminus::{Program, cminus};
 /// Each is `int bench(int seed)`, which gives a checksum.
 pub struct Benchmark {
     pub name: &'static str,
-    /// `tuned`, or `unseen` for those that were set aside.
+    /// `tuned`; `unseen` for those that were set aside; or `heap` for those that store pointers.
     pub set: &'static str,
     pub source: &'static str,
     pub gcc: fn(i32) -> i32,

@@ -4,9 +4,11 @@ use crate::timing::{geometric_mean, print_head, print_row, race};
 use crate::{chart, contenders, programs};
 use std::path::PathBuf;
 
+const CHARTED: &[&str] = &["tuned", "unseen"];
+
 #[derive(clap::Args)]
 pub struct Options {
-    /// Only the programs of these names, or of the set `tuned` or `unseen`
+    /// Only the programs of these names, or of the set `tuned`, `unseen` or `heap`
     only: Vec<String>,
     /// Leave out a contender
     #[arg(long, value_name = "NAME")]
@@ -43,20 +45,19 @@ pub fn run(options: &Options) {
         rows.push((benchmark.set, ratios));
     }
 
-    let means = |set: &str| {
-        let rows = || rows.iter().filter(|row| set == "all" || row.0 == set);
-        Vec::from_iter(
-            (0..others.len()).map(|column| geometric_mean(rows().map(|row| row.1[column]))),
-        )
+    let in_sets = |sets: &'static [&str]| rows.iter().filter(move |(set, _)| sets.contains(set));
+    let means = |sets| {
+        let mean = |column| geometric_mean(in_sets(sets).map(|(_, ratios)| ratios[column]));
+        Vec::from_iter((0..others.len()).map(mean))
     };
-    for set in ["tuned", "unseen", "all"].into_iter().filter(|set| !means(set)[0].is_nan()) {
-        print_row(
-            &format!("**mean, {set}**"),
-            [String::new()].into_iter().chain(cells(&means(set))),
-        );
+    for sets in [&["tuned"][..], &["unseen"], CHARTED, &["heap"]] {
+        if in_sets(sets).next().is_some() {
+            let name = format!("**mean, {}**", sets.join(" and "));
+            print_row(&name, [String::new()].into_iter().chain(cells(&means(sets))));
+        }
     }
     if let Some(file) = &options.chart {
-        let bars = [(unit, 1.0)].into_iter().chain(others.iter().copied().zip(means("all")));
-        std::fs::write(file, chart::draw(bars.collect(), rows.len())).unwrap();
+        let bars = [(unit, 1.0)].into_iter().chain(others.iter().copied().zip(means(CHARTED)));
+        std::fs::write(file, chart::draw(bars.collect(), in_sets(CHARTED).count())).unwrap();
     }
 }

@@ -93,7 +93,7 @@ impl Primitive {
     }
 
     /// Runs it on `args`, which match its parameters, and gives the word of its result.
-    #[inline]
+    #[inline(always)]
     pub fn run(self, args: &[u64], world: &mut World) -> Result<u64, TrapKind> {
         let int = |i: usize| args[i] as i32;
         let input = |byte: Option<u8>| byte.map_or(-1, i32::from).to_word();

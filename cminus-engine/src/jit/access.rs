@@ -8,7 +8,8 @@ use crate::fault::{Guard, NOWHERE};
 use crate::ir::Operand::{self, Const};
 use crate::ir::{Access, Inst, Named, Object, Step, Via};
 use cminus_runtime::Var;
-use cminus_runtime::memory::{self, address::WINDOW_BITS};
+use cminus_runtime::memory;
+use cminus_runtime::memory::address::{WINDOW_BITS, of_global};
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I32, I64};
 use cranelift_codegen::ir::{InstBuilder, Value};
@@ -32,13 +33,15 @@ pub struct Found {
     bytes: Value,
     /// How many bytes may be read, and how many written.
     lengths: [Option<Value>; 2],
+    /// Work on the lengths is free in loops deeper than this, since Cranelift hoists or folds it.
+    depth: i32,
 }
 
 /// Where an access is in the host, unless one of the flags is set.
 struct Place {
     base: Value,
     offset: i32,
-    failures: [Option<Value>; 2],
+    failures: [Option<Value>; 3],
 }
 
 impl Body<'_, '_> {
@@ -135,14 +138,14 @@ impl Body<'_, '_> {
         }
         let distance = self.times(element, access.step.stride.max(1));
         let base = self.builder.ins().iadd(base, distance);
-        Place { base, offset: offset.wrapping_add_unsigned(span.first), failures: [failure, None] }
+        Place { base, offset: offset.wrapping_add_unsigned(span.first), failures: [failure, None, None] }
     }
 
     fn in_found(&mut self, inst: &Inst, access: Access, index: Operand) -> Place {
         let (pointer, writes) = (self.get(inst.args[0], I64), inst.is_store());
         let found = match access.via {
             Via::Found(entry) => self.found[&entry],
-            _ => self.find(pointer, [!writes, writes]),
+            _ => self.find(inst.args[0], [!writes, writes]),
         };
         let distance = self.builder.ins().isub(pointer, found.start);
         let mut distance = self.plus(distance, access.offset.into());
@@ -157,20 +160,40 @@ impl Body<'_, '_> {
                 overflows = Some(self.builder.ins().icmp(IntCC::NotEqual, narrow, count));
             }
         }
-        // How many places it can start at.
-        let mut places = found.lengths[usize::from(writes)].expect("it was read for this access");
-        if let rest @ 1.. = access.scalar.size() - 1 {
-            let rest = self.get(Const(rest.into()), I64);
-            let enough = self.builder.ins().umax(places, rest);
-            places = self.builder.ins().isub(enough, rest);
+        let length = found.lengths[usize::from(writes)].expect("it was read for this access");
+        let (mut places, mut overruns) = (length, None);
+        match access.scalar.size() - 1 {
+            0 => {}
+            rest if self.depth > found.depth => {
+                let rest = self.get(Const(rest.into()), I64);
+                let enough = self.builder.ins().umax(length, rest);
+                places = self.builder.ins().isub(enough, rest);
+            }
+            rest => {
+                let last = self.plus(distance, rest.into());
+                overruns = Some(self.builder.ins().icmp(IntCC::UnsignedGreaterThanOrEqual, last, length));
+            }
         }
         let is_outside = self.builder.ins().icmp(IntCC::UnsignedGreaterThanOrEqual, distance, places);
         let base = self.builder.ins().iadd(found.bytes, distance);
-        Place { base, offset: 0, failures: [Some(is_outside), overflows] }
+        Place { base, offset: 0, failures: [Some(is_outside), overruns, overflows] }
     }
 
     /// Reads the entry of `pointer`, with the lengths to read and to write if they are `wanted`.
-    pub fn find(&mut self, pointer: Value, wanted: [bool; 2]) -> Found {
+    pub fn find(&mut self, pointer: Operand, wanted: [bool; 2]) -> Found {
+        if let Const(address) = pointer
+            && let Some(Named { object: Object::Global(var), extent, .. }) = Named::global(address, self.source)
+        {
+            let (globals, offset) = self.global(var);
+            let lengths = [extent.size, if extent.is_writable { extent.size } else { 0 }];
+            return Found {
+                start: self.get(Const(of_global(var.0)), I64),
+                bytes: self.plus(globals, offset.into()),
+                lengths: lengths.map(|length| Some(self.get(Const(length.into()), I64))),
+                depth: -1,
+            };
+        }
+        let pointer = self.get(pointer, I64);
         const { assert!(size_of::<memory::Entry>().is_power_of_two()) };
         let shift = self.get(Const((WINDOW_BITS - size_of::<memory::Entry>().ilog2()).into()), I64);
         let (window, mask) = (self.builder.ins().ushr(pointer, shift), self.load(context::MASK));
@@ -180,7 +203,7 @@ impl Body<'_, '_> {
             .map(|field| self.builder.ins().load(I64, MEMORY, entry, field as i32));
         let fields = [offset_of!(memory::Entry, readable), offset_of!(memory::Entry, writable)];
         let lengths = [0, 1].map(|which| wanted[which].then(|| self.builder.ins().uload32(MEMORY, entry, fields[which] as i32)));
-        Found { start, bytes, lengths }
+        Found { start, bytes, lengths, depth: self.depth }
     }
 
     pub fn bound(&mut self, index: Operand, length: u32) {

@@ -29,6 +29,8 @@ pub struct Body<'a, 'b> {
     pub fuel: Variable,
     pub context: Value,
     pub site: Site,
+    /// How many loops this place is in.
+    pub depth: i32,
     pub locals: Vec<Option<Begun>>,
     pub found: FxHashMap<u32, Found>,
     /// Each entry that is read through, with `false`, and each that is written through.
@@ -60,6 +62,7 @@ pub fn compile(
         suspend: module.declare_func_in_func(shared.suspend, builder.func),
         callees: FxHashMap::default(),
         site: Site(0),
+        depth: 0,
         locals: vec![None; function.locals.len()],
         found: FxHashMap::default(),
         entry_uses: function.insts().filter_map(entry_use).collect(),
@@ -93,9 +96,11 @@ impl Body<'_, '_> {
         }
         self.builder.ins().jump(blocks[0], &[]);
 
+        let depths = flow::loop_depths(function);
         let (entries, mut loops) = (flow::entries(function), flow::loops(function));
         for (index, block) in function.blocks.iter().enumerate() {
             self.builder.switch_to_block(blocks[index]);
+            self.depth = depths[index];
             if index == 0
                 || entries[index] > 1
                 || !function.blocks[index - 1].targets.contains(&index)
@@ -171,8 +176,7 @@ impl Body<'_, '_> {
             Kind::Bound(length) => self.bound(inst.args[0], length),
             Kind::Find(entry) => {
                 let wanted = [false, true].map(|writes| self.entry_uses.contains(&(entry, writes)));
-                let pointer = self.get(inst.args[0], I64);
-                let found = self.find(pointer, wanted);
+                let found = self.find(inst.args[0], wanted);
                 self.found.insert(entry, found);
             }
             Kind::Clear(id) => self.clear(id),

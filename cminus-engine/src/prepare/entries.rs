@@ -9,10 +9,10 @@
 
 use super::Effects;
 use crate::flow::{self, Dominators};
-use crate::ir::Operand::{Const, Reg as InReg};
-use crate::ir::{Function, Inst, Kind, Local, Reg, Via};
+use crate::ir::Operand::Const;
+use crate::ir::{Function, Inst, Kind, Local, Named, Reg, Via};
 use crate::optimise::hoist::add_preheaders;
-use cminus_runtime::Op;
+use cminus_runtime::{Op, Verified};
 use rustc_hash::FxHashMap;
 use std::cmp::Reverse;
 use std::ops::Range;
@@ -43,16 +43,18 @@ struct Known {
 }
 
 struct Entries<'a> {
+    source: &'a Verified,
     effects: &'a Effects,
     keeping: Keeping,
     dominators: Dominators,
+    definitions: Vec<u32>,
     known: Vec<Option<Known>>,
     count: u32,
     /// The entries with lower numbers are forgotten.
     oldest: u32,
 }
 
-pub fn keep(function: &mut Function, effects: &Effects, keeping: Keeping) {
+pub fn keep(function: &mut Function, source: &Verified, effects: &Effects, keeping: Keeping) {
     if function.size() > MAX_SIZE
         || !function.insts().any(|inst| keeping.pointer_of(inst).is_some())
     {
@@ -61,7 +63,9 @@ pub fn keep(function: &mut Function, effects: &Effects, keeping: Keeping) {
     function.blocks.iter_mut().enumerate().for_each(|(place, block)| block.rank = place);
     add_preheaders(function);
     let (dominators, known) = (Dominators::of(function), vec![None; function.regs as usize]);
-    let mut entries = Entries { effects, keeping, dominators, known, count: 0, oldest: 0 };
+    let definitions = function.definitions();
+    let mut entries =
+        Entries { source, effects, keeping, dominators, definitions, known, count: 0, oldest: 0 };
     let (mut loops, depths) = (flow::loops(function), flow::loop_depths(function));
     for index in 0..function.blocks.len() {
         if let Some(blocks) = loops.pop_if(|blocks| blocks.start == index) {
@@ -80,15 +84,19 @@ impl Keeping {
         inst.args[0].reg()
     }
 
-    /// The pointer whose entry serves for the result of `inst` too.
-    fn parent_of(self, inst: &Inst) -> Option<Reg> {
+    /// Whether the entry of the first operand serves for the result too.
+    fn stays_near(self, inst: &Inst) -> bool {
         let is_near = match (inst.kind, &inst.args[..]) {
             (Kind::Move, _) => true,
             (Kind::Index(step), _) => step.is_near,
-            (Kind::Op(Op::LAdd), &[InReg(_), Const(bytes)]) => i32::try_from(bytes as i64).is_ok(),
+            (Kind::Op(Op::LAdd), &[_, Const(bytes)]) => i32::try_from(bytes as i64).is_ok(),
             _ => false,
         };
-        inst.args.first()?.reg().filter(|_| is_near && self == Self::All)
+        is_near && self == Self::All
+    }
+
+    fn parent_of(self, inst: &Inst) -> Option<Reg> {
+        self.stays_near(inst).then(|| inst.args[0].reg())?
     }
 }
 
@@ -125,7 +133,20 @@ impl Entries<'_> {
         let parent = self.keeping.parent_of(&inst);
         if let Some(dst) = inst.dst.filter(|&dst| Some(dst) != parent) {
             let inherited = parent.and_then(|parent| self.entry(parent, block));
-            self.known[dst.index()] = inherited.map(|known| Known { block, ..known });
+            let own = self
+                .entry(dst, block)
+                .filter(|own| inherited.is_some_and(|known| known.entry == own.entry));
+            self.known[dst.index()] = own.or(inherited.map(|known| Known { block, ..known }));
+        }
+        // The entry of a global is known, so it costs nothing to have it at hand.
+        if let (Some(dst), Some(&pointer @ Const(address))) = (inst.dst, inst.args.first())
+            && self.keeping.stays_near(&inst)
+            && Named::global(address, self.source).is_some()
+        {
+            out.push(
+                self.find(dst, &inst, block, block + MAX_BLOCKS)
+                    .with(Kind::Find(self.count - 1), &[pointer]),
+            );
         }
         if self.ends_objects(&inst, locals) {
             self.oldest = self.count;
@@ -144,7 +165,12 @@ impl Entries<'_> {
         // Each register that is given another object, with the pointer that it then comes from.
         let mut changed = FxHashMap::default();
         for (inst, dst) in insts().filter_map(|inst| Some((inst, inst.dst?))) {
-            let parent = self.keeping.parent_of(inst);
+            // In `t = p + 1; p = t`, the pointer comes from itself.
+            let parent =
+                self.keeping.parent_of(inst).and_then(|parent| match changed.get(&parent) {
+                    Some(&earlier) if self.definitions[parent.index()] == 1 => earlier,
+                    _ => Some(parent),
+                });
             if parent != Some(dst) {
                 changed.entry(dst).and_modify(|first| *first = None).or_insert(parent);
                 self.known[dst.index()] = None;

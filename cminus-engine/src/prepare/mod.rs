@@ -46,7 +46,7 @@ pub fn prepare(program: &mut Program, source: &Verified, keeping: Keeping) -> Ne
             function,
             if effects.recurses[id.index()] { &mut own_room } else { &mut shared_room },
         );
-        entries::keep(function, &effects, keeping);
+        entries::keep(function, source, &effects, keeping);
     }
     check::check(program, source, &effects);
     Needs {

@@ -35,16 +35,17 @@ impl Translator<'_> {
     }
 
     pub(super) fn store(&mut self, var: Var) {
-        let value = self.pop();
         let Some(to) = self.variable(var).0.map(Reg) else {
+            let value = self.pop();
             return self.emit(Kind::Write(var), None, &[value]);
         };
-        for depth in 0..self.stack.len().min(WATCHED_DEPTH) {
+        for depth in 0..self.stack.len().saturating_sub(1).min(WATCHED_DEPTH) {
             let entry = self.stack[depth];
             if [entry.word, entry.index].contains(&to.into()) {
                 self.stack[depth] = self.copy(entry).into();
             }
         }
+        let value = self.pop();
         let is_fresh = self.last_result.take().is_some_and(|reg| value == reg.into());
         match self.function.blocks[self.block].insts.last_mut() {
             Some(last) if is_fresh => last.dst = Some(to),

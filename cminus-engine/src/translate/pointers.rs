@@ -4,7 +4,7 @@ use super::Translator;
 use super::operands::Entry;
 use crate::ir::Operand::{self, Const};
 use crate::ir::{Access, Kind, Step, Via};
-use cminus_runtime::{Instr, Label, Op, Scalar, Type};
+use cminus_runtime::{Instr, Op, Scalar, Type};
 
 impl Translator<'_> {
     pub(super) fn index(&mut self, stride: u32) {
@@ -32,15 +32,16 @@ impl Translator<'_> {
         self.push_entry(entry);
     }
 
-    /// Whether the top of the stack is an int, or has just been widened from one.
+    /// Whether the top of the stack is an int, or has just been made from one.
     fn has_narrow_index(&self) -> bool {
-        let is_int =
-            |at| self.source.stack_before(at).and_then(|mut types| types.next()) == Some(Type::Int);
-        let is_first = self.starts[(self.at.0 - self.definition().instrs.start) as usize].is_some();
-        let before = Label(self.at.0.saturating_sub(1));
-        is_int(self.at)
-            || !is_first
-                && matches!(self.source.code().instrs[before.index()], Instr::Op(Op::I2L | Op::U2L))
+        let top = self.source.stack_before(self.at).and_then(|mut types| types.next());
+        let first = self.definition().instrs.start;
+        let is_inside_block = |at: &u32| self.starts[(at + 1 - first) as usize].is_none();
+        let earlier = (first..self.at.0).rev().take(2).take_while(is_inside_block);
+        let maker = earlier
+            .map(|at| self.source.code().instrs[at as usize])
+            .find(|&instr| instr != Instr::LNeg);
+        top == Some(Type::Int) || matches!(maker, Some(Instr::Op(Op::I2L | Op::U2L)))
     }
 
     /// `index`, counted in units of `stride` bytes.
