@@ -52,7 +52,7 @@ fn in_view(cpu: &mut Cpu, form: Form, mode: Mode, size: u64, writes: bool) -> Re
     } else if index < length / size {
         return Ok(cpu.word(view + BYTES as usize) + index * size);
     }
-    // It may yet lie before where the view starts, or in another object.
+    // With a negative part it may yet be in the view, or before it; or it is in another object.
     cold_path();
     cpu.spill();
     let (stride, offset) = if form == key::MEMBER {
@@ -60,8 +60,12 @@ fn in_view(cpu: &mut Cpu, form: Form, mode: Mode, size: u64, writes: bool) -> Re
     } else {
         (size as u32, 0)
     };
-    let address = indexed(cpu.word(view + ADDRESS as usize), index as i64, stride);
-    let found = cpu.look_up(address.wrapping_add(offset), size, writes);
+    let distance = indexed(offset, index as i64, stride);
+    let found = if form == key::MEMBER && distance < length && distance + size <= length {
+        Ok(cpu.word(view + BYTES as usize) + distance)
+    } else {
+        cpu.look_up(cpu.word(view + ADDRESS as usize).wrapping_add(distance), size, writes)
+    };
     cpu.unspill();
     found
 }
