@@ -3,6 +3,63 @@
 //!
 //! A pointer has two spellings. A *thin* one is its address, a `u64`, and is looked up in a
 //! [`Table`] before an access. A *resolved* one is a [`Pointer`], which remembers its object.
+//!
+//! Lifetimes keep a pointer from being used where that would be unsound. This compiles:
+//!
+//! ```
+//! # use cminus_native::*;
+//! let outcome = Objects::default().scope(&[], &[], |_, heap, run| {
+//!     let block = Heap::allocate(1, 16, heap).find(heap);
+//!     block.write(0, 7_u8, run.at(1, 1))?;
+//!     run.at(1, 1).lend([(block, Access::Mut)], |[loan]| Some(Ok(loan.view::<u8, 0>()?.unique()[0])))
+//! });
+//! assert_eq!(outcome, Ok(7));
+//! ```
+//!
+//! A block cannot be freed under a resolved pointer:
+//!
+//! ```compile_fail,E0502
+//! # use cminus_native::*;
+//! Objects::default().scope(&[], &[], |_, heap, run| {
+//!     let block = Heap::allocate(1, 16, heap).find(heap);
+//!     Heap::free(block.address(), heap, run.at(1, 1))?;
+//!     block.write(0, 7_u8, run.at(1, 1))
+//! });
+//! ```
+//!
+//! Bytes that an import has as a slice cannot be touched through their own run:
+//!
+//! ```compile_fail,E0499
+//! # use cminus_native::*;
+//! Run::scope(&[], |run| {
+//!     let mut bytes = [0];
+//!     let local = Pointer::to(&mut bytes, 16, 1);
+//!     run.at(1, 1).lend([(local, Access::Mut)], |_| Some(Ok(local.write(0, 7_u8, run.at(1, 1)).is_ok())))
+//! });
+//! ```
+//!
+//! Nor through another:
+//!
+//! ```compile_fail,E0521
+//! # use cminus_native::*;
+//! Run::scope(&[], |run| {
+//!     let mut bytes = [0];
+//!     let local = Pointer::to(&mut bytes, 16, 1);
+//!     run.at(1, 1).lend([(local, Access::Mut)], |_| {
+//!         Some(Ok(Run::scope(&[], |other| local.write(0, 7_u8, other.at(1, 1)))))
+//!     })
+//! });
+//! ```
+//!
+//! And only what outlasts the call can have an entry:
+//!
+//! ```compile_fail,E0597
+//! # use cminus_native::*;
+//! Objects::default().scope(&[], &[], |lender, heap, run| {
+//!     let mut bytes = [0];
+//!     Ok(lender.enter(Pointer::to(&mut bytes, 16, 1), heap, run.at(1, 1))?.address())
+//! });
+//! ```
 
 #![no_std]
 

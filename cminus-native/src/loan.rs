@@ -68,16 +68,21 @@ impl<T: Plain, const ROOM: usize> View<'_, T, ROOM> {
 }
 
 impl<T: Plain, const ROOM: usize> Drop for View<'_, T, ROOM> {
-    /// Only what changed goes back, since the rest of the object may not be `T`s at all.
     #[inline]
     fn drop(&mut self) {
-        let (Some(copy), Loan::Unique(bytes)) = (&mut self.copy, &mut self.loan) else { return };
-        let mut before = T::ZERO;
-        for (item, bytes) in copy.items().iter().zip(bytes.chunks_mut(T::SIZE.max(1))) {
-            before.decode(bytes);
-            if !item.is_same(&before) {
-                item.encode(bytes);
-            }
+        if let (Some(copy), Loan::Unique(bytes)) = (&mut self.copy, &mut self.loan) {
+            copy_back(copy.items(), bytes);
+        }
+    }
+}
+
+/// Only what changed goes back, since the rest of the object may not be `T`s at all.
+fn copy_back<T: Plain>(items: &[T], bytes: &mut [u8]) {
+    let mut before = T::ZERO;
+    for (item, bytes) in items.iter().zip(bytes.chunks_mut(T::SIZE.max(1))) {
+        before.decode(bytes);
+        if !item.is_same(&before) {
+            item.encode(bytes);
         }
     }
 }

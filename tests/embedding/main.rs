@@ -4,6 +4,7 @@
 
 mod citizen;
 mod closures;
+mod expansion;
 mod fuel;
 mod imports;
 mod loading;

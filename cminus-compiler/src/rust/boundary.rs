@@ -8,7 +8,7 @@ use super::types::Scope;
 use crate::names::Names;
 use crate::tree::{Access, FuncId, Import, Item, Layout, Passing, Scalar, Var};
 use proc_macro2::{Ident, TokenStream};
-use quote::{format_ident, quote, quote_spanned};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
 
 /// A parameter that Rust passes.
 pub(super) struct Parameter<'a> {
@@ -23,6 +23,105 @@ pub(super) struct Crossing {
     pub lending: TokenStream,
     /// Makes the call, inside the run, and gives a `Step` of a number or an address.
     pub call: TokenStream,
+}
+
+/// Turns what Rust passes to one function into what that takes.
+struct Entrance<'a> {
+    generator: &'a Generator<'a>,
+    id: FuncId,
+    /// It leads to the generated functions.
+    path: TokenStream,
+    at: TokenStream,
+    lending: TokenStream,
+}
+
+impl Entrance<'_> {
+    /// Lends `source` for `var`, under this `name`, and gives the resolved pointer to it.
+    fn lend(&mut self, name: &Ident, var: Var, source: TokenStream, row: &Layout) -> TokenStream {
+        let Self { generator, at, .. } = self;
+        let ty = generator.nested(row, None, &Scope::inner());
+        let room = plain(generator.room(generator.unit.size_of(row)));
+        self.lending.extend(quote!(let mut #name = Lent::<#ty, #room>::new(#source);));
+        let address = generator.address(var);
+        let pointer = quote!(#name.pointer(#address, #at)?);
+        if generator.flow.has_entry(var) {
+            quote!(lender.enter(#pointer, heap, #at)?)
+        } else {
+            pointer
+        }
+    }
+
+    fn is_thin(&self, param: Var) -> bool {
+        self.generator.flow.argument(param, self.generator.frees(self.id)) == Spelling::Thin
+    }
+
+    /// A resolved pointer, as the argument for `param`.
+    fn spelt(&self, pointer: TokenStream, param: Var) -> TokenStream {
+        if self.is_thin(param) { quote!(#pointer.address()) } else { pointer }
+    }
+
+    fn argument(&mut self, param: &Parameter) -> TokenStream {
+        let &Parameter { ref name, var, passing } = param;
+        let pointer = match passing {
+            Passing::Scalar(scalar) => {
+                let value = incoming(*scalar, quote!(#name).into());
+                return if self.is_thin(var) { value.value } else { quote!(Pointer::wild(#value)) };
+            }
+            Passing::Pointer(row, Access::Const) => {
+                self.lend(name, var, quote!(Array::source(#name)), row)
+            }
+            Passing::Pointer(row, Access::Mut) => {
+                self.lend(name, var, quote!(ArrayMut::source(#name)), row)
+            }
+            Passing::Struct(of) => {
+                self.lending.extend(quote!(let mut #name = [#name];));
+                self.lend(
+                    name,
+                    var,
+                    quote!(Source::Unique(&mut #name)),
+                    &Layout::one(Item::Struct(*of)),
+                )
+            }
+        };
+        // A module may be passed a `Ptr`, which is only an address so far.
+        let may_be_address =
+            matches!(passing, Passing::Pointer(..)) && !self.generator.is_closure();
+        match self.generator.table_name(&self.path) {
+            Some(table) if may_be_address && !self.is_thin(var) => quote!(#pointer.refresh(#table)),
+            _ => self.spelt(pointer, var),
+        }
+    }
+
+    /// The statement that makes `host`.
+    fn host(&mut self, console: Option<&Ident>) -> TokenStream {
+        let generator = self.generator;
+        let console = console.map_or_else(|| quote!(&mut Stdio::default()), |name| quote!(#name));
+        let mut fields =
+            Vec::from_iter(generator.usage.all.console.then(|| quote!(console: #console)));
+        if generator.is_closure() {
+            fields.extend(
+                generator
+                    .usage
+                    .imports
+                    .iter()
+                    .map(|id| generator.imports[id.index()].to_token_stream()),
+            );
+        }
+        for var in generator.externs() {
+            let name = &generator.globals[&var];
+            if let Some(layout) = &generator.program[var].object {
+                let slice =
+                    if generator.is_closure() { quote!(#name) } else { quote!(__Imports::#name()) };
+                let pointer =
+                    self.lend(name, var, quote!(Source::Shared(#slice)), &Layout::one(layout.item));
+                fields.push(quote!(#name: #pointer));
+            } else if generator.is_closure() {
+                fields.push(quote!(#name));
+            }
+        }
+        let path = &self.path;
+        quote!(let host = &mut #path Host { __life: [], #(#fields),* };)
+    }
 }
 
 /// A number or a `Ptr` from Rust, as C-- holds it.
@@ -57,142 +156,54 @@ impl Generator<'_> {
         self.program.passings(id).map(parameter).collect()
     }
 
-    /// The call of function `id`. `path` leads to the generated functions, and `console` is the one
-    /// that Rust passed. A struct result is left in `outcome`.
+    /// The call of function `id`. `console` is the one that Rust passed. A struct result is left in
+    /// `outcome[0]`, and what is lent for a parameter has its name.
     pub(super) fn crossing(
         &self,
         id: FuncId,
         params: &[Parameter],
-        path: &TokenStream,
         console: Option<&Ident>,
     ) -> Crossing {
         let function = &self.program[id];
-        let (at, end) = (self.at(function.span), self.at(function.end));
-        let mut lending = TokenStream::new();
-        let mut lend = |name: &Ident, source: TokenStream, row: &Layout| {
-            let ty = self.nested(row, None, &Scope::inner());
-            let room = plain(self.room(self.unit.size_of(row)));
-            lending.extend(quote!(let mut #name = Lent::<#ty, #room>::new(#source);));
+        let mut entrance = Entrance {
+            generator: self,
+            id,
+            path: if self.is_closure() { quote!() } else { quote!(__c::) },
+            at: self.at(function.span),
+            lending: TokenStream::new(),
         };
         let mut args = Vec::new();
-        let mut copies = TokenStream::new();
-        let mut one = |name: &Ident, value: TokenStream| {
-            copies.extend(quote!(let mut #name = [#value];));
-            quote!(Source::Unique(&mut #name))
-        };
-        let mut outcome = quote!(outcome);
-        let mut ending = TokenStream::new();
-        match &function.signature.result {
-            Some(Passing::Struct(of)) => {
-                let name = ident("__result");
-                lend(&name, quote!(Source::Unique(&mut outcome)), &Layout::one(Item::Struct(*of)));
-                one(&ident("outcome"), quote!(Plain::ZERO));
-                args.push(self.argument(id, &name, function.params[0], &at));
-                outcome = quote!(());
-            }
-            Some(Passing::Pointer(..) | Passing::Scalar(Scalar::Pointer))
-                if self.flow.result(id) == Spelling::Resolved =>
-            {
-                ending.extend(
-                    (!self.flow.has_heap).then(|| quote!(outcome.rest(#end)?;)).filter(|_| {
-                        matches!(function.signature.result, Some(Passing::Pointer(..)))
-                    }),
-                );
-                outcome = quote!(outcome.address());
-            }
-            Some(Passing::Scalar(Scalar::Size)) => {
-                outcome = self.outgoing(Scalar::Size, outcome, &end)
-            }
-            _ => {}
+        if let Some(Passing::Struct(of)) = function.signature.result {
+            entrance.lending.extend(quote!(let mut outcome = [Plain::ZERO];));
+            let source = quote!(Source::Unique(&mut outcome));
+            let pointer = entrance.lend(
+                &ident("__result"),
+                function.params[0],
+                source,
+                &Layout::one(Item::Struct(of)),
+            );
+            args.push(entrance.spelt(pointer, function.params[0]));
         }
-        for Parameter { name, var, passing } in params {
-            match passing {
-                Passing::Scalar(scalar) => {
-                    let value = incoming(*scalar, quote!(#name).into());
-                    let is_thin = self.flow.argument(*var, self.frees(id)) == Spelling::Thin;
-                    args.push(if is_thin { value.value } else { quote!(Pointer::wild(#value)) });
-                    continue;
-                }
-                Passing::Pointer(row, Access::Const) => {
-                    lend(name, quote!(Array::source(#name)), row)
-                }
-                Passing::Pointer(row, Access::Mut) => {
-                    lend(name, quote!(ArrayMut::source(#name)), row)
-                }
-                Passing::Struct(of) => {
-                    lend(name, one(name, quote!(#name)), &Layout::one(Item::Struct(*of)))
-                }
-            }
-            let mut arg = self.argument(id, name, *var, &at);
-            let is_resolved = self.flow.argument(*var, self.frees(id)) == Spelling::Resolved;
-            // A `Ptr` is only an address so far.
-            if matches!(passing, Passing::Pointer(..))
-                && is_resolved
-                && !self.is_closure()
-                && (self.flow.has_heap || !self.entries.is_empty())
-            {
-                arg.extend(if self.flow.has_heap {
-                    quote!(.refresh(heap))
-                } else {
-                    quote!(.refresh(#path TABLE))
-                });
-            }
-            args.push(arg);
-        }
+        args.extend(params.iter().map(|param| entrance.argument(param)));
+        let host = self.contexts[id.index()].host.then(|| entrance.host(console));
 
-        let mut host = TokenStream::new();
-        if self.contexts[id.index()].host {
-            let mut fields = Vec::new();
-            if self.usage.all.console {
-                fields.push(console.map_or_else(
-                    || quote!(console: &mut Stdio::default()),
-                    |name| quote!(console: #name),
-                ));
-            }
-            fields.extend(self.usage.imports.iter().filter(|_| self.is_closure()).map(|id| {
-                let name = &self.imports[id.index()];
-                quote!(#name)
-            }));
-            for var in self.externs() {
-                let name = &self.globals[&var];
-                if let Some(layout) = &self.program[var].object {
-                    let source =
-                        if self.is_closure() { quote!(#name) } else { quote!(__Imports::#name()) };
-                    lend(name, quote!(Source::Shared(#source)), &Layout::one(layout.item));
-                    let pointer = self.lent_pointer(name, var, &at);
-                    fields.push(quote!(#name: #pointer));
-                } else if self.is_closure() {
-                    fields.push(quote!(#name));
-                }
-            }
-            host = quote!(let host = &mut #path Host { __life: [], #(#fields),* };);
-        }
-
-        let name = &self.functions[id.index()];
+        let (path, name, end) =
+            (&entrance.path, &self.functions[id.index()], self.at(function.end));
         let context = self.context(id, quote!(0), quote!(run));
         let mut call = quote!(#path #name(#(#args,)* #(#context),*));
-        if self.contexts[id.index()].host && self.usage.all.console {
+        if host.is_some() && self.usage.all.console {
             call = quote!(console::flush(#call, host.console, #end));
         }
-        Crossing {
-            lending: quote!(#copies #lending),
-            call: quote!(#host let outcome = #call?; #ending Ok(#outcome)),
-        }
-    }
-
-    /// The resolved pointer to what `name` lends for `var`, which is given an entry if it needs one.
-    fn lent_pointer(&self, name: &Ident, var: Var, at: &TokenStream) -> TokenStream {
-        let address = self.address(var);
-        let pointer = quote!(#name.pointer(#address, #at)?);
-        if self.flow.has_entry(var) { quote!(lender.enter(#pointer, heap, #at)?) } else { pointer }
-    }
-
-    fn argument(&self, id: FuncId, name: &Ident, param: Var, at: &TokenStream) -> TokenStream {
-        let pointer = self.lent_pointer(name, param, at);
-        match self.flow.argument(param, self.frees(id)) {
-            Spelling::Thin => quote!(#pointer.address()),
-            Spelling::Resolved => pointer,
-        }
+        let is_resolved = self.flow.result(id) == Spelling::Resolved;
+        let call = match function.signature.result {
+            Some(Passing::Pointer(..)) if is_resolved && !self.flow.has_heap => {
+                quote!(let outcome = #call?; outcome.rest(#end)?; Ok(outcome.address()))
+            }
+            _ if is_resolved => quote!(Ok(#call?.address())),
+            Some(Passing::Scalar(Scalar::Size)) => quote!(check::size(#call?, #end)),
+            _ => call,
+        };
+        Crossing { lending: entrance.lending, call: quote!(#host #call) }
     }
 
     /// The console, the `extern` arrays, and all else that a closure captured.

@@ -52,7 +52,7 @@ impl Generator<'_> {
                 .insert(place, Declared { name: name.clone(), ty: quote!(&'p mut dyn Console) });
             name
         });
-        let crossing = self.crossing(id, &params, &TokenStream::new(), console.as_ref());
+        let crossing = self.crossing(id, &params, console.as_ref());
         let body = self.run_entry(id, crossing, closure.is_whole_program);
 
         // The closure itself stands in the user's scope, so it names everything through the module.
@@ -63,7 +63,8 @@ impl Generator<'_> {
         let (captures, captured) = self.captures();
         let result = self.passed(self.program[id].signature.result.as_ref(), &scope);
         let (lints, runtime, math) = (lints(), &self.target.runtime, self.math_check());
-        let (structs, items) = (self.types_module(), self.shared_items());
+        let structs = (!self.structs.is_empty()).then(|| self.types_module());
+        let items = self.shared_items();
         quote! {{
             mod __cminus {
                 #lints

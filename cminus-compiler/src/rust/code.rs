@@ -205,14 +205,14 @@ impl Body<'_> {
     }
 
     pub fn respell(&self, code: Code, wanted: Spelling) -> Code {
-        let table = || self.generator.table_name();
-        match wanted {
-            _ if code.spelling == wanted => code,
-            Spelling::Thin => code.then(quote!(address())).spelt(wanted),
-            Spelling::Resolved => {
-                let table = table();
-                Code { is_stable: false, ..code.then(quote!(find(#table))) }.spelt(wanted)
-            }
+        if code.spelling == wanted {
+            return code;
         }
+        let code = match (wanted, self.generator.table_name(&TokenStream::new())) {
+            (Spelling::Thin, _) => code.then(quote!(address())),
+            (_, Some(table)) => Code { is_stable: false, ..code.then(quote!(find(#table))) },
+            (_, None) => Code { value: quote!(Pointer::wild(#code)), is_compound: false, ..code },
+        };
+        code.spelt(wanted)
     }
 }

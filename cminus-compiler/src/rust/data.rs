@@ -131,6 +131,9 @@ impl Generator<'_> {
 
     /// The globals that have entries: as a `Memory` is to begin with them, or as a table themselves.
     pub(super) fn table(&self) -> TokenStream {
+        if !self.flow.has_heap && self.entries.is_empty() {
+            return TokenStream::new();
+        }
         if !self.flow.has_heap {
             let constants = self.entries.keys().map(|var| &self.globals[var]);
             return quote!(pub const TABLE: &Constants = &Constants(&[#(#constants),*]););

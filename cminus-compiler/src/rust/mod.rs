@@ -234,8 +234,11 @@ impl<'a> Generator<'a> {
         wanted.into_iter().flatten().chain([run]).collect()
     }
 
-    /// What a thin pointer is looked up in.
-    fn table_name(&self) -> TokenStream {
-        if self.flow.has_heap { quote!(heap) } else { quote!(TABLE) }
+    /// What a thin pointer is looked up in, if anything has an entry. `path` leads to the constants.
+    fn table_name(&self, path: &TokenStream) -> Option<TokenStream> {
+        match self.flow.has_heap {
+            true => Some(quote!(heap)),
+            false => (!self.entries.is_empty()).then(|| quote!(#path TABLE)),
+        }
     }
 }

@@ -119,7 +119,7 @@ impl Generator<'_> {
         let mut names = Names::avoiding(super::VALUES);
         self.externs().for_each(|var| _ = names.claim(&self.globals[&var].to_string()));
         let params = self.parameters(id, &mut names);
-        let Crossing { lending, call } = self.crossing(id, &params, &quote!(__c::), None);
+        let Crossing { lending, call } = self.crossing(id, &params, None);
         let run = match (self.is_method(id), self.flow.has_heap) {
             (true, true) => quote!(self.__lend(|g, lender, heap, run| { #call })),
             (true, false) => quote!(self.__lend(|g, run| { #call })),

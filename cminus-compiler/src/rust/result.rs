@@ -35,8 +35,9 @@ impl Generator<'_> {
         declared: Access,
     ) -> SliceResult {
         let origins = self.flow.holdings.results.get(&id).cloned().unwrap_or_default();
+        // A parameter may be given a `Ptr` to any constant in the table.
         let is_from_table =
-            origins.contains(&Origin::Table) || !params.is_empty() && !self.entries.is_empty();
+            !self.entries.is_empty() && (origins.contains(&Origin::Table) || !params.is_empty());
         let named = origins.iter().filter_map(|origin| match origin {
             Origin::Variable(var) => Some(*var),
             Origin::Table => None,
