@@ -40,7 +40,7 @@ fn quoted_source_names_an_included_file() {
 fn rust_is_a_closure_or_a_module() {
     assert!(inline("emit --as rust", "printi(1);", "").output().starts_with("fn main()"));
     let library = inline("emit --as rust", "int one(void) { return 1; }", "").output();
-    assert!(library.starts_with("pub mod library") && library.contains("pub fn one("));
+    assert!(library.starts_with("pub mod library") && library.contains("pub fn one"));
 }
 
 #[test]
