@@ -77,9 +77,9 @@ impl Runner {
     ///
     /// # Safety
     ///
-    /// The memory and the arguments are as `cminus_engine` demands.
+    /// The memory is as `cminus_engine` demands.
     #[inline]
-    #[expect(unsafe_code, reason = "the fast engines trust the memory and the arguments")]
+    #[expect(unsafe_code, reason = "the fast engines remember where objects are")]
     pub unsafe fn run(
         &mut self,
         program: &Loaded,

@@ -144,8 +144,8 @@ impl Instance {
         let mut meter = Meter { world, fuel: &mut self.fuel };
         #[expect(unsafe_code, reason = "this type keeps the engines' contract")]
         // SAFETY: the runner was made with this memory, and is dropped before it. Only this crate
-        // implements `Arguments` and `Import`, which write just to what they allocate or are lent.
-        // `Machine` has compared the arguments' types with the function's.
+        // implements `Arguments` and `Import`, and neither frees or replaces anything. The memory
+        // is unwound only for a new call, which abandons the last.
         let outcome = unsafe { runner.run(program, call, &mut meter.world) };
         drop(meter);
         match (outcome, host.console.flush()) {

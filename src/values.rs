@@ -6,7 +6,8 @@ use cminus_runtime::memory::{Extent, Origin};
 use cminus_runtime::{Access, Code, Element, Memory, Scalar, Shape, TrapKind, Word};
 use core::slice;
 
-/// Keeps other crates from implementing a trait whose hidden items may change.
+/// Keeps other crates from implementing a trait that is given a machine's memory, in which the
+/// fast engines remember where objects are.
 pub trait Sealed<Signature = ()> {}
 
 /// `bool`, an integer of 8 to 64 bits, `usize`, `f32` or `f64`.
@@ -141,6 +142,19 @@ pub fn read_all<T: Number>(bytes: &[u8]) -> impl Iterator<Item = T> {
 
 /// The arguments of a call: a tuple of up to 12 numbers, and references to slices, arrays, `Vec`s
 /// or single numbers.
+///
+/// No other type can implement it:
+///
+/// ```compile_fail,E0277
+/// use cminus_runtime::{Memory, Shape, TrapKind};
+///
+/// struct Foreign;
+/// impl cminus::Arguments for Foreign {
+///     const SHAPES: &[Shape] = &[];
+///     fn pass(&self, _: &mut Memory, _: &mut [u64; 12]) -> Result<(), TrapKind> { Ok(()) }
+///     fn take_back(&mut self, _: &[u64; 12], _: &Memory) {}
+/// }
+/// ```
 pub trait Arguments: Sealed {
     #[doc(hidden)]
     const SHAPES: &[Shape];
