@@ -66,7 +66,10 @@ macro_rules! arrays {
         arrays!(@impl $(#[$cfg])* ArrayMut Unique [$($n)?] &'a mut $array, $all, $($unique)?);
     )*};
     (@impl $(#[$cfg:meta])* $trait:ident $kind:ident $n:tt $ty:ty, $all:ident,) => {};
-    (@impl $(#[$cfg:meta])* $trait:ident $kind:ident [$($n:ident)?] $ty:ty, $all:ident, $slice:expr) => {
+    (
+        @impl $(#[$cfg:meta])* $trait:ident $kind:ident [$($n:ident)?] $ty:ty,
+        $all:ident, $slice:expr
+    ) => {
         $(#[$cfg])*
         impl<'a, T: Plain $(, const $n: usize)?> $trait<'a, T> for $ty {
             #[inline]

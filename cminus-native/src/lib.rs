@@ -11,7 +11,9 @@
 //! let outcome = Objects::default().scope(&[], &[], |_, heap, run| {
 //!     let block = Heap::allocate(1, 16, heap).find(heap);
 //!     block.write(0, 7_u8, run.at(1, 1))?;
-//!     run.at(1, 1).lend([(block, Access::Mut)], |[loan]| Some(Ok(loan.view::<u8, 0>()?.unique()[0])))
+//!     run.at(1, 1).lend([(block, Access::Mut)], |[loan]| {
+//!         Some(Ok(loan.view::<u8, 0>()?.unique()[0]))
+//!     })
 //! });
 //! assert_eq!(outcome, Ok(7));
 //! ```
@@ -34,7 +36,9 @@
 //! Run::scope(&[], |run| {
 //!     let mut bytes = [0];
 //!     let local = Pointer::to(&mut bytes, 16, 1);
-//!     run.at(1, 1).lend([(local, Access::Mut)], |_| Some(Ok(local.write(0, 7_u8, run.at(1, 1)).is_ok())))
+//!     run.at(1, 1).lend([(local, Access::Mut)], |_| {
+//!         Some(Ok(local.write(0, 7_u8, run.at(1, 1)).is_ok()))
+//!     })
 //! });
 //! ```
 //!

@@ -279,9 +279,15 @@ pub fn cast_mut<T: Plain, U: Plain>(items: &mut [T]) -> Option<&mut [U]> {
 }
 
 macro_rules! rest {
-    ($(#[$doc:meta])* $rest:ident, $flat:ident, $get:ident, $member:ident, $cast:ident $(, $mut:tt)?) => {
+    (
+        $(#[$doc:meta])*
+        $rest:ident, $flat:ident, $get:ident, $member:ident, $cast:ident $(, $mut:tt)?
+    ) => {
         $(#[$doc])*
-        pub fn $rest<T: Plain, U: Plain>(items: &$($mut)? [T], offset: usize) -> Option<&$($mut)? [U]> {
+        pub fn $rest<T: Plain, U: Plain>(
+            items: &$($mut)? [T],
+            offset: usize,
+        ) -> Option<&$($mut)? [U]> {
             let items = T::$flat(items);
             let index = offset.checked_div(<T::Item>::SIZE).unwrap_or(0);
             let within = offset - index * <T::Item>::SIZE;

@@ -2,7 +2,7 @@
 //!
 //! C's pointers alias, so the bytes are reached through raw pointers. Each pointer is branded with
 //! the lifetime `'r` of one [`Run`](crate::Run), and each access borrows that run. So while the run
-//! is borrowed, as it is for as long as Rust sees any of the bytes as a slice, nothing touches them.
+//! is borrowed, as it is whenever Rust sees any of the bytes as a slice, nothing touches them.
 
 #![allow(unsafe_code)]
 

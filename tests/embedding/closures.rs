@@ -118,7 +118,10 @@ fn a_difference_of_pointers_leads_from_one_object_to_another() {
 #[test]
 fn locals_of_different_calls_have_different_addresses() {
     let run = cminus! { || -> int {
-        int same(int *outer, int n) { int own[1]; return (own == outer) + (n ? same(own, n - 1) : 0); }
+        int same(int *outer, int n) {
+            int own[1];
+            return (own == outer) + (n ? same(own, n - 1) : 0);
+        }
         return same(0, 3);
     } };
     assert_eq!(run(), Ok(0));

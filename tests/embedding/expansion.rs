@@ -19,7 +19,7 @@ fn needs_alloc(text: &str) -> bool {
 fn a_heap_is_needed_only_to_allocate_or_to_store_the_address_of_a_variable() {
     for text in [
         "const char *names[] = {\"a\", \"b\"}; const char *name(int i) { return names[i]; }",
-        "const char *or_else(const char *p) { static const char *d[] = {\"-\"}; return p ? p : *d; }",
+        "const char *or(const char *p) { static const char *d[] = {\"-\"}; return p ? p : *d; }",
         "char *find(char *s) { char own[] = \"ab\"; return strchr(s, *strchr(own, 'b')); }",
         "int rest(const char *s, const char *end) { return s[end - s - 1]; }",
         "static int get(int *p) { return *p; } int (*const f)(int *) = get;
@@ -46,7 +46,7 @@ fn only_a_loop_with_two_entries_needs_a_variable() {
             switch (*code++) {
             case 0: x++; goto twice;
             case 1: if (x) { twice: x *= 2; goto check; } break;
-            case 2: while (x > 9) { x--; if (x & 1) goto fetch; check: if (x > 99) goto done; break; }
+            case 2: while (x > 9) { if (--x & 1) goto fetch; check: if (x > 99) goto done; break; }
             default: goto done;
             }
         }

@@ -175,7 +175,7 @@ cminus! {
         const char *title(int rank) { return TITLES[rank]; }
         const struct Heap *founder(int number) { return FOUNDERS + number; }
         char *name(struct Heap *offset) { return offset->name + 1; }
-        struct Heap *hire(int number, struct Heap who) { hired[number] = who; return &hired[number]; }
+        struct Heap *hire(int n, struct Heap who) { hired[n] = who; return &hired[n]; }
         long payroll(void) {
             long sum = 0;
             for (int i = 0; i < 1000; i++) sum += (int)hired[i].is_here * hired[i].pay++;
@@ -183,7 +183,7 @@ cminus! {
         }
         long marked(struct Heap *who) { mark(&who->is_here); return who->pay; }
         const char *announce(const char *text) { printf("%s", ""); return text + at; }
-        const int *misaligned(const int *numbers) { return (const int *)((const char *)numbers + 1); }
+        const int *misaligned(const int *p) { return (const int *)((const char *)p + 1); }
         union word pack(uint8_t low) { return (union word){.parts = {low, 1}}; }
         int high(struct flags flags) { return flags.high; }
         void smudge(bool *flag) { *(char *)flag = 7; }

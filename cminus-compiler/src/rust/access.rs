@@ -25,7 +25,7 @@ impl Body<'_> {
         }
     }
 
-    /// `pointer` without the members and constant indices that end it, and the bytes that those add.
+    /// `pointer` without the members and constant indices that end it, and the bytes they add.
     fn without_constants<'e>(&self, mut pointer: &'e Expr) -> (&'e Expr, i64) {
         let mut distance = 0_i64;
         loop {

@@ -144,7 +144,7 @@ impl Body<'_> {
         }
     }
 
-    /// Builds code from operands that run in order, of which at least the first `spilled` get names.
+    /// Builds code from operands that run in order. At least the first `spilled` get names.
     pub fn join(
         &mut self,
         codes: Vec<Code>,

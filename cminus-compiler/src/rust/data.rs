@@ -22,7 +22,7 @@ impl Generator<'_> {
         self.usage.globals.iter().copied().filter(|&var| self.program[var].home == Home::Extern)
     }
 
-    /// The address of a global with an entry, of any object without, or of what a parameter is lent.
+    /// The address of a global, of a local with no entry, or of what a parameter is lent.
     pub(super) fn address(&self, var: Var) -> TokenStream {
         match self.entries.get(&var).map(|&number| plain(number)) {
             Some(number) => quote!(storage::global(#number)),
@@ -129,7 +129,7 @@ impl Generator<'_> {
         quote!(pub const #name: Constant = Constant::new(#address, #element, #bytes);)
     }
 
-    /// The globals that have entries: as a `Memory` is to begin with them, or as a table themselves.
+    /// The globals that have entries: as a `Memory` begins with them, or as a table themselves.
     pub(super) fn table(&self) -> TokenStream {
         if !self.flow.has_heap && self.entries.is_empty() {
             return TokenStream::new();
@@ -146,7 +146,9 @@ impl Generator<'_> {
                 true => quote!(&[(0, #name.bytes())]),
                 false => self.data(var).unwrap_or_else(|| quote!(&[])),
             };
-            quote!(Global { size: #size, element: #element, is_writable: #is_writable, data: #data })
+            quote! {
+                Global { size: #size, element: #element, is_writable: #is_writable, data: #data }
+            }
         });
         quote!(pub static TABLE: &[Global] = &[#(#globals),*];)
     }

@@ -139,14 +139,13 @@ impl Body<'_> {
 
     /// The operator's row of the table, with the operands in place of `a` and `b`.
     fn operator(&mut self, op: Op, expr: &Expr) -> Code {
-        let code = self.combine(expr.operands().map(|operand| (operand, Thin)), |body, mut operands| {
-            let is_nonzero = matches!(&expr.kind, ExprKind::Binary(_, _, b) if matches!(b.kind, ExprKind::Const(1..)));
-            if let [_, b] = &mut operands[..]
-                && op.divides()
-                && !is_nonzero
-            {
-                let at = body.generator.at(expr.span);
-                *b = quote!(check::divisor(#b, #at)?).into();
+        let divisor = expr.operands().last().filter(|_| op.divides());
+        let may_be_zero = divisor.is_some_and(|b| !matches!(b.kind, ExprKind::Const(1..)));
+        let operands = expr.operands().map(|operand| (operand, Thin));
+        let code = self.combine(operands, |body, mut operands| {
+            if may_be_zero {
+                let (b, at) = (&operands[1], body.generator.at(expr.span));
+                operands[1] = quote!(check::divisor(#b, #at)?).into();
             }
             let row = body.rows.entry(op).or_insert_with(|| {
                 op.meaning().parse::<TokenStream>().into_iter().flatten().collect()

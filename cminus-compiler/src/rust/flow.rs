@@ -116,9 +116,8 @@ impl<'a> Flow<'a> {
     /// a lookup cost less.
     fn find_thin_arrivals(&mut self, uses: &Uses) {
         let program = self.holdings.program;
-        let objects = uses.passed.iter().map(|&(from, _)| from).filter(
-            |origin| matches!(*origin, Origin::Variable(var) if program[var].object.is_some()),
-        );
+        let objects =
+            uses.passed.iter().map(|&(from, _)| from).filter(|from| from.object(program).is_some());
         let from_rust = program
             .roots
             .iter()
@@ -172,10 +171,7 @@ impl<'a> Flow<'a> {
     }
 
     pub fn objects_with_entries(&self) -> impl Iterator<Item = Var> {
-        self.entries.iter().filter_map(|origin| match *origin {
-            Origin::Variable(var) if self.holdings.program[var].object.is_some() => Some(var),
-            _ => None,
-        })
+        self.entries.iter().filter_map(|origin| origin.object(self.holdings.program))
     }
 
     pub fn has_entry(&self, var: Var) -> bool {

@@ -74,7 +74,7 @@ impl Target<'_> {
         self.features == Features::Std
     }
 
-    /// The span for generated code whose errors belong to `span`. It sees none of the user's locals.
+    /// The span for generated code whose errors belong to `span`. It sees no user's locals.
     pub(crate) fn blame(&self, unit: &Unit, span: Span) -> proc_macro2::Span {
         proc_macro2::Span::call_site().located_at((self.span_at)(span.root(&unit.sources).start))
     }
@@ -191,9 +191,11 @@ impl<'a> Generator<'a> {
     /// What keeps the program from being Rust in this crate, as a compile error.
     fn refusal(&self, has_console: bool) -> Option<TokenStream> {
         let message = if self.usage.all.console && !has_console && !self.target.has_std() {
-            "this C-- reads or prints, and without `std` only a closure with a `console` parameter can"
+            "this C-- reads or prints, and without `std` only a closure with a `console` \
+             parameter can"
         } else if self.flow.has_heap && self.target.features == Features::Core {
-            "this C-- allocates, or stores pointers to variables, so it needs the feature `alloc` of cminus"
+            "this C-- allocates, or stores pointers to variables, so it needs the feature \
+             `alloc` of cminus"
         } else {
             return self.too_many_variables();
         };
@@ -234,7 +236,7 @@ impl<'a> Generator<'a> {
         wanted.into_iter().flatten().chain([run]).collect()
     }
 
-    /// What a thin pointer is looked up in, if anything has an entry. `path` leads to the constants.
+    /// What a thin pointer is looked up in, if anything has an entry. `path` leads to `TABLE`.
     fn table_name(&self, path: &TokenStream) -> Option<TokenStream> {
         match self.flow.has_heap {
             true => Some(quote!(heap)),

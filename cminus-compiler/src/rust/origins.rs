@@ -17,6 +17,14 @@ pub enum Origin {
     Variable(Var),
 }
 
+impl Origin {
+    /// The object that it is, if it is one.
+    pub fn object(self, program: &Program) -> Option<Var> {
+        let Self::Variable(var) = self else { return None };
+        program[var].object.is_some().then_some(var)
+    }
+}
+
 pub type Origins = BTreeSet<Origin>;
 
 /// The origins of what the program's variables and results hold.
@@ -104,8 +112,7 @@ impl<'a> Holdings<'a> {
                 Stmt::Declare(var, _) if !value.is_empty() => assigned.push((*var, value)),
                 Stmt::Return(..) if !value.is_empty() => {
                     let is_own = |origin: &Origin| {
-                        matches!(*origin, Origin::Variable(var)
-                            if program[var].home == Home::Local && program[var].object.is_some())
+                        origin.object(program).is_some_and(|var| program[var].home == Home::Local)
                     };
                     if value.iter().any(is_own) {
                         uses.dangling.insert(id);
@@ -238,7 +245,7 @@ impl<'a> Holdings<'a> {
     /// Whether two pointers are surely into different objects, so that their difference is of use
     /// only to get from one to the other.
     fn are_apart(&self, left: &Origins, right: &Origins) -> bool {
-        let is_object = |origin: &Origin| matches!(*origin, Origin::Variable(var) if self.program[var].object.is_some());
+        let is_object = |origin: &Origin| origin.object(self.program).is_some();
         let has_only_objects =
             |origins: &Origins| !origins.is_empty() && origins.iter().all(is_object);
         has_only_objects(left) && has_only_objects(right) && left.is_disjoint(right)

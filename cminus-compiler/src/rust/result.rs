@@ -57,7 +57,11 @@ impl Generator<'_> {
             if is_unique { (quote!(rest_mut), quote!(mut)) } else { (quote!(rest), quote!()) };
         let arms = holders.iter().map(|Holder { var, source, .. }| {
             let start = self.address(*var);
-            quote!(if let Some(__offset) = storage::offset(outcome, #start) { #source.#method(__offset) } else)
+            quote! {
+                if let Some(__offset) = storage::offset(outcome, #start) {
+                    #source.#method(__offset)
+                } else
+            }
         });
         let otherwise = if is_from_table && !is_unique {
             quote!(__c::TABLE.rest(outcome))
@@ -69,7 +73,9 @@ impl Generator<'_> {
             ty: quote!(Option<&'a #mutability [#item]>),
             cut: quote! {
                 match #(#arms)* { #otherwise } {
-                    None if outcome != 0 => Run::scope(__c::FILES, |run| Err(#end.trap(TrapKind::NotASlice))),
+                    None if outcome != 0 => {
+                        Run::scope(__c::FILES, |run| Err(#end.trap(TrapKind::NotASlice)))
+                    }
                     slice => Ok(slice),
                 }
             },

@@ -105,7 +105,9 @@ impl Generator<'_> {
             #[inline]
             fn __lend<'e, T>(
                 &mut self,
-                call: impl for<'r> FnOnce(&mut __c::Globals<'_, 'r>, #heap_params &mut Run<'r>) -> Step<T>,
+                call: impl for<'r> FnOnce(
+                    &mut __c::Globals<'_, 'r>, #heap_params &mut Run<'r>,
+                ) -> Step<T>,
             ) -> Result<T, Trap> {
                 #scope(#table __c::FILES, |#heap_args run| {
                     #(#before)*

@@ -149,7 +149,7 @@ impl Body<'_> {
                 let (code, declares) = self.outermost(expr, |body| {
                     Code::from(TokenStream::new()).after(body.effect(expr))
                 });
-                // A block ends the statement's temporaries, which would otherwise pile up as scopes.
+                // A block ends the temporaries, which would otherwise pile up as scopes.
                 if declares { code.sealed().value } else { code.whole() }
             }
             Stmt::Block(label, body) => {
@@ -246,9 +246,10 @@ impl Body<'_> {
         let mut read = BTreeSet::new();
         let mut changed = BTreeSet::new();
         let mut may_free = false;
-        Stmt::each(slice::from_ref(stmt), &mut |inner| match inner {
-            Stmt::Declare(var, _) => _ = changed.insert(*var),
-            _ => {}
+        Stmt::each(slice::from_ref(stmt), &mut |inner| {
+            if let Stmt::Declare(var, _) = inner {
+                changed.insert(*var);
+            }
         });
         Stmt::each_expr(slice::from_ref(stmt), &mut |expr| match expr.kind {
             ExprKind::Read(var)

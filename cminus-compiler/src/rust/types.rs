@@ -9,7 +9,7 @@ use crate::tree::{Item, Layout, Passing, Scalar, Struct, StructId, Type};
 use proc_macro2::{Ident, Literal, TokenStream};
 use quote::{ToTokens, quote};
 
-/// The bytes of a copy that stay on the stack where there is a heap, and at least where there is none.
+/// The bytes of stack for a copy. Where there is a heap, a larger copy goes there.
 const ROOM_WITH_HEAP: u32 = 256;
 const ROOM_WITHOUT_HEAP: u32 = 1024;
 

@@ -12,8 +12,8 @@ use quote::{ToTokens, quote, quote_spanned};
 use std::fmt::Debug;
 
 /// The other values that the expansion has in scope, beside the operators and primitives.
-const RESERVED: &str = "Push PushLong PushFloat PushDouble PushFunction Load Store Clear Dup Pop Op \
-    Index Member Bound Get Put Jump JumpIf JumpUnless Switch Call CallPointer CallImport Return \
+const RESERVED: &str = "Push PushLong PushFloat PushDouble PushFunction Load Store Clear Dup Pop \
+    Op Index Member Bound Get Put Jump JumpIf JumpUnless Switch Call CallPointer CallImport Return \
     Primitive Var Label FuncId ImportId TableId SignatureId Borrowed Some None Ok Err Slot Global \
     Extern Constant INSTRS VARIABLES FUNCTIONS IMPORTS TABLES LINKS SIGNATURES MARKS FILES \
     COMPUTED STRUCT_NAMES code data program";
@@ -65,7 +65,8 @@ fn users_constant(unit: &Unit, variable: &Variable, number: u32, target: &Target
     let (number, ty, len, size) =
         (plain(number), ident_at(ty, span), plain(len), plain(scalar.size()));
     let bits = scalar.is_float().then(|| quote!(to_bits));
-    quote_spanned!(span=> __cminus::data(#number, 0, &const { __cminus::le_bytes!([#ty; #len], #size, #values, #bits) }))
+    let bytes = quote_spanned!(span=> __cminus::le_bytes!([#ty; #len], #size, #values, #bits));
+    quote_spanned!(span=> __cminus::data(#number, 0, &const { #bytes }))
 }
 
 /// The name of a variant that has no fields.
@@ -179,14 +180,20 @@ impl<'a> Spelling<'a> {
             quote!(Variable { name: Borrowed(#name), shape: #shape, home: #home })
         });
         let functions = code.functions.iter().map(|function| {
-            let (name, params, result) = (&function.name, plain(function.params), option(function.result.map(shape)));
+            let (name, params) = (&function.name, plain(function.params));
+            let result = option(function.result.map(shape));
             let (variables, instrs) = (range(&function.variables), range(&function.instrs));
-            quote!(Function { name: Borrowed(#name), params: #params, result: #result, variables: #variables, instrs: #instrs })
+            quote!(Function {
+                name: Borrowed(#name), params: #params, result: #result,
+                variables: #variables, instrs: #instrs
+            })
         });
         let imports = code.imports.iter().map(|import| {
             let (name, result) = (&import.name, option(import.result.map(shape)));
             let params = import.params.iter().copied().map(shape);
-            quote!(Import { name: Borrowed(#name), params: Borrowed(&[#(#params),*]), result: #result })
+            quote!(Import {
+                name: Borrowed(#name), params: Borrowed(&[#(#params),*]), result: #result
+            })
         });
         let tables = code.tables.iter().map(|cases| {
             let values = cases.iter().map(|&(value, _)| plain(value));
@@ -213,7 +220,10 @@ impl<'a> Spelling<'a> {
             let parts = mark.map(plain);
             quote!([#(#parts),*])
         });
-        let struct_names = code.struct_names.iter().map(|[owner, name]| quote!([Borrowed(#owner), Borrowed(#name)]));
+        let struct_names = code
+            .struct_names
+            .iter()
+            .map(|[owner, name]| quote!([Borrowed(#owner), Borrowed(#name)]));
         let (files, computed) = (code.files.iter(), code.computed.iter());
         quote! {
             #(const #vars: Var = Var(#var_numbers);)*
