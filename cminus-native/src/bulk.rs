@@ -30,7 +30,8 @@ impl<'a, 'r> Pointer<'a, 'r> {
     }
 
     /// `memmove`
-    #[inline]
+    #[cfg_attr(debug_assertions, inline)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn copy(self, from: Pointer<'_, 'r>, size: u64, mut at: At<'_, 'r>) -> Step<()> {
         let to = self.locate(size, true, &mut at)?;
         let from = from.locate(size, false, &mut at)?;
@@ -40,7 +41,8 @@ impl<'a, 'r> Pointer<'a, 'r> {
     }
 
     /// `memset`
-    #[inline]
+    #[cfg_attr(debug_assertions, inline)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn fill(self, byte: i32, size: u64, mut at: At<'_, 'r>) -> Step<()> {
         let first = self.locate(size, true, &mut at)?;
         // SAFETY: it has that many bytes, and `at` borrows the run.

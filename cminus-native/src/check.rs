@@ -6,13 +6,15 @@ use crate::{At, Failure, Plain, Step, TrapKind};
 use cminus_runtime::memory::address;
 
 /// `b`, if it can be divided by.
-#[inline]
+#[cfg_attr(debug_assertions, inline)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub fn divisor<T: Plain + PartialEq>(b: T, at: At) -> Step<T> {
     if b == T::ZERO { Err(at.trap(TrapKind::DivisionByZero)) } else { Ok(b) }
 }
 
 /// `index`, if a member array of `length` elements has it.
-#[inline]
+#[cfg_attr(debug_assertions, inline)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub fn index(index: i64, length: u64, at: At) -> Step<i64> {
     if (index as u64) < length {
         Ok(index)

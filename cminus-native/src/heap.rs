@@ -108,7 +108,8 @@ unsafe fn start_of<'a, 'r>(entry: &Entry) -> Pointer<'a, 'r> {
 }
 
 impl<'r> Table<'r> for Heap<'r> {
-    #[inline]
+    #[cfg_attr(debug_assertions, inline)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn find(&self, address: u64) -> Pointer<'_, 'r> {
         // SAFETY: only `free` and `reallocate` give bytes back during a call, and they need `&mut`.
         unsafe { start_of(&self.entry(address)) }.with_address(address)

@@ -3,6 +3,9 @@
 //! C's pointers alias, so the bytes are reached through raw pointers. Each pointer is branded with
 //! the lifetime `'r` of one [`Run`](crate::Run), and each access borrows that run. So while the run
 //! is borrowed, as it is whenever Rust sees any of the bytes as a slice, nothing touches them.
+//!
+//! An optimised build always inlines an access. Left to itself, LLVM takes whatever follows a few
+//! calls that may trap for rare, and inlines nothing there.
 
 #![allow(unsafe_code)]
 
@@ -73,7 +76,8 @@ macro_rules! at_byte {
 macro_rules! loads {
     ($($number:ident $get:ident $read:ident),*) => {$(
         /// `p[index]`
-        #[inline]
+        #[cfg_attr(debug_assertions, inline)]
+        #[cfg_attr(not(debug_assertions), inline(always))]
         pub fn $get(self, index: i64, at: At<'_, 'r>) -> Step<$number> {
             let place = at_index!(self, $number, index, false, at);
             // SAFETY: it is in the object, any bytes are `Bits`, and `at` borrows the run.
@@ -81,7 +85,8 @@ macro_rules! loads {
         }
 
         /// The number that is `distance` bytes on.
-        #[inline]
+        #[cfg_attr(debug_assertions, inline)]
+        #[cfg_attr(not(debug_assertions), inline(always))]
         pub fn $read(self, distance: u64, at: At<'_, 'r>) -> Step<$number> {
             let place = at_byte!(self, $number, distance, false, at);
             // SAFETY: as above.
@@ -102,6 +107,20 @@ fn refuse<T: Number, const WRITES: bool>(
 ) -> Stop {
     let attempt = Attempt { address, size: T::SIZE, writes: WRITES, is_bulk: false };
     at.refuse(attempt, Bounds { start, length, element })
+}
+
+#[cold]
+#[inline(never)]
+fn refuse_bulk(
+    at: At,
+    address: u64,
+    size: u64,
+    writes: bool,
+    start: u64,
+    length: u64,
+    element: u32,
+) -> Stop {
+    at.refuse(Attempt { address, size, writes, is_bulk: true }, Bounds { start, length, element })
 }
 
 impl<'a, 'r> Pointer<'a, 'r> {
@@ -198,7 +217,8 @@ impl<'a, 'r> Pointer<'a, 'r> {
     }
 
     /// `p[index] = value`
-    #[inline]
+    #[cfg_attr(debug_assertions, inline)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn set<T: Number>(self, index: i64, value: T, at: At<'_, 'r>) -> Step<()> {
         let place = at_index!(self, T, index, true, at);
         // SAFETY: it is in an object that can be written, and `at` borrows the run.
@@ -207,7 +227,8 @@ impl<'a, 'r> Pointer<'a, 'r> {
     }
 
     /// Sets the number that is `distance` bytes on.
-    #[inline]
+    #[cfg_attr(debug_assertions, inline)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn write<T: Number>(self, distance: u64, value: T, at: At<'_, 'r>) -> Step<()> {
         let place = at_byte!(self, T, distance, true, at);
         // SAFETY: as in `set`.
@@ -233,7 +254,8 @@ impl<'a, 'r> Pointer<'a, 'r> {
     }
 
     /// The first of the next `size` bytes, if they are all in the object. None can be had anywhere.
-    #[inline]
+    #[cfg_attr(debug_assertions, inline)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn locate(self, size: u64, writes: bool, at: &mut At<'_, 'r>) -> Step<*mut u8> {
         let fits = self.offset <= self.length && size <= self.length - self.offset;
         if fits && (self.is_writable || !writes) {
@@ -241,8 +263,8 @@ impl<'a, 'r> Pointer<'a, 'r> {
         } else if size == 0 {
             Ok(NonNull::dangling().as_ptr())
         } else {
-            let attempt = Attempt { address: self.address(), size, writes, is_bulk: true };
-            Err(at.again().refuse(attempt, self.parts().1))
+            let Self { start, length, element, .. } = self;
+            Err(refuse_bulk(at.again(), self.address(), size, writes, start, length, element))
         }
     }
 
