@@ -163,6 +163,7 @@ impl<'a, 'r> Pointer<'a, 'r> {
     }
 
     /// The object's first byte, its bounds, and whether it can be written.
+    #[cfg(feature = "alloc")]
     #[inline(always)]
     pub(crate) fn parts(self) -> (*mut u8, Bounds, bool) {
         let Self { bytes, start, length, element, is_writable, .. } = self;
