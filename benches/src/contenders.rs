@@ -24,20 +24,20 @@ const fn peer(name: &'static str, prepare: fn(&'static Benchmark) -> Job<'static
 
 /// The first is the unit. The two JITs are timed with their compiling.
 pub const ALL: &[Contender] = &[
-    peer("gcc -O2", |it| Box::new(|| (it.gcc)(seed()))),
-    ours("closure", |it| Box::new(|| (it.closure)(seed()))),
+    peer("gcc -O2", |program| Box::new(|| (program.gcc)(seed()))),
+    ours("closure", |program| Box::new(|| (program.closure)(seed()))),
     #[cfg(feature = "jit")]
-    ours("JIT", |it| Box::new(|| machine(it, Engine::Jit)())),
-    #[cfg(feature = "jit")]
-    peer("Wasmtime", |it| Box::new(|| wasmtime(it.wasm))),
-    ours("register VM", |it| machine(it, Engine::Register)),
-    peer("Silverfir-nano", |it| silverfir(it.wasm)),
-    peer("wasmi", |it| {
-        let (mut store, instance) = wasmi(&wasmi_engine(), it.wasm);
+    ours("JIT", |program| Box::new(|| machine(program, Engine::Jit)())),
+    #[cfg(feature = "wasmtime")]
+    peer("Wasmtime", |program| Box::new(|| wasmtime(program.wasm))),
+    ours("register VM", |program| machine(program, Engine::Register)),
+    peer("Silverfir-nano", |program| silverfir(program.wasm)),
+    peer("wasmi", |program| {
+        let (mut store, instance) = wasmi(&wasmi_engine(), program.wasm);
         let bench = instance.get_typed_func::<i32, i32>(&store, "bench").unwrap();
         Box::new(move || bench.call(&mut store, seed()).unwrap())
     }),
-    ours("Stack", |it| machine(it, Engine::Stack)),
+    ours("Stack", |program| machine(program, Engine::Stack)),
 ];
 
 fn seed() -> i32 {
@@ -78,7 +78,7 @@ pub fn wasmi(engine: &wasmi::Engine, wasm: &[u8]) -> (wasmi::Store<()>, wasmi::I
 }
 
 /// Compiles and runs, with fuel.
-#[cfg(feature = "jit")]
+#[cfg(feature = "wasmtime")]
 fn wasmtime(wasm: &[u8]) -> i32 {
     use wasmtime::{Config, Engine, Instance, Module, Store};
     let engine = Engine::new(Config::new().consume_fuel(true)).unwrap();

@@ -35,7 +35,7 @@ pub fn run() {
         .unzip::<_, _, Vec<_>, Vec<_>>();
         rows.push(race(benchmark.name, &mut jobs, 30));
     }
-    let lines = geometric_mean(ALL.iter().map(|it| it.source.lines().count() as f64));
+    let lines = geometric_mean(ALL.iter().map(|program| program.source.lines().count() as f64));
     print_head(&format!("mean over programs of about {lines:.0} lines"), ["µs"]);
     for (column, name) in names.into_iter().enumerate() {
         print_row(

@@ -35,7 +35,10 @@ macro_rules! paths {
 
 pub fn run() {
     let input: String = (0..1_000_000).map(|n| format!("{n}\n")).collect();
-    print_head("a million times, ms", ["closure"].into_iter().chain(ENGINES.iter().map(|it| it.0)));
+    print_head(
+        "a million times, ms",
+        ["closure"].into_iter().chain(ENGINES.iter().map(|&(name, _)| name)),
+    );
     paths! { input;
         "`printi`" { for (int i = 0; i < 1000000; i++) printi(i); }
         "`getint`" { int sum; for (int i = 0; i < 1000000; i++) sum += getint(); return sum; }

@@ -22,20 +22,24 @@ pub struct Options {
 
 pub fn run(options: &Options) {
     let (unit, others) = contenders::ALL.split_first().unwrap();
-    let others =
-        Vec::from_iter(others.iter().filter(|it| !options.skip.iter().any(|skip| skip == it.name)));
+    let others = Vec::from_iter(
+        others.iter().filter(|other| !options.skip.iter().any(|skip| skip == other.name)),
+    );
     let is_wanted = |names: [&str; 2]| {
-        options.only.is_empty() || options.only.iter().any(|it| names.contains(&&**it))
+        options.only.is_empty() || options.only.iter().any(|name| names.contains(&&**name))
     };
     let cells = |ratios: &[f64]| {
-        Vec::from_iter(ratios.iter().map(|it| format!("{it:.*}", if *it < 20.0 { 2 } else { 0 })))
+        Vec::from_iter(
+            ratios.iter().map(|ratio| format!("{ratio:.*}", if *ratio < 20.0 { 2 } else { 0 })),
+        )
     };
 
-    print_head("program", ["gcc -O2, ms"].into_iter().chain(others.iter().map(|it| it.name)));
+    print_head("program", ["gcc -O2, ms"].into_iter().chain(others.iter().map(|other| other.name)));
     let mut rows = Vec::new();
-    for benchmark in programs::ALL.iter().filter(|it| is_wanted([it.name, it.set])) {
-        let mut jobs =
-            Vec::from_iter([unit].iter().chain(&others).map(|it| (it.prepare)(benchmark)));
+    for benchmark in programs::ALL.iter().filter(|program| is_wanted([program.name, program.set])) {
+        let mut jobs = Vec::from_iter(
+            [unit].iter().chain(&others).map(|contender| (contender.prepare)(benchmark)),
+        );
         let times = race(benchmark.name, &mut jobs, options.rounds);
         let ratios = Vec::from_iter(times[1..].iter().map(|time| time / times[0]));
         print_row(

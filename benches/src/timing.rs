@@ -1,6 +1,6 @@
-//! Timing on a noisy machine: contenders take turns, and each keeps its best time.
+//! Timing on a noisy machine: contenders take turns, and each keeps its best time on the processor.
 
-use std::time::Instant;
+use cpu_time::ProcessTime;
 
 /// Something to time, which gives a checksum.
 pub type Job<'a> = Box<dyn FnMut() -> i32 + 'a>;
@@ -14,7 +14,7 @@ pub fn race(name: &str, jobs: &mut [Job], rounds: u32) -> Vec<f64> {
     for round in 0..rounds {
         for (index, (job, best)) in jobs.iter_mut().zip(&mut best).enumerate() {
             if round == 0 || *best < SLOW {
-                let (start, result) = (Instant::now(), job());
+                let (start, result) = (ProcessTime::now(), job());
                 *best = best.min(start.elapsed().as_secs_f64());
                 assert_eq!(
                     result,

@@ -29,7 +29,7 @@ pub fn loops(function: &Function) -> Vec<Range<usize>> {
         block.targets.iter().filter(|&&to| to <= from).for_each(|&to| ends[to] = from + 1);
     }
     let (mut loops, mut outermost) = (Vec::new(), Vec::<Range<usize>>::new());
-    for (start, mut end) in ends.into_iter().enumerate().rev().filter(|it| it.1 > 0) {
+    for (start, mut end) in ends.into_iter().enumerate().rev().filter(|&(_, end)| end > 0) {
         while let Some(inner) = outermost.pop_if(|inner| inner.start < end) {
             end = end.max(inner.end);
         }
@@ -90,7 +90,7 @@ impl Dominators {
                     .iter()
                     .rev()
                     .copied()
-                    .filter(|&it| parents[it] != usize::MAX);
+                    .filter(|&before| parents[before] != usize::MAX);
                 let parent = known.reduce(|mut a, mut b| {
                     while a != b {
                         if a > b { a = parents[a] } else { b = parents[b] }

@@ -36,15 +36,17 @@ pub fn live_in(function: &Function) -> Option<Vec<Vec<Reg>>> {
     let mut pending = Vec::new();
     for uses in exposed.chunk_by(|a, b| a.0 == b.0) {
         let reg = uses[0].0;
-        while let Some((_, block)) = assigned.next_if(|it| it.0 == reg) {
+        while let Some((_, block)) = assigned.next_if(|&(assigned, _)| assigned == reg) {
             assigns[block] = Some(reg);
         }
-        pending.extend(uses.iter().map(|it| it.1));
+        pending.extend(uses.iter().map(|&(_, block)| block));
         while let Some(block) = pending.pop() {
             if live[block].last() != Some(&reg) {
                 live[block].push(reg);
                 budget = budget.checked_sub(1 + predecessors[block].len())?;
-                pending.extend(predecessors[block].iter().filter(|&&it| assigns[it] != Some(reg)));
+                pending.extend(
+                    predecessors[block].iter().filter(|&&before| assigns[before] != Some(reg)),
+                );
             }
         }
     }

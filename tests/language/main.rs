@@ -5,7 +5,6 @@
 #[macro_use]
 mod agree;
 
-mod batches;
 mod control;
 mod files;
 mod function_pointers;
@@ -17,6 +16,7 @@ mod level1;
 mod library;
 mod limits;
 mod listings;
+mod loops;
 mod numbers;
 mod operators;
 mod pointers;

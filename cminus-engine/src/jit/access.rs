@@ -81,7 +81,8 @@ impl Body<'_, '_> {
     /// A base and an offset, at which the access is inside its object.
     fn checked(&mut self, inst: &Inst, access: Access) -> (Value, i32) {
         let index = if access.is_indexed() { inst.args[1] } else { Const(0) };
-        let is_in_frame = inst.local().is_some_and(|id| self.function.locals[id.index()].is_in_frame);
+        let is_in_frame =
+            inst.local().is_some_and(|id| self.function.locals[id.index()].is_in_frame);
         // Only a far index can lead to another object, which the driver then finds.
         let goes_on = !access.step.is_near && !is_in_frame;
         let place = match Named::of(inst, self.function, self.source) {
@@ -97,7 +98,12 @@ impl Body<'_, '_> {
         if access.is_indexed() {
             self.hand_over(&[index]);
         }
-        let reason = Reason::Access { access, guard: Guard::new(inst, access, self.function), pointer, goes_on };
+        let reason = Reason::Access {
+            access,
+            guard: Guard::new(inst, access, self.function),
+            pointer,
+            goes_on,
+        };
         let Some(address) = address else {
             self.trap(reason, next);
             return (place.base, place.offset);
@@ -125,7 +131,14 @@ impl Body<'_, '_> {
         None
     }
 
-    fn in_named(&mut self, named: Named, inst: &Inst, access: Access, index: Operand, goes_on: bool) -> Place {
+    fn in_named(
+        &mut self,
+        named: Named,
+        inst: &Inst,
+        access: Access,
+        index: Operand,
+        goes_on: bool,
+    ) -> Place {
         let (base, offset) = match named.object {
             Object::Global(var) => self.global(var),
             Object::Local(id) => (self.local_bytes(id), 0),
@@ -138,7 +151,11 @@ impl Body<'_, '_> {
         }
         let distance = self.times(element, access.step.stride.max(1));
         let base = self.builder.ins().iadd(base, distance);
-        Place { base, offset: offset.wrapping_add_unsigned(span.first), failures: [failure, None, None] }
+        Place {
+            base,
+            offset: offset.wrapping_add_unsigned(span.first),
+            failures: [failure, None, None],
+        }
     }
 
     fn in_found(&mut self, inst: &Inst, access: Access, index: Operand) -> Place {
@@ -171,10 +188,12 @@ impl Body<'_, '_> {
             }
             rest => {
                 let last = self.plus(distance, rest.into());
-                overruns = Some(self.builder.ins().icmp(IntCC::UnsignedGreaterThanOrEqual, last, length));
+                overruns =
+                    Some(self.builder.ins().icmp(IntCC::UnsignedGreaterThanOrEqual, last, length));
             }
         }
-        let is_outside = self.builder.ins().icmp(IntCC::UnsignedGreaterThanOrEqual, distance, places);
+        let is_outside =
+            self.builder.ins().icmp(IntCC::UnsignedGreaterThanOrEqual, distance, places);
         let base = self.builder.ins().iadd(found.bytes, distance);
         Place { base, offset: 0, failures: [Some(is_outside), overruns, overflows] }
     }
@@ -182,7 +201,8 @@ impl Body<'_, '_> {
     /// Reads the entry of `pointer`, with the lengths to read and to write if they are `wanted`.
     pub fn find(&mut self, pointer: Operand, wanted: [bool; 2]) -> Found {
         if let Const(address) = pointer
-            && let Some(Named { object: Object::Global(var), extent, .. }) = Named::global(address, self.source)
+            && let Some(Named { object: Object::Global(var), extent, .. }) =
+                Named::global(address, self.source)
         {
             let (globals, offset) = self.global(var);
             let lengths = [extent.size, if extent.is_writable { extent.size } else { 0 }];
@@ -197,12 +217,15 @@ impl Body<'_, '_> {
         const { assert!(size_of::<memory::Entry>().is_power_of_two()) };
         let shift = self.get(Const((WINDOW_BITS - size_of::<memory::Entry>().ilog2()).into()), I64);
         let (window, mask) = (self.builder.ins().ushr(pointer, shift), self.load(context::MASK));
-        let (offset, entries) = (self.builder.ins().band(window, mask), self.load(context::ENTRIES));
+        let (offset, entries) =
+            (self.builder.ins().band(window, mask), self.load(context::ENTRIES));
         let entry = self.builder.ins().iadd(entries, offset);
         let [start, bytes] = [offset_of!(memory::Entry, start), offset_of!(memory::Entry, bytes)]
             .map(|field| self.builder.ins().load(I64, MEMORY, entry, field as i32));
         let fields = [offset_of!(memory::Entry, readable), offset_of!(memory::Entry, writable)];
-        let lengths = [0, 1].map(|which| wanted[which].then(|| self.builder.ins().uload32(MEMORY, entry, fields[which] as i32)));
+        let lengths = [0, 1].map(|which| {
+            wanted[which].then(|| self.builder.ins().uload32(MEMORY, entry, fields[which] as i32))
+        });
         Found { start, bytes, lengths, depth: self.depth }
     }
 
@@ -232,7 +255,12 @@ impl Body<'_, '_> {
             Operand::Reg(_) => self.passed.iter().any(implies),
         };
         let count = self.get(Const(limit.count.into()), I64);
-        (element, (!is_inside).then(|| self.builder.ins().icmp(IntCC::UnsignedGreaterThanOrEqual, element, count)))
+        (
+            element,
+            (!is_inside).then(|| {
+                self.builder.ins().icmp(IntCC::UnsignedGreaterThanOrEqual, element, count)
+            }),
+        )
     }
 
     fn remember(&mut self, limit: Limit) {
@@ -241,7 +269,8 @@ impl Body<'_, '_> {
     }
 
     pub fn index(&mut self, args: &[Operand], step: Step) -> Value {
-        let [pointer, index, stride] = [args[0], args[1], Const(step.stride.into())].map(|arg| self.get(arg, I64));
+        let [pointer, index, stride] =
+            [args[0], args[1], Const(step.stride.into())].map(|arg| self.get(arg, I64));
         let distance = match step.is_near || step.stride == 1 {
             true => self.builder.ins().imul(index, stride),
             false => self.scale(index, stride),

@@ -23,11 +23,21 @@ impl Body<'_, '_> {
         self.nested(passes, |body, args| body.builder.ins().call(callee, args))
     }
 
-    pub fn call_pointer(&mut self, pointer: Operand, signature: SignatureId, passes: &[Inst]) -> Value {
+    pub fn call_pointer(
+        &mut self,
+        pointer: Operand,
+        signature: SignatureId,
+        passes: &[Inst],
+    ) -> Value {
         const SPACING: u64 = of_function(1) - of_function(0);
         const { assert!(SPACING.is_power_of_two()) };
         let expected = self.source.signature_type(signature).into();
-        let words = [SPACING.ilog2().into(), self.shared.functions.len() as u64, size_of::<Callee>() as u64, expected];
+        let words = [
+            SPACING.ilog2().into(),
+            self.shared.functions.len() as u64,
+            size_of::<Callee>() as u64,
+            expected,
+        ];
         let [bits, count, size, expected] = words.map(|word| self.get(Const(word), I64));
         let address = self.get(pointer, I64);
         let distance = self.plus(address, -(of_function(0) as i64));
@@ -36,7 +46,8 @@ impl Body<'_, '_> {
         let is_none = self.builder.ins().icmp(IntCC::UnsignedGreaterThanOrEqual, number, count);
         self.trap_if(is_none, Reason::WrongCallee, &[pointer]);
 
-        let (offset, callees) = (self.builder.ins().imul(number, size), self.load(context::CALLEES));
+        let (offset, callees) =
+            (self.builder.ins().imul(number, size), self.load(context::CALLEES));
         let callee = self.builder.ins().iadd(callees, offset);
         let [found, code] = [offset_of!(Callee, pointer_type), offset_of!(Callee, code)]
             .map(|field| self.builder.ins().load(I64, MEMORY, callee, field as i32));
@@ -47,7 +58,11 @@ impl Body<'_, '_> {
     }
 
     /// Makes `call`, with its site on the trail.
-    fn nested(&mut self, passes: &[Inst], call: impl FnOnce(&mut Self, &[Value]) -> ir::Inst) -> Value {
+    fn nested(
+        &mut self,
+        passes: &[Inst],
+        call: impl FnOnce(&mut Self, &[Value]) -> ir::Inst,
+    ) -> Value {
         let places = 4 * i64::from(self.shared.plan.program.sites.depth(self.site));
         let (own, end) = (self.load(context::TRAIL), self.load(context::TRAIL_END));
         let trail = self.plus(own, places);
@@ -60,7 +75,9 @@ impl Body<'_, '_> {
         let mut args = vec![self.context, self.builder.use_var(self.fuel)];
         args.extend(passes.iter().map(|pass| self.get(pass.args[0], I64)));
         let call = call(self, &args);
-        let &[fuel, result] = self.builder.inst_results(call) else { unreachable!("each function gives these two") };
+        let &[fuel, result] = self.builder.inst_results(call) else {
+            unreachable!("each function gives these two")
+        };
         self.store(context::TRAIL, own);
         self.builder.def_var(self.fuel, fuel);
         result

@@ -80,7 +80,12 @@ pub enum Reason {
     WrongCallee,
     /// The index, and the pointer unless that is given here. If the access `goes_on`, the driver
     /// answers with where its bytes are.
-    Access { access: Access, guard: Guard, pointer: Option<u64>, goes_on: bool },
+    Access {
+        access: Access,
+        guard: Guard,
+        pointer: Option<u64>,
+        goes_on: bool,
+    },
     /// So many arguments.
     Outside(Outside, usize),
     /// Work on locals, which has a function of its own.

@@ -208,12 +208,7 @@ impl Jit {
         }
     }
 
-    fn begin(
-        &mut self,
-        function: FuncId,
-        args: &[u64],
-        world: &mut World,
-    ) -> Result<(), TrapKind> {
+    fn begin(&mut self, function: FuncId, args: &[u64], world: &mut World) -> Result<(), TrapKind> {
         self.abandon();
         let server = &mut self.server;
         let compiled = &*server.compiled;
@@ -221,7 +216,9 @@ impl Jit {
         let params = compiled.plan.source.code().functions[function.index()].params;
         assert_eq!(args.len(), params as usize, "these are not the function's arguments");
         let context = &server.context;
-        args.iter().enumerate().for_each(|(number, &word)| context.write(context::exchange(number), word));
+        args.iter()
+            .enumerate()
+            .for_each(|(number, &word)| context.write(context::exchange(number), word));
         server.function = function;
 
         // No frame is smaller than two words, though it may stand for several inlined calls.
@@ -244,7 +241,9 @@ impl Jit {
         let entry = unsafe { std::mem::transmute::<*const u8, Entry>(code.entry) };
         let context = context.address();
         self.call = Some(Coroutine::with_stack(stack, move |yielder, ()| {
-            let place = std::ptr::with_exposed_provenance_mut::<&Suspender>(context + context::YIELDER as usize);
+            let place = std::ptr::with_exposed_provenance_mut::<&Suspender>(
+                context + context::YIELDER as usize,
+            );
             // SAFETY: the context and the yielder outlive the call, and `check` passed its code.
             unsafe {
                 place.write(yielder);

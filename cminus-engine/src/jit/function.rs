@@ -144,7 +144,9 @@ impl Body<'_, '_> {
             Kind::Param(word) => Some(self.params[2 + word as usize]),
             Kind::Pass => None,
             Kind::Call(id) => Some(self.call(id, passes)),
-            Kind::CallPointer(signature) => Some(self.call_pointer(inst.args[0], signature, passes)),
+            Kind::CallPointer(signature) => {
+                Some(self.call_pointer(inst.args[0], signature, passes))
+            }
             Kind::Outside(outside) => Some(self.outside(outside, passes)),
             Kind::Read(var) => {
                 let (globals, offset) = self.global(var);

@@ -56,7 +56,8 @@ pub fn choose(
     builder: &mut FunctionBuilder,
 ) -> Vec<(Home, Type)> {
     let definitions = function.definitions();
-    let outlives_block = if effort == Effort::Linear { liveness::outlive_blocks(function) } else { vec![] };
+    let outlives_block =
+        if effort == Effort::Linear { liveness::outlive_blocks(function) } else { vec![] };
     let home = |(reg, &ty): (usize, &Type)| {
         let home = match (effort, definitions[reg]) {
             (Effort::Full, 1) => Home::Once(None),

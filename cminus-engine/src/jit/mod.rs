@@ -68,16 +68,26 @@ impl Compiled {
         let (code, functions) = (module::compile(&plan, &needed)?, &plan.program.functions);
         let insts = || functions.iter().flat_map(Function::insts);
         let blocks = functions.iter().flat_map(|function| &function.blocks);
-        let calls = blocks.flat_map(|block| block.insts.split_inclusive(|inst| inst.kind != Kind::Pass));
+        let calls =
+            blocks.flat_map(|block| block.insts.split_inclusive(|inst| inst.kind != Kind::Pass));
         let params = source.code().functions.iter().map(|function| function.params as usize);
-        let depths = insts().filter(|inst| inst.is_call()).map(|call| plan.program.sites.depth(call.site) as usize);
-        let recursive = functions.iter().zip(&plan.needs.recurses).filter(|(_, recurses)| **recurses);
+        let depths = insts()
+            .filter(|inst| inst.is_call())
+            .map(|call| plan.program.sites.depth(call.site) as usize);
+        let recursive =
+            functions.iter().zip(&plan.needs.recurses).filter(|(_, recurses)| **recurses);
         let repeated_local_bytes = recursive.map(|(function, _)| local_bytes(function)).max();
         Ok(Self {
             needed: (needed, code),
             whole: OnceLock::new(),
-            widest_exchange: calls.map(<[Inst]>::len).chain(params).fold(MAX_PRIMITIVE_PARAMS, usize::max),
-            stack_bytes: functions.iter().map(|function| 1024 + 96 * function.size() + local_bytes(function)).sum(),
+            widest_exchange: calls
+                .map(<[Inst]>::len)
+                .chain(params)
+                .fold(MAX_PRIMITIVE_PARAMS, usize::max),
+            stack_bytes: functions
+                .iter()
+                .map(|function| 1024 + 96 * function.size() + local_bytes(function))
+                .sum(),
             deepest: repeated_local_bytes.is_none().then(|| 1 + depths.sum::<usize>()),
             repeated_local_bytes: repeated_local_bytes.unwrap_or(0),
             plan,

@@ -48,7 +48,8 @@ pub(super) fn compile(plan: &Plan, wanted: &[bool]) -> Result<Code, String> {
     let defined = define_all(plan, wanted, &targets, &mut module);
     let table = defined.as_ref().ok().and_then(|defined| Table::new(&module, &defined.described));
     let mut code = Code::new(module);
-    let defined = defined.map_err(|error| format!("the JIT could not compile this program: {error}"))?;
+    let defined =
+        defined.map_err(|error| format!("the JIT could not compile this program: {error}"))?;
     (code.entry, code.callees, code.stops) = (defined.entry, defined.callees, defined.stops);
     let registered = table.and_then(|table| code.with_unwind_table(table));
     registered.ok_or_else(|| "the system refused the JIT's unwind information".into())
@@ -100,10 +101,13 @@ fn define_all(
     targets: &Targets,
     module: &mut JITModule,
 ) -> Result<Defined, Box<ModuleError>> {
-    let wanted = Vec::from_iter((0..).map(FuncId).zip(wanted).filter(|it| *it.1).map(|it| it.0));
+    let wanted = Vec::from_iter(
+        (0..).map(FuncId).zip(wanted).filter_map(|(id, wanted)| wanted.then_some(id)),
+    );
     let native = module.isa().default_call_conv();
     // Windows cannot describe a frame that saves every register.
-    let suspends = if unwind::is_needed(module.isa()) { CallConv::Tail } else { CallConv::PreserveAll };
+    let suspends =
+        if unwind::is_needed(module.isa()) { CallConv::Tail } else { CallConv::PreserveAll };
     let mut declare = |signature| module.declare_anonymous_function(&signature).map_err(Box::new);
     let functions = plan.source.code().functions.iter();
     let functions = functions.map(|function| declare(function_signature(function.params as usize)));
@@ -113,21 +117,22 @@ fn define_all(
 
     let (mut context, mut scratch) = (module.make_context(), FunctionBuilderContext::new());
     let mut described = Vec::new();
-    let mut define = |id, effort, build: &mut dyn FnMut(&mut FunctionBuilder, &mut JITModule, &[Value])| {
-        context.func.signature = module.declarations().get_function_decl(id).signature.clone();
-        let mut builder = FunctionBuilder::new(&mut context.func, &mut scratch);
-        let start = builder.create_block();
-        builder.append_block_params_for_function_params(start);
-        builder.switch_to_block(start);
-        let params = builder.block_params(start).to_vec();
-        build(&mut builder, module, &params);
-        builder.seal_all_blocks();
-        builder.finalize(module.target_config());
-        let target = if effort == Effort::Full { &targets.full } else { &targets.linear };
-        described.extend(emit(id, &mut context, target, module)?);
-        module.clear_context(&mut context);
-        Ok::<(), Box<ModuleError>>(())
-    };
+    let mut define =
+        |id, effort, build: &mut dyn FnMut(&mut FunctionBuilder, &mut JITModule, &[Value])| {
+            context.func.signature = module.declarations().get_function_decl(id).signature.clone();
+            let mut builder = FunctionBuilder::new(&mut context.func, &mut scratch);
+            let start = builder.create_block();
+            builder.append_block_params_for_function_params(start);
+            builder.switch_to_block(start);
+            let params = builder.block_params(start).to_vec();
+            build(&mut builder, module, &params);
+            builder.seal_all_blocks();
+            builder.finalize(module.target_config());
+            let target = if effort == Effort::Full { &targets.full } else { &targets.linear };
+            described.extend(emit(id, &mut context, target, module)?);
+            module.clear_context(&mut context);
+            Ok::<(), Box<ModuleError>>(())
+        };
     define(shared.suspend, Effort::Full, &mut |builder, module, params| {
         let yielder = builder.ins().load(I64, MEMORY, params[0], context::YIELDER);
         call_rust(builder, module, driver::suspend as *const (), &[yielder]);
@@ -138,13 +143,20 @@ fn define_all(
     })?;
     let mut stops = Vec::new();
     for &id in &wanted {
-        define(shared.functions[id.index()], plan.efforts[id.index()], &mut |builder, module, params| {
-            function::compile(id, &shared, builder, module, params, &mut stops);
-        })?;
+        define(
+            shared.functions[id.index()],
+            plan.efforts[id.index()],
+            &mut |builder, module, params| {
+                function::compile(id, &shared, builder, module, params, &mut stops);
+            },
+        )?;
     }
     module.finalize_definitions()?;
     let callee = |(&compiled, id)| match plan.source.function_type(FuncId(id)) {
-        Some(ty) => Callee { pointer_type: ty.into(), code: module.get_finalized_function(compiled).addr() as u64 },
+        Some(ty) => Callee {
+            pointer_type: ty.into(),
+            code: module.get_finalized_function(compiled).addr() as u64,
+        },
         None => Callee { pointer_type: u64::MAX, code: 0 },
     };
     let callees = shared.functions.iter().zip(0..).map(callee).collect();
@@ -197,7 +209,8 @@ fn build_entry(
     switch.emit(builder, params[1], end);
     for (index, block) in blocks {
         builder.switch_to_block(block);
-        let words = (0..shared.plan.source.code().functions[index].params as usize).map(context::exchange);
+        let words =
+            (0..shared.plan.source.code().functions[index].params as usize).map(context::exchange);
         let fields = [context::FUEL].into_iter().chain(words);
         let loaded = fields.map(|field| builder.ins().load(I64, MEMORY, params[0], field));
         let args = Vec::from_iter([params[0]].into_iter().chain(loaded));
@@ -222,7 +235,8 @@ mod tests {
         let listing = "getchar\n".repeat(2000) + &"add\n".repeat(1999) + "return";
         let source = cminus_listing::parse(&listing, "").unwrap();
         let plan = Plan::new(crate::plain(&source), &source);
-        let targets = Targets::new(&isa::lookup_by_name("x86_64-pc-windows-msvc").unwrap()).unwrap();
+        let targets =
+            Targets::new(&isa::lookup_by_name("x86_64-pc-windows-msvc").unwrap()).unwrap();
         let mut module = targets.new_module();
         let defined = define_all(&plan, &[true], &targets, &mut module).unwrap();
         // The function, the way in and the way out.

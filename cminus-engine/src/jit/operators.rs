@@ -89,7 +89,7 @@ impl Body<'_, '_> {
             // The rest are calls in C too, or the optimiser has rewritten them.
             _ => {
                 let words = [Operand::Const(op as u64), args[0], args[args.len() - 1]]
-                    .map(|it| self.get(it, I64));
+                    .map(|word| self.get(word, I64));
                 call_rust(self.builder, self.module, driver::apply as *const (), &words)
             }
         }

@@ -39,10 +39,14 @@ impl Work for Any {
             Reason::OutOfFuel | Reason::Lifetime => Ok(0),
             Reason::DivisionByZero => Err(TrapKind::DivisionByZero),
             Reason::TooDeep => Err(TrapKind::StackOverflow),
-            Reason::OutOfBounds(length) => Err(TrapKind::OutOfBounds { index: word(0) as i64, length: length.into() }),
+            Reason::OutOfBounds(length) => {
+                Err(TrapKind::OutOfBounds { index: word(0) as i64, length: length.into() })
+            }
             Reason::WrongCallee => {
                 let source = &server.compiled.plan.source;
-                Err(fault::wrong_callee(address::function_at(word(0)).and_then(|id| source.function_type(FuncId(id)))))
+                Err(fault::wrong_callee(
+                    address::function_at(word(0)).and_then(|id| source.function_type(FuncId(id))),
+                ))
             }
             Reason::Access { access, guard, pointer, goes_on } => {
                 let address = access.address(pointer.unwrap_or(word(1)), word(0));
@@ -66,7 +70,8 @@ pub struct OnMemory<const NUMBER: usize>;
 impl<const NUMBER: usize> Work for OnMemory<NUMBER> {
     #[inline(always)]
     fn run(server: &mut Server, world: &mut World) -> Result<u64, TrapKind> {
-        let args: [u64; outside::MAX_PRIMITIVE_PARAMS] = std::array::from_fn(|number| server.context.read(exchange(number)));
+        let args: [u64; outside::MAX_PRIMITIVE_PARAMS] =
+            std::array::from_fn(|number| server.context.read(exchange(number)));
         Outside::Primitive(Primitive::ALL[NUMBER]).run(&args, world)
     }
 }
@@ -98,7 +103,14 @@ impl Work for End {
 impl Server {
     pub fn new(compiled: Arc<Compiled>) -> Self {
         let context = Context::new(compiled.widest_exchange);
-        Self { compiled, context, trail: Vec::new(), function: FuncId(0), has_stopped: false, args: Vec::new() }
+        Self {
+            compiled,
+            context,
+            trail: Vec::new(),
+            function: FuncId(0),
+            has_stopped: false,
+            args: Vec::new(),
+        }
     }
 
     /// Does what the code asks for.
@@ -135,7 +147,8 @@ impl Server {
     /// The Stack instruction that each call has come to, innermost first.
     pub fn trail(&self) -> impl Iterator<Item = Label> {
         let sites = &self.compiled.plan.program.sites;
-        let height = || (self.context.read(context::TRAIL) as usize - self.trail.as_ptr().addr()) / 4;
+        let height =
+            || (self.context.read(context::TRAIL) as usize - self.trail.as_ptr().addr()) / 4;
         let mut height = if self.has_stopped { height() } else { 0 };
         let callers = std::iter::from_fn(move || {
             let call = Site(*self.trail.get(height.checked_sub(1)?)?);

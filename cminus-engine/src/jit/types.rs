@@ -62,11 +62,13 @@ impl Declarations<'_> {
         let common = |operands: &[Operand], likely: Option<Type>| {
             let known = operands
                 .iter()
-                .filter_map(|it| types[it.reg()?.index()])
+                .filter_map(|operand| types[operand.reg()?.index()])
                 .reduce(|a, b| if a == b { a } else { I64 });
             let ty = known.or(likely).or(is_late.then_some(I32))?;
             Some(
-                if operands.iter().all(|it| !matches!(*it, Operand::Const(word) if !fits(word, ty)))
+                if operands
+                    .iter()
+                    .all(|operand| !matches!(*operand, Operand::Const(word) if !fits(word, ty)))
                 {
                     ty
                 } else {
@@ -89,7 +91,9 @@ impl Declarations<'_> {
             Kind::Read(var) => Some(of(code.globals()[var.index()].shape.on_stack())),
             Kind::Param(word) => Some(params[word as usize]),
             Kind::Call(id) => returned(code.functions[id.index()].result),
-            Kind::CallPointer(id) => code.signatures[id.index()].result.map(|scalar| of(scalar.on_stack())),
+            Kind::CallPointer(id) => {
+                code.signatures[id.index()].result.map(|scalar| of(scalar.on_stack()))
+            }
             Kind::Outside(Outside::Import(id)) => returned(code.imports[id.index()].result),
             Kind::Outside(Outside::Primitive(primitive)) => primitive.result().map(of),
             _ => Some(I64),

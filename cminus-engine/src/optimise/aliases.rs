@@ -1,7 +1,7 @@
 //! Says whether a store may change what another access touches, for [`values`](super::values).
 
 use crate::ir::Operand::{self, Const};
-use crate::ir::{Access, Function, Inst, Kind, LocalId, Named, Object, Via};
+use crate::ir::{Access, Function, Inst, Kind, Named, Object, Via};
 use cminus_runtime::Verified;
 
 pub struct Aliases<'a> {
@@ -43,14 +43,6 @@ impl<'a> Aliases<'a> {
             (Base::Object(_), Base::Object(_)) => !a.access.step.is_near || !b.access.step.is_near,
             _ => true,
         }
-    }
-
-    /// Whether `access` cannot have touched `local`.
-    pub fn misses(&self, access: &Inst, local: LocalId) -> bool {
-        let Some(place) = self.place(access) else { return true };
-        let is_confined = matches!(place.base, Base::Object(_)) && place.access.step.is_near;
-        place.base != Base::Object(Object::Local(local))
-            && (is_confined || !self.has_address[local.index()])
     }
 
     fn place(&self, inst: &Inst) -> Option<Place> {

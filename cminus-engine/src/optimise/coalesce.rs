@@ -63,7 +63,8 @@ fn rename(insts: &mut [Inst], old: Reg, new: Reg) {
 
 /// The move at `at` is `to = from`. Makes the instruction that assigns `from` assign `to`.
 fn compute_in_place(insts: &mut [Inst], at: usize, (to, from): (Reg, Reg), reads: usize) -> bool {
-    let Some(start) = (at.saturating_sub(WINDOW)..at).rfind(|&it| insts[it].dst == Some(from))
+    let Some(start) =
+        (at.saturating_sub(WINDOW)..at).rfind(|&place| insts[place].dst == Some(from))
     else {
         return false;
     };
@@ -85,7 +86,8 @@ fn compute_in_place(insts: &mut [Inst], at: usize, (to, from): (Reg, Reg), reads
 /// `insts` ends with `to = from`. Puts the instruction that assigns `from` there instead.
 fn compute_late(insts: &mut [Inst], to: Reg, from: Reg) -> bool {
     let at = insts.len() - 1;
-    let Some(start) = (at.saturating_sub(WINDOW)..at).rfind(|&it| insts[it].dst == Some(from))
+    let Some(start) =
+        (at.saturating_sub(WINDOW)..at).rfind(|&place| insts[place].dst == Some(from))
     else {
         return false;
     };

@@ -25,8 +25,9 @@ pub fn run(function: &mut Function) {
     let mut assigned_in = vec![usize::MAX; function.regs as usize];
     for range in flow::loops(function) {
         let (header, before) = (range.start, range.start - 1);
-        let is_only_way_in =
-            predecessors[header].iter().all(|&it| it == before || dominators.dominates(header, it));
+        let is_only_way_in = predecessors[header]
+            .iter()
+            .all(|&from| from == before || dominators.dominates(header, from));
         let is_shallow =
             depths[range.clone()].iter().all(|depth| depth - depths[header] < MAX_LEVELS);
         if !is_only_way_in || !is_shallow || function.blocks[before].jump() != Some(header) {

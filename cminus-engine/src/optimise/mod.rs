@@ -46,7 +46,7 @@ pub fn optimised(source: &Verified) -> Program {
     let callees = |function: &Function| {
         function
             .insts()
-            .filter_map(|it| if let Kind::Call(id) = it.kind { Some(id) } else { None })
+            .filter_map(|inst| if let Kind::Call(id) = inst.kind { Some(id) } else { None })
             .collect()
     };
     let graph: Vec<Vec<FuncId>> = program.functions.iter().map(callees).collect();

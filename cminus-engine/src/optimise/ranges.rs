@@ -21,7 +21,7 @@ pub fn run(function: &mut Function) {
         let joined = [[0, 1], [1, 0]].into_iter().find_map(|[on, off]| {
             let (next, outside) = (*first.targets.get(on)?, *first.targets.get(off)?);
             let second = Some(&function.blocks[next])
-                .filter(|it| next > index && entries[next] == 1 && it.body().is_empty())?;
+                .filter(|block| next > index && entries[next] == 1 && block.body().is_empty())?;
             let ((tested, a, _), (same, b, inside)) =
                 (passing(first, outside)?, passing(second, outside)?);
             let (low, high) = (*a.start().max(b.start()), *a.end().min(b.end()));

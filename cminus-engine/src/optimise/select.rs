@@ -82,7 +82,7 @@ fn results(arms: [&[Inst]; 2], uses: &[u32]) -> Option<Vec<Reg>> {
 type Renamed = Vec<(Reg, Reg)>;
 
 fn latest(renamed: &Renamed, reg: Reg) -> Reg {
-    renamed.iter().rfind(|it| it.0 == reg).map_or(reg, |it| it.1)
+    renamed.iter().rfind(|&&(old, _)| old == reg).map_or(reg, |&(_, fresh)| fresh)
 }
 
 /// Adds `arm` to `out` with fresh destinations.

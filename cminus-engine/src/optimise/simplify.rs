@@ -67,7 +67,7 @@ const INT_MAX: u64 = i32::MAX as u64;
 /// The most that `inst` can give, as an unsigned word.
 pub fn bound(inst: &Inst, facts: &impl Facts) -> u64 {
     let arg = |index: usize| most(inst.args[index], facts);
-    let if_int = |bound: Option<u64>| bound.filter(|&it| it <= INT_MAX).unwrap_or(u64::MAX);
+    let if_int = |bound: Option<u64>| bound.filter(|&most| most <= INT_MAX).unwrap_or(u64::MAX);
     let shift = |width: u64| if let Const(count) = inst.args[1] { count % width } else { 0 };
     match inst.kind {
         Kind::Move => arg(0),
@@ -89,7 +89,7 @@ pub fn bound(inst: &Inst, facts: &impl Facts) -> u64 {
 }
 
 pub fn simplify(inst: &Inst, facts: &impl Facts) -> Option<Inst> {
-    let made_by = |operand| facts.definition(operand).map(|it| (it.kind, it.args));
+    let made_by = |operand| facts.definition(operand).map(|made| (made.kind, made.args));
     let constant = |word| Some(inst.with(Kind::Move, &[Const(word)]));
     match (inst.kind, &inst.args[..]) {
         (Kind::Op(op), &[Const(a)]) => constant(op.apply(a, 0)?),
@@ -153,7 +153,7 @@ fn binary(inst: &Inst, op: Op, a: Operand, b: Operand, facts: &impl Facts) -> Op
         return with(wide, a, b);
     }
     let Const(k) = b else { return rotation(inst, op, a, b, facts) };
-    let inner = facts.definition(a).map(|it| (it.kind, &it.args[..]));
+    let inner = facts.definition(a).map(|made| (made.kind, &made.args[..]));
     let (bound, log) = (most(a, facts), Const(k.trailing_zeros().into()));
     match (op, k) {
         (Add | LAdd | LOr | LXor | Shl | Shr | UShr | LShl | LShr | LUShr, 0) => same(),

@@ -64,7 +64,9 @@ fn turns(setup: &[Inst], body: &[Inst], repeats: bool) -> Option<usize> {
 /// Runs `inst` on the registers whose words are `known`.
 fn evaluate(inst: &Inst, known: &mut Vec<(Reg, u64)>) -> Option<u64> {
     let word = |index: usize| match inst.args.get(index) {
-        Some(&Operand::Reg(reg)) => known.iter().find(|it| it.0 == reg).map(|it| it.1),
+        Some(&Operand::Reg(reg)) => {
+            known.iter().find_map(|&(known, word)| (known == reg).then_some(word))
+        }
         Some(&Operand::Const(word)) => Some(word),
         None => Some(0),
     };
@@ -73,7 +75,7 @@ fn evaluate(inst: &Inst, known: &mut Vec<(Reg, u64)>) -> Option<u64> {
         Kind::Op(op) | Kind::Branch(op) => word(0).zip(word(1)).and_then(|(a, b)| op.apply(a, b)),
         _ => None,
     };
-    known.retain(|it| Some(it.0) != inst.dst);
+    known.retain(|&(reg, _)| Some(reg) != inst.dst);
     known.extend(inst.dst.zip(result));
     result
 }

@@ -70,7 +70,7 @@ pub fn run(function: &mut Function, tables: &[Vec<i64>], source: &Verified) {
         if let Some(range) = loops.pop_if(|range| range.start == index) {
             let range = if depth > MAX_LEVELS { None } else { Some(range) };
             values.enter_loop(
-                range.map(|it| function.blocks[it].iter().flat_map(|block| &block.insts)),
+                range.map(|blocks| function.blocks[blocks].iter().flat_map(|block| &block.insts)),
             );
         }
         if let [from] = predecessors[index][..] {
@@ -153,9 +153,10 @@ impl Values<'_> {
                 return false;
             }
             Kind::Load(_) | Kind::Read(_) => self.remembered(inst),
-            Kind::Op(_) | Kind::Select | Kind::Index(_) => {
-                self.earlier(key).and_then(|it| it.dst).map(|dst| (Kind::Move, dst.into()))
-            }
+            Kind::Op(_) | Kind::Select | Kind::Index(_) => self
+                .earlier(key)
+                .and_then(|earlier| earlier.dst)
+                .map(|dst| (Kind::Move, dst.into())),
             _ => None,
         };
         if let Some((kind, value)) = known {
@@ -186,10 +187,10 @@ impl Values<'_> {
                 self.in_memory
                     .retain(|&earlier| !self.aliases.may_overlap(&facts[earlier].inst, &inst));
             }
-            Kind::Begin(local) => self.has_ended[local.index()] = false,
-            Kind::Clear(local) | Kind::End(local) => {
+            // The fuel may run out at each of these.
+            Kind::Begin(local) | Kind::Clear(local) | Kind::End(local) => {
                 self.has_ended[local.index()] |= inst.kind == Kind::End(local);
-                self.in_memory.retain(|&earlier| self.aliases.misses(&facts[earlier].inst, local));
+                self.in_memory.clear();
             }
             _ if inst.is_call() => self.in_memory.clear(),
             _ => {}
@@ -202,7 +203,7 @@ impl Values<'_> {
 
     /// The fact, if it has run on every path to here, and its destination is as it left it.
     fn reaching(&self, fact: usize) -> Option<&Fact> {
-        let fact = self.facts.get(fact).filter(|it| it.time > self.horizon)?;
+        let fact = self.facts.get(fact).filter(|fact| fact.time > self.horizon)?;
         let is_intact = fact.inst.dst.is_none_or(|dst| self.assigned[dst.index()].0 == fact.time);
         (is_intact && self.dominators.dominates(fact.block, self.block)).then_some(fact)
     }

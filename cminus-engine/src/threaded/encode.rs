@@ -101,7 +101,7 @@ pub fn encode(micros: Micros, callees: &mut [Callee]) -> (Box<[u32]>, Vec<Mark>)
         marks.push(Mark { place: code.len() as u32, site: op.site, guard: op.guard });
         code.extend(
             &fields[op.fields as usize
-                ..ops.get(index + 1).map_or(fields.len(), |it| it.fields as usize)],
+                ..ops.get(index + 1).map_or(fields.len(), |next| next.fields as usize)],
         );
     }
 

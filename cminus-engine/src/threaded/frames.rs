@@ -4,7 +4,6 @@
 //! that back. So a frame keeps its constants from one call to the next, and never moves.
 
 use cminus_runtime::TrapKind;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 /// The header of a frame. It has the caller's frame, and where in the code the caller goes on.
 pub const CALLER: u32 = 0;
@@ -42,21 +41,41 @@ impl Layout {
     }
 }
 
-/// Some frames of one function. The words are atomic only so that a borrow of them leaves the
-/// handlers' pointers good.
-struct Chunk(Vec<AtomicU64>);
+/// Some frames of one function.
+struct Chunk {
+    words: Vec<u64>,
+    address: u64,
+}
 
 impl Chunk {
-    fn address(&self) -> u64 {
-        self.0.as_ptr().expose_provenance() as u64
+    fn new(layout: &Layout, count: usize, globals: u64) -> Option<Self> {
+        let (mut words, size) = (Vec::<u64>::new(), layout.bytes() / 8);
+        words.try_reserve_exact(count * size).ok()?;
+        let address = words.as_mut_ptr().expose_provenance() as u64;
+        let address_of = |word: usize| address + 8 * word as u64;
+        for start in (0..count).map(|number| number * size) {
+            words.extend(&layout.words);
+            words.resize(start + size, 0);
+            words[start + DEEPER as usize / 8] = address_of(start + size);
+            for &(word, base) in &layout.relocations {
+                words[start + word] += match base {
+                    Base::Globals => globals,
+                    Base::Locals => address_of(start + layout.words.len()),
+                };
+            }
+        }
+        let mut chunk = Self { words, address };
+        chunk.link_last(layout, 0);
+        Some(chunk)
     }
 
     fn bytes(&self) -> usize {
-        8 * self.0.len()
+        8 * self.words.len()
     }
 
-    fn link_last(&self, layout: &Layout, deeper: u64) {
-        self.0[(self.bytes() - layout.bytes() + DEEPER as usize) / 8].store(deeper, Relaxed);
+    fn link_last(&mut self, layout: &Layout, deeper: u64) {
+        let last = self.bytes() - layout.bytes();
+        self.words[(last + DEEPER as usize) / 8] = deeper;
     }
 }
 
@@ -86,28 +105,12 @@ impl Frames {
         let wanted =
             chunks.last().map_or(1, |last| (2 * last.bytes()).min(CHUNK_BYTES).div_ceil(size));
         let count = wanted.min(limit.saturating_sub(self.bytes) / size);
-        let mut chunk = Chunk(Vec::new());
-        if count == 0 || chunk.0.try_reserve_exact(count * size / 8).is_err() {
-            return Err(TrapKind::StackOverflow);
+        let chunk = (count > 0).then(|| Chunk::new(layout, count, self.globals)).flatten();
+        let chunk = chunk.ok_or(TrapKind::StackOverflow)?;
+        if let Some(last) = chunks.last_mut() {
+            last.link_last(layout, chunk.address);
         }
-        for start in (0..count).map(|number| number * size / 8) {
-            let frame = chunk.address() + 8 * start as u64;
-            chunk.0.extend(layout.words.iter().copied().map(AtomicU64::new));
-            chunk.0.resize_with(start + size / 8, AtomicU64::default);
-            chunk.0[start + DEEPER as usize / 8].store(frame + size as u64, Relaxed);
-            for &(word, base) in &layout.relocations {
-                let base = match base {
-                    Base::Globals => self.globals,
-                    Base::Locals => frame + 8 * layout.words.len() as u64,
-                };
-                chunk.0[start + word].store(base + layout.words[word], Relaxed);
-            }
-        }
-        chunk.link_last(layout, 0);
-        if let Some(last) = chunks.last() {
-            last.link_last(layout, chunk.address());
-        }
-        self.heads[function] = chunk.address();
+        self.heads[function] = chunk.address;
         self.bytes += chunk.bytes();
         chunks.push(chunk);
         Ok(())
@@ -117,8 +120,7 @@ impl Frames {
     pub fn trim<'a>(&mut self, layouts: impl Iterator<Item = &'a Layout>) -> usize {
         let before = self.bytes;
         for ((chunks, &head), layout) in self.chunks.iter_mut().zip(&self.heads).zip(layouts) {
-            let has_head =
-                |chunk: &Chunk| head.wrapping_sub(chunk.address()) < chunk.bytes() as u64;
+            let has_head = |chunk: &Chunk| head.wrapping_sub(chunk.address) < chunk.bytes() as u64;
             if let Some(last) = chunks.iter().position(has_head) {
                 self.bytes -= chunks.drain(last + 1..).map(|chunk| chunk.bytes()).sum::<usize>();
                 chunks[last].link_last(layout, 0);
@@ -130,7 +132,7 @@ impl Frames {
     /// Makes every frame free, after calls that did not return.
     pub fn abandon(&mut self) {
         for (head, chunks) in self.heads.iter_mut().zip(&self.chunks) {
-            *head = chunks.first().map_or(0, Chunk::address);
+            *head = chunks.first().map_or(0, |chunk| chunk.address);
         }
     }
 }

@@ -67,7 +67,8 @@ impl<'a> Translator<'a> {
         }
         is_start[range.len()] = true;
         let mut numbers = 1..;
-        let starts: Vec<_> = is_start.into_iter().map(|it| it.then(|| numbers.next())?).collect();
+        let starts: Vec<_> =
+            is_start.into_iter().map(|starts| starts.then(|| numbers.next())?).collect();
         let blocks = (0..numbers.start).map(|rank| Block { rank, ..Block::default() }).collect();
         let regs = frame.slots + frame.stack;
         Self {
@@ -111,7 +112,7 @@ impl<'a> Translator<'a> {
                 is_open = self.function.blocks[self.block]
                     .insts
                     .last()
-                    .is_none_or(|it| !is_exit(it.kind));
+                    .is_none_or(|last| !is_exit(last.kind));
             }
         }
         self.end_locals();
@@ -146,7 +147,7 @@ impl<'a> Translator<'a> {
         // Settling the stack could change the operands of the comparison.
         match last
             .filter(|_| self.stack.is_empty())
-            .and_then(|it| Some((crate::optimise::comparison(it.kind)?, it)))
+            .and_then(|last| Some((crate::optimise::comparison(last.kind)?, last)))
         {
             Some((op, comparison)) => {
                 self.function.blocks[self.block].insts.pop();

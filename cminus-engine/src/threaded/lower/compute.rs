@@ -45,7 +45,7 @@ impl Lowering<'_> {
     fn copy(&mut self, from: u32, dst: Option<Reg>) {
         let to = self.destination(dst);
         if from != to {
-            let is_acc = self.accumulators[0].is_some_and(|it| it.0 == from);
+            let is_acc = self.accumulators[0].is_some_and(|held| held.slot == from);
             self.emit(Key::Move(if is_acc { A } else { M }), &[from][usize::from(is_acc)..]);
             self.give_to(to, Scalar::I64);
         }

@@ -44,10 +44,16 @@ struct Lowering<'a> {
     distances: Vec<u32>,
     /// For each register, whether it is assigned once and read once.
     is_temporary: Vec<bool>,
-    /// For integers, `float` and `double`: the slot whose value the accumulator has, and the
-    /// micro-operation that gave it.
-    accumulators: [Option<(u32, usize)>; 3],
+    /// For integers, `float` and `double`.
+    accumulators: [Option<Held>; 3],
     is_target: bool,
+}
+
+/// The slot whose value an accumulator has, and the micro-operation that gave it.
+#[derive(Clone, Copy)]
+struct Held {
+    slot: u32,
+    maker: usize,
 }
 
 pub fn lower(program: &Program, source: &Verified) -> Lowered {
@@ -154,7 +160,11 @@ impl Lowering<'_> {
     /// `A` if the accumulator for `scalar` has `operand`.
     fn mode(&mut self, operand: Operand, scalar: Scalar) -> Mode {
         let slot = operand.reg().map(|_| self.slot(operand));
-        if self.accumulators[class(scalar)].is_some_and(|it| Some(it.0) == slot) { A } else { M }
+        if self.accumulators[class(scalar)].is_some_and(|held| Some(held.slot) == slot) {
+            A
+        } else {
+            M
+        }
     }
 
     fn emit(&mut self, key: Key, fields: &[u32]) {
@@ -185,9 +195,9 @@ impl Lowering<'_> {
         let slot = self.slot(operand);
         if !is_acc {
             self.out.fields.push(slot);
-        } else if let Some(&(_, maker)) = self.accumulators.iter().flatten().find(|it| it.0 == slot)
+        } else if let Some(held) = self.accumulators.iter().flatten().find(|held| held.slot == slot)
         {
-            self.out.ops[maker].is_temporary =
+            self.out.ops[held.maker].is_temporary =
                 operand.reg().is_some_and(|reg| self.is_temporary[reg.index()]);
         }
     }
@@ -208,8 +218,8 @@ impl Lowering<'_> {
     }
 
     fn note_result(&mut self, slot: u32, scalar: Scalar) {
-        self.accumulators.iter_mut().for_each(|it| _ = it.take_if(|it| it.0 == slot));
-        self.accumulators[class(scalar)] = Some((slot, self.out.ops.len() - 1));
+        self.accumulators = self.accumulators.map(|held| held.filter(|held| held.slot != slot));
+        self.accumulators[class(scalar)] = Some(Held { slot, maker: self.out.ops.len() - 1 });
     }
 
     fn label(&self, block: usize) -> Label {

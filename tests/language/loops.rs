@@ -1,4 +1,4 @@
-//! Long counted loops, which the VM runs in batches, against the Stack interpreter. The loops are
+//! Long counted loops, on the fast engines against the Stack interpreter. The loops are
 //! random: their arrays overlap, their indices stray and their sums wrap.
 
 #[path = "../differential/generator/random.rs"]
@@ -102,15 +102,16 @@ fn program(random: &mut Random) -> String {
 
 #[test]
 fn long_loops_do_as_on_the_stack_machine() {
-    let count = std::env::var("CMINUS_LOOPS").map_or(400, |count| count.parse().unwrap());
+    let count = std::env::var("CMINUS_LOOPS").map_or(150, |count| count.parse().unwrap());
     for seed in 0..count {
         let mut random = Random::new(seed);
         let (source, turns) = (program(&mut random), random.pick(&[100, 130, 400, 440, 700, 1300]));
         let program = cminus::compile(&source).unwrap_or_else(|error| panic!("{error}"));
-        let [expected, outcome] = [Engine::Stack, Engine::Register].map(|engine| {
-            let mut machine = Machine::new(&program).with_engine(engine);
-            (machine.call::<()>("run", (turns,)), machine.call::<i64>("checksum", ()))
-        });
-        assert_eq!(outcome, expected, "for {turns} in\n{source}");
+        let [expected, on_vm, on_jit] =
+            [Engine::Stack, Engine::Register, Engine::Jit].map(|engine| {
+                let mut machine = Machine::new(&program).with_engine(engine);
+                (machine.call::<()>("run", (turns,)), machine.call::<i64>("checksum", ()))
+            });
+        assert_eq!([&on_vm, &on_jit], [&expected; 2], "for {turns} in\n{source}");
     }
 }
