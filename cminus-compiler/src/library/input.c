@@ -1,61 +1,67 @@
-// The conversions of `scanf`. Each gives 1 if it read something, 0 if the input does not match,
-// and -1 if the input has ended. `width` is the most characters that it may take, and `to` is null
-// if they are to be dropped.
+// The conversions of `scanf`. A call with a literal format is lowered to these.
+//
+// Each reads from `text`, or if that is null, from a stream. `source` holds how many characters
+// have been taken, and then that stream, which is 0 for the console. Each gives 1 if it read
+// something, 0 if the input does not match, and -1 if the input has ended. `width` is the most
+// characters that it may take, and `to` is null if they are to be dropped.
+
+#include "services.h"
+
+#define TAKEN 0
+#define STREAM 1
+
+int __peek(const char *text, const long *source) {
+    if (text) return text[source[TAKEN]] ? text[source[TAKEN]] & 255 : -1;
+    return source[STREAM] ? __send(PEEK, source[STREAM], 0, NULL, 0) : __peekchar();
+}
+
+int __take(const char *text, long *source) {
+    long at = source[TAKEN]++;
+    return text ? text[at] & 255 : source[STREAM] ? __send(READ_BYTE, source[STREAM], 0, NULL, 0) : getch();
+}
 
 // Skips white space, and gives the character after it.
-int __skip_space(void) {
-    int c = __peekchar();
-    for (; isspace(c); c = __peekchar()) getch();
+int __scan_space(const char *text, long *source) {
+    int c = __peek(text, source);
+    for (; isspace(c); c = __peek(text, source)) __take(text, source);
     return c;
 }
 
-// Skips byte order marks and UTF-8's other spaces too. No number starts as they do.
-int __skip_to_number(void) {
-    while (1) {
-        int c = __skip_space();
-        if (c != 0xc2 && c != 0xe2 && c != 0xe3 && c != 0xef) return c;
-        int code = getch() << 8 | getch();
-        if (c != 0xc2) code = code << 8 | getch();
-        bool is_space = code == 0xc2a0 || code >= 0xe28080 && code <= 0xe2808b || code == 0xe280af;
-        if (!is_space && code != 0xe38080 && code != 0xefbbbf) return c;
-    }
+// What a person types at the console may have other spaces before a number.
+int __scan_to_number(const char *text, long *source) {
+    int c = __scan_space(text, source);
+    return c > 127 && !text && !source[STREAM] ? __skip_to_number() : c;
 }
 
-int __scan_literal(int c) {
-    if (__peekchar() != c) return __peekchar() < 0 ? -1 : 0;
-    getch();
+int __scan_literal(const char *text, long *source, int wanted) {
+    int c = __peek(text, source);
+    if (c != wanted) return c < 0 ? -1 : 0;
+    __take(text, source);
     return 1;
 }
 
 // A `base` of 0 is told by the number's prefix.
-int __scan_integer(long *to, int width, int base) {
-    int c = __skip_to_number(), digits = 0;
+int __scan_integer(const char *text, long *source, long *to, int width, int base, int is_signed) {
+    int c = __scan_to_number(text, source), digits = 0;
     if (c < 0) return -1;
-    bool negative = c == '-';
-    if (negative || c == '+') {
-        getch();
-        width--;
-    }
-    if (base != 10 && width > 0 && __peekchar() == '0') {
-        getch();
+    bool is_negative = c == '-', is_too_large = false;
+    if (is_negative || c == '+') __take(text, source), width--;
+    if (base != 10 && width > 0 && __scan_literal(text, source, '0') > 0) {
         width--;
         digits++;
-        if (base != 8 && width > 0 && (__peekchar() | 32) == 'x') {
-            getch();
+        if (base != 8 && width > 0 && (__peek(text, source) | 32) == 'x') {
+            __take(text, source);
             width--;
             base = 16;
         }
     }
     if (!base) base = digits ? 8 : 10;
-    long n = 0;
-    for (; width > 0; width--, digits++) {
-        c = __peekchar();
-        int digit = isdigit(c) ? c - '0' : isxdigit(c) ? (c | 32) - 'a' + 10 : base;
-        if (digit >= base) break;
-        getch();
-        n = n * base + digit;
+    unsigned long n = 0;
+    for (int digit; width > 0 && (digit = __digit(__peek(text, source))) < base; width--, digits++) {
+        __take(text, source);
+        n = __with_digit(n, base, digit, &is_too_large);
     }
-    *to = negative ? -n : n;
+    *to = __clamped(n, is_negative, is_signed, &is_too_large);
     return digits > 0;
 }
 
@@ -70,46 +76,43 @@ bool __continues_float(const char *text, int length, int c) {
     if (c == '+' || c == '-') return length > 0 && text[length - 1] == exponent;
     if (strchr(text, exponent)) return false;
     if (c == '.') return !strchr(text, '.');
-    return c == exponent ? length > 0 : hex && isxdigit(c);
+    return c == exponent ? length > 2 * hex + (text[2 * hex] == '.') : hex && isxdigit(c);
 }
 
-int __scan_float(double *to, int width, int single) {
-    char text[1400];
-    int c = __skip_to_number(), length = 0;
+int __scan_float(const char *text, long *source, double *to, int width, int is_single) {
+    char number[1400];
+    int c = __scan_to_number(text, source), length = 0;
     if (c < 0) return -1;
-    bool negative = c == '-';
-    if (negative || c == '+') {
-        getch();
-        width--;
+    bool is_negative = c == '-', is_out_of_range;
+    if (is_negative || c == '+') __take(text, source), width--;
+    while (length < width && __continues_float(number, length, tolower(__peek(text, source)))) {
+        if (length == sizeof number - 1) return 0;
+        number[length++] = tolower(__take(text, source));
     }
-    while (length < width && __continues_float(text, length, tolower(__peekchar()))) {
-        if (length == sizeof text - 1) return 0;
-        text[length++] = tolower(getch());
-    }
-    // An exponent with no digits is dropped.
-    const char *exponent = text[1] == 'x' ? "p+-" : "e+-";
-    while (length > 0 && text[0] != 'n' && strchr(exponent, text[length - 1])) length--;
-    double x = __parse(text, length, single);
-    *to = negative ? -x : x;
-    return !isnan(x) || !strcmp(text, "nan");
+    // As in glibc, an exponent with no digits is dropped, but half a word or a bare `0x` is no number.
+    long used;
+    double x = __float(number, is_single, &used, &is_out_of_range);
+    *to = is_negative ? -x : x;
+    return used > 0 && (used == length || !isalpha(number[0]) && strcmp(number, "0x"));
 }
 
-int __scan_chars(char *to, int width) {
+int __scan_chars(const char *text, long *source, char *to, int width) {
     int count = 0;
-    for (; count < width && __peekchar() >= 0; count++) {
-        int c = getch();
+    for (; count < width && __peek(text, source) >= 0; count++) {
+        int c = __take(text, source);
         if (to) to[count] = c;
     }
     return count ? 1 : -1;
 }
 
 // `wanted` has a byte for each character, which is not zero for those to take.
-int __scan_set(char *to, int width, const char *wanted) {
-    if (__peekchar() < 0) return -1;
-    int count = 0;
-    for (; count < width && __peekchar() >= 0 && wanted[__peekchar()]; count++) {
-        int c = getch();
+int __scan_set(const char *text, long *source, char *to, int width, const char *wanted) {
+    int count = 0, c = __peek(text, source);
+    if (c < 0) return -1;
+    for (; c >= 0 && wanted[c]; c = count < width ? __peek(text, source) : -1) {
+        __take(text, source);
         if (to) to[count] = c;
+        count++;
     }
     if (to && count) to[count] = 0;
     return count > 0;

@@ -1,14 +1,16 @@
-// stdlib.h, string.h and ctype.h.
+// string.h and strings.h, but for the functions that are instructions.
 
-int abs(int n) { return n < 0 ? -n : n; }
-
-long labs(long n) { return n < 0 ? -n : n; }
-
-long llabs(long n) { return labs(n); }
+#include <errno.h>
 
 size_t strlen(const char *text) {
     size_t length = 0;
     while (text[length]) length++;
+    return length;
+}
+
+size_t strnlen(const char *text, size_t most) {
+    size_t length = 0;
+    while (length < most && text[length]) length++;
     return length;
 }
 
@@ -22,53 +24,158 @@ int strncmp(const char *left, const char *right, size_t count) {
 
 int strcmp(const char *left, const char *right) { return strncmp(left, right, -1); }
 
+int strcoll(const char *left, const char *right) { return strcmp(left, right); }
+
+int strncasecmp(const char *left, const char *right, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        int difference = tolower((unsigned char)left[i]) - tolower((unsigned char)right[i]);
+        if (difference || !left[i]) return difference;
+    }
+    return 0;
+}
+
+int strcasecmp(const char *left, const char *right) { return strncasecmp(left, right, -1); }
+
 char *strcpy(char *to, const char *from) { return memcpy(to, from, strlen(from) + 1); }
 
-// Where `strchr` finds `c`, or -1.
-long __find(const char *text, int c) {
-    for (long i = 0; ; i++) {
-        if (text[i] == (char)c) return i;
-        if (!text[i]) return -1;
+char *stpcpy(char *to, const char *from) { return strcpy(to, from) + strlen(from); }
+
+char *strncpy(char *to, const char *from, size_t count) {
+    size_t length = strnlen(from, count);
+    memcpy(to, from, length);
+    memset(to + length, 0, count - length);
+    return to;
+}
+
+char *strcat(char *to, const char *from) {
+    strcpy(to + strlen(to), from);
+    return to;
+}
+
+char *strncat(char *to, const char *from, size_t most) {
+    size_t start = strlen(to), length = strnlen(from, most);
+    memcpy(to + start, from, length);
+    to[start + length] = 0;
+    return to;
+}
+
+size_t strxfrm(char *to, const char *from, size_t room) {
+    size_t length = strlen(from);
+    memcpy(to, from, length < room ? length + 1 : room);
+    return length;
+}
+
+char *strndup(const char *text, size_t most) {
+    size_t length = strnlen(text, most);
+    char *copy = malloc(length + 1);
+    return copy ? memcpy(copy, text, length) : NULL;
+}
+
+char *strdup(const char *text) { return strndup(text, -1); }
+
+void *memchr(const void *bytes, int c, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        if (((const char *)bytes)[i] == (char)c) return (char *)bytes + i;
+    }
+    return NULL;
+}
+
+void *memccpy(void *to, const void *from, int c, size_t count) {
+    const char *last = memchr(from, c, count);
+    if (last) count = last + 1 - (const char *)from;
+    memcpy(to, from, count);
+    return last ? (char *)to + count : NULL;
+}
+
+char *strchr(const char *text, int c) {
+    for (size_t i = 0; ; i++) {
+        if (text[i] == (char)c) return (char *)text + i;
+        if (!text[i]) return NULL;
     }
 }
 
-int isdigit(int c) { return c >= '0' && c <= '9'; }
+char *strrchr(const char *text, int c) {
+    for (long i = strlen(text); i >= 0; i--) {
+        if (text[i] == (char)c) return (char *)text + i;
+    }
+    return NULL;
+}
 
-int islower(int c) { return c >= 'a' && c <= 'z'; }
+size_t strspn(const char *text, const char *wanted) {
+    size_t length = 0;
+    while (text[length] && strchr(wanted, text[length])) length++;
+    return length;
+}
 
-int isupper(int c) { return c >= 'A' && c <= 'Z'; }
+size_t strcspn(const char *text, const char *unwanted) {
+    size_t length = 0;
+    while (!strchr(unwanted, text[length])) length++;
+    return length;
+}
 
-int isalpha(int c) { return islower(c | 32); }
+char *strpbrk(const char *text, const char *wanted) {
+    text += strcspn(text, wanted);
+    return *text ? (char *)text : NULL;
+}
 
-int isalnum(int c) { return isalpha(c) || isdigit(c); }
+char *strstr(const char *text, const char *part) {
+    for (size_t start = 0; ; start++) {
+        size_t same = 0;
+        while (part[same] && text[start + same] == part[same]) same++;
+        if (!part[same]) return (char *)text + start;
+        if (!text[start + same]) return NULL;
+    }
+}
 
-int isxdigit(int c) { return isdigit(c) || (c | 32) >= 'a' && (c | 32) <= 'f'; }
+char *strtok_r(char *text, const char *separators, char **rest) {
+    if (!text) text = *rest;
+    text += strspn(text, separators);
+    char *end = text + strcspn(text, separators);
+    *rest = *end ? end + 1 : end;
+    if (*end) *end = 0;
+    return end > text ? text : NULL;
+}
 
-int isspace(int c) { return c == ' ' || c >= '\t' && c <= '\r'; }
+char *strtok(char *text, const char *separators) {
+    static char *rest;
+    return strtok_r(text, separators, &rest);
+}
 
-int isblank(int c) { return c == ' ' || c == '\t'; }
+void bzero(void *to, size_t count) { memset(to, 0, count); }
 
-int isprint(int c) { return c >= ' ' && c <= '~'; }
+void bcopy(const void *from, void *to, size_t count) { memmove(to, from, count); }
 
-int isgraph(int c) { return c > ' ' && c <= '~'; }
+int bcmp(const void *left, const void *right, size_t count) { return memcmp(left, right, count); }
 
-int ispunct(int c) { return isgraph(c) && !isalnum(c); }
+int ffs(int n) { return __builtin_ffs(n); }
 
-int iscntrl(int c) { return c >= 0 && c < ' ' || c == 127; }
-
-int isascii(int c) { return c >= 0 && c <= 127; }
-
-int tolower(int c) { return isupper(c) ? c + 32 : c; }
-
-int toupper(int c) { return islower(c) ? c - 32 : c; }
-
-int isnan(double x) { return x != x; }
-
-int isinf(double x) { return (x > 0x1.fffffffffffffp1023) - (x < -0x1.fffffffffffffp1023); }
-
-int isfinite(double x) { return x - x == 0; }
-
-char *strchr(const char *text, int c) {
-    long at = __find(text, c);
-    return at < 0 ? NULL : (char *)text + at;
+char *strerror(int error) {
+    static char unknown[32];
+    switch (error) {
+    case 0: return "Success";
+    case EPERM: return "Operation not permitted";
+    case ENOENT: return "No such file or directory";
+    case EINTR: return "Interrupted system call";
+    case EIO: return "Input/output error";
+    case EBADF: return "Bad file descriptor";
+    case EAGAIN: return "Resource temporarily unavailable";
+    case ENOMEM: return "Cannot allocate memory";
+    case EACCES: return "Permission denied";
+    case EEXIST: return "File exists";
+    case ENOTDIR: return "Not a directory";
+    case EISDIR: return "Is a directory";
+    case EINVAL: return "Invalid argument";
+    case EMFILE: return "Too many open files";
+    case ENOSPC: return "No space left on device";
+    case ESPIPE: return "Illegal seek";
+    case EPIPE: return "Broken pipe";
+    case EDOM: return "Numerical argument out of domain";
+    case ERANGE: return "Numerical result out of range";
+    case ENOSYS: return "Function not implemented";
+    case EOVERFLOW: return "Value too large for defined data type";
+    case EILSEQ: return "Invalid or incomplete multibyte or wide character";
+    }
+    strcpy(unknown, "Unknown error ");
+    unknown[14 + __put_signed(unknown + 14, 11, error, 0, 0, -1)] = 0;
+    return unknown;
 }

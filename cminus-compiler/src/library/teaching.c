@@ -1,5 +1,25 @@
 // The functions of C-Minus and SysY. Those for integers use level 1 alone.
 
+// Skips white space, and gives the character after it.
+int __skip_space(void) {
+    int c = __peekchar();
+    for (; isspace(c); c = __peekchar()) getch();
+    return c;
+}
+
+// Skips byte order marks and UTF-8's other spaces too, and takes nothing of any other character.
+int __skip_to_number(void) {
+    while (1) {
+        int c = __skip_space();
+        if (c != 0xc2 && c != 0xe2 && c != 0xe3 && c != 0xef) return c;
+        int code = c << 8 | __peekahead(1);
+        if (c != 0xc2) code = code << 8 | __peekahead(2);
+        bool is_space = code == 0xc2a0 || code >= 0xe28080 && code <= 0xe2808b || code == 0xe280af;
+        if (!is_space && code != 0xe38080 && code != 0xefbbbf) return c;
+        for (; code; code >>= 8) getch();
+    }
+}
+
 int getint(void) {
     int c = __skip_to_number();
     int sign = c == '-' ? -1 : 1;

@@ -15,3 +15,16 @@
 #define M_2_SQRTPI 1.1283791670955126
 #define M_SQRT2 1.4142135623730951
 #define M_SQRT1_2 0.7071067811865476
+#define HUGE_VALL HUGE_VAL
+#define FP_NAN 0
+#define FP_INFINITE 1
+#define FP_ZERO 2
+#define FP_SUBNORMAL 3
+#define FP_NORMAL 4
+#define FP_ILOGB0 (-2147483647 - 1)
+#define FP_ILOGBNAN FP_ILOGB0
+#define MATH_ERRNO 1
+#define MATH_ERREXCEPT 2
+#define math_errhandling 0
+#define fpclassify(x) __classify(x, sizeof(x) == 4 ? 0x1p-126 : 0x1p-1022)
+#define isnormal(x) (fpclassify(x) == FP_NORMAL)

@@ -53,3 +53,5 @@
 #define UINT64_C(n) n ## UL
 #define INTMAX_C(n) n ## L
 #define UINTMAX_C(n) n ## UL
+#define WCHAR_MIN (-2147483647 - 1)
+#define WCHAR_MAX 2147483647

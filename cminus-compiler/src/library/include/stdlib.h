@@ -3,6 +3,7 @@
 #define EXIT_FAILURE 1
 
 /* Code written for glibc tests these without including <endian.h>. */
-#define LITTLE_ENDIAN 1234
-#define BIG_ENDIAN 4321
-#define BYTE_ORDER LITTLE_ENDIAN
+#include <endian.h>
+
+#define RAND_MAX 2147483647
+#define MB_CUR_MAX ((size_t)1)

@@ -1,0 +1,17 @@
+// The builtins of gcc that are macros here.
+#define __builtin_expect(value, expected) ((long)(value))
+#define __builtin_constant_p(value) 0
+#define __builtin_prefetch(address, ...) ((void)(address))
+#define __builtin_assume_aligned(pointer, ...) ((void *)(pointer))
+#define __builtin_offsetof(type, member) ((size_t)&((type *)0)->member)
+#define __builtin_types_compatible_p(a, b) _Generic((typeof(a) *)0, typeof(b) *: 1, default: 0)
+#define __builtin_inf() (1.0 / 0.0)
+#define __builtin_inff() (1.0f / 0.0f)
+#define __builtin_huge_val() (1.0 / 0.0)
+#define __builtin_va_copy(to, from) ((void)((to) = (from)))
+#define __builtin_va_end(list) ((void)(list))
+#define __is_signed(value) ((typeof((value) + 0))-1 < 0)
+#define __overflows(operator, a, b, result) (__builtin_overflows(operator, a, __is_signed(a), b, __is_signed(b), result, sizeof *(result), (typeof(*(result)))-1 < 0) != 0)
+#define __builtin_add_overflow(a, b, result) __overflows('+', a, b, result)
+#define __builtin_sub_overflow(a, b, result) __overflows('-', a, b, result)
+#define __builtin_mul_overflow(a, b, result) __overflows('*', a, b, result)
