@@ -2,7 +2,7 @@
 
 use crate::{CompileError, Program};
 use alloc::string::String;
-use cminus_compiler::{Files, Form, Input, Source, stack};
+use cminus_compiler::{Files, Form, Input, Options, Source, stack};
 use std::path::PathBuf;
 
 /// Compiles C-- at run time. It reads no file; a [`Compiler`] can allow that.
@@ -24,6 +24,7 @@ pub fn compile(source: &str) -> Result<Program, CompileError> {
 pub struct Compiler {
     name: Option<String>,
     folder: Option<PathBuf>,
+    options: Options,
 }
 
 impl Compiler {
@@ -44,11 +45,42 @@ impl Compiler {
         Self { folder: Some(folder.into()), ..self }
     }
 
+    /// Adds a file, with a scope of its own. The last part of its path may have a `*`.
+    /// It must be in the folder of [`with_includes`](Self::with_includes), where its path starts.
+    #[must_use]
+    pub fn with_file(mut self, path: impl Into<PathBuf>) -> Self {
+        self.options.files.push(path.into());
+        self
+    }
+
+    /// Adds a folder where `#include` also looks. The same holds for it as for a file.
+    #[must_use]
+    pub fn with_include_path(mut self, folder: impl Into<PathBuf>) -> Self {
+        self.options.include.push(folder.into());
+        self
+    }
+
+    /// Defines a macro for every file, as `"NAME"` or `"NAME=text"`.
+    #[must_use]
+    pub fn with_define(mut self, definition: impl Into<String>) -> Self {
+        self.options.defines.push(definition.into());
+        self
+    }
+
+    /// Makes a function an import, even if the library has one of that name.
+    #[must_use]
+    pub fn with_import(mut self, name: impl Into<String>) -> Self {
+        self.options.imports.push(name.into());
+        self
+    }
+
     /// Compiles a program.
     pub fn compile(&self, source: &str) -> Result<Program, CompileError> {
         let source = Source::new(self.name.as_deref().unwrap_or("<source>"), source);
         let files = self.folder.clone().map_or(Files::None, Files::Inside);
         let input = Input { source, form: Form::Program, files };
-        cminus_compiler::compile(input, stack::generate).result.map(Program::new)
+        cminus_compiler::compile_with(input, &self.options, stack::generate)
+            .result
+            .map(Program::new)
     }
 }

@@ -16,6 +16,8 @@ pub enum Error {
     NotFound(String),
     /// It needs an import or an `extern` variable of this name, which the machine was not given.
     MissingImport(String),
+    /// It was given an import of this name, but calls the library's function instead.
+    UnusedImport(String),
     /// This global's initialiser is one of the program's statements, and those have not run.
     Uninitialised(String),
     /// Rust and C-- disagree on the type of something.
@@ -62,6 +64,10 @@ impl fmt::Display for Error {
             Self::MissingImport(name) => {
                 write!(f, "`{name}` is declared but not defined, and Rust has not supplied it")
             }
+            Self::UnusedImport(name) => write!(
+                f,
+                "the program calls the library's `{name}`; for Rust's, say `#[c(import({name}))]`"
+            ),
             Self::Uninitialised(name) => {
                 write!(f, "`{name}` is initialised by the program's statements; run them first")
             }

@@ -40,6 +40,16 @@ macro_rules! facade {
         /// ```
         ///
         /// In each, `#include "file"` looks beside the including file, then in the crate's root.
+        ///
+        /// Each may start with `#[c(…)]`, whose paths are found in the same way:
+        ///
+        /// | option | meaning |
+        /// | --- | --- |
+        /// | `files("a.c", "lib/*.c")` | further files, each with a scope of its own |
+        /// | `include("folder")` | where `#include` also looks |
+        /// | `define(NAME, LEVEL = 3)` | macros, for every file |
+        /// | `export(a, b)` | a module has just these functions, `static` or not |
+        /// | `import(a, b)` | Rust supplies these, even if the library has them |
         #[macro_export]
         macro_rules! cminus {
             ($dollar($dollar token:tt)*) => {

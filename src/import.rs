@@ -3,9 +3,12 @@
 use crate::lend::{Bytes, lend};
 use crate::values::{self, Number, Output, Sealed, for_each_tuple, pointer};
 use crate::{Console, Error, Failure};
+use alloc::string::String;
 use alloc::{boxed::Box, vec::Vec};
 use bytemuck::Pod;
-use cminus_runtime::{Access, Code, Host, ImportId, Memory, Shape, TrapKind};
+use cminus_runtime::{
+    Access, Code, Function, Host, ImportId, Instr, Label, Memory, Shape, TrapKind,
+};
 
 /// A Rust function or closure that C-- can call.
 ///
@@ -142,6 +145,8 @@ pub(crate) struct Surroundings<'a, C> {
     pub console: C,
     /// For each of the program's imports, what was given for it.
     pub imports: Vec<Option<Result<Box<Invoke<'a>>, Error>>>,
+    /// An import that was given in vain, since the library's function of that name is called.
+    pub unused: Option<String>,
     /// The error of the import that failed last.
     pub cause: Option<Failure>,
 }
@@ -149,6 +154,9 @@ pub(crate) struct Surroundings<'a, C> {
 impl<'a, C> Surroundings<'a, C> {
     pub fn give<S, F: Import<S> + 'a>(&mut self, code: &Code, name: &str, mut function: F) {
         let Some(index) = code.imports.iter().position(|import| import.name == name) else {
+            if takes_from_library(code, name) {
+                self.unused = Some(name.into());
+            }
             return;
         };
         let import = &code.imports[index];
@@ -171,11 +179,23 @@ impl<'a, C> Surroundings<'a, C> {
     }
 
     pub fn check(&self, code: &Code) -> Result<(), Error> {
+        if let Some(name) = &self.unused {
+            return Err(Error::UnusedImport(name.clone()));
+        }
         self.imports.iter().zip(code.imports.iter()).try_for_each(|(given, import)| match given {
             None => Err(Error::MissingImport((*import.name).into())),
             Some(given) => given.as_ref().map(drop).map_err(Error::clone),
         })
     }
+}
+
+fn takes_from_library(code: &Code, name: &str) -> bool {
+    let is_that = |function: &Function| {
+        function.name == name && code.position(Label(function.instrs.start)).is_none()
+    };
+    let is_its_instruction =
+        |instr: &Instr| matches!(instr, Instr::Op(op) if op.is_math() && op.name() == name);
+    code.functions.iter().any(is_that) || code.instrs.iter().any(is_its_instruction)
 }
 
 impl<C: Console> Host for Surroundings<'_, C> {

@@ -1,4 +1,4 @@
-//! Paste C into Rust. [`cminus!`] compiles C--, a checked subset of C, while Rust compiles: to a
+//! Paste C into Rust. [`cminus!`] compiles C--, which is checked C, while Rust compiles: to a
 //! safe closure or module that runs as fast as C, or to a `Program` for a VM with fuel.
 //!
 //! ```
@@ -21,6 +21,7 @@
 //! | `alloc` | with `std` | `Program`, `Machine` and the Stack interpreter |
 //! | `libm` | no | math.h without `std` |
 //! | `compile` | no | `compile`, which makes a `Program` at run time |
+//! | `folder` | no | `Environment::with_folder`, which gives a program files |
 //! | `jit` | no | `Engine::Jit` |
 
 #![no_std]
@@ -35,8 +36,12 @@ mod compile;
 #[cfg(feature = "alloc")]
 mod engine;
 #[cfg(feature = "alloc")]
+mod environment;
+#[cfg(feature = "alloc")]
 mod error;
 mod facade;
+#[cfg(feature = "folder")]
+mod folder;
 #[cfg(feature = "alloc")]
 mod import;
 #[cfg(feature = "alloc")]
@@ -53,11 +58,11 @@ mod values;
 mod variables;
 
 #[cfg(feature = "std")]
-pub use cminus_runtime::Stdio;
+pub use cminus_core::Stdio;
+pub use cminus_core::{Console, ConsoleError, Failure, Position, Trap, TrapKind};
 #[cfg(feature = "std")]
 pub use cminus_native::Mirror;
 pub use cminus_native::{Array, ArrayMut, Ptr};
-pub use cminus_runtime::{Console, ConsoleError, Failure, Position, Trap, TrapKind};
 #[cfg(feature = "compile")]
 pub use {
     cminus_compiler::{CompileError, Diagnostic},
@@ -68,6 +73,7 @@ pub use {
     cminus_listing::ListingError,
     cminus_runtime::{Buffer, Call, Instr, Op, Primitive},
     engine::Engine,
+    environment::Environment,
     error::Error,
     import::Import,
     machine::{Callee, Function, Machine},

@@ -70,7 +70,12 @@ impl Machine<'_> {
         let imports = code.map_or(vec![], |code| code.imports.iter().map(|_| None).collect());
         Self {
             instance,
-            surroundings: Surroundings { console: Default::default(), imports, cause: None },
+            surroundings: Surroundings {
+                console: Default::default(),
+                imports,
+                unused: None,
+                cause: None,
+            },
         }
     }
 }
@@ -78,8 +83,11 @@ impl Machine<'_> {
 impl<'a, C: Console> Machine<'a, C> {
     /// Uses another console. A `&mut` to one will do.
     pub fn with_console<D: Console>(self, console: D) -> Machine<'a, D> {
-        let Surroundings { imports, cause, .. } = self.surroundings;
-        Machine { instance: self.instance, surroundings: Surroundings { console, imports, cause } }
+        let Surroundings { imports, unused, cause, .. } = self.surroundings;
+        Machine {
+            instance: self.instance,
+            surroundings: Surroundings { console, imports, unused, cause },
+        }
     }
 
     /// Uses another engine. A call that ran out of fuel can no longer be resumed.

@@ -221,6 +221,7 @@ fn a_checkout_with_crlf_line_ends_has_the_whole_library() {
         "cminus-compiler",
         "cminus-engine",
         "cminus-macros",
+        "cminus-core",
         "cminus-runtime",
     ] {
         copy_with_crlf(&root.join(part), &checkout.join(part));

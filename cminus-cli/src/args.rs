@@ -4,11 +4,13 @@ use crate::engine::Engine;
 use crate::input::Input;
 use crate::register::Style;
 use clap::{Parser, Subcommand, ValueEnum};
+use std::ffi::OsString;
 use std::path::PathBuf;
 
 const EXAMPLES: &str = "\
 Examples:
   cminus run sort.c < numbers.txt
+  cminus run main.c lib/*.c -I lib -D LEVEL=3 --dir . -- input.txt
   cminus run -e 'int x = 6; printi(x * 7);'
   cminus emit sort.c --as stack --source > sort.stack
   cminus emit sort.c --as register --optimise
@@ -18,7 +20,7 @@ Examples:
 
 `run` exits with the program's result, with 1 for a compile error, and with 70 for a trap.";
 
-/// Runs C--, a checked subset of C, and shows how it becomes code.
+/// Runs C--, which is checked C, and shows how it becomes code.
 #[derive(Parser)]
 #[command(name = "cminus", version, after_help = EXAMPLES)]
 pub struct Args {
@@ -61,6 +63,12 @@ pub struct Run {
     /// Stop with a trap after about this many instructions
     #[arg(long, value_name = "N")]
     pub fuel: Option<u64>,
+    /// Let the program use the files in this folder, and no others
+    #[arg(long = "dir", value_name = "FOLDER")]
+    pub folder: Option<PathBuf>,
+    /// The program's own arguments
+    #[arg(last = true, value_name = "ARGUMENT")]
+    pub arguments: Vec<OsString>,
 }
 
 #[derive(clap::Args)]

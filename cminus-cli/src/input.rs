@@ -2,23 +2,30 @@
 
 use crate::Failure;
 use cminus::Error;
-use cminus_compiler::{Diagnostic, Files, Form, Source, Unit, stack};
+use cminus_compiler::{Diagnostic, Files, Form, Options, Source, Unit, stack};
 use cminus_runtime::{Home, Instr, Label, Position, Verified};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 #[derive(clap::Args)]
-#[group(required = true, multiple = false)]
 pub struct Input {
-    /// A C-- file, or a listing named *.stack
-    file: Option<PathBuf>,
-    /// The program itself
+    /// C files, each with a scope of its own, or one listing named *.stack
+    #[arg(required_unless_present = "source", value_name = "FILE")]
+    files: Vec<PathBuf>,
+    /// The program itself, in place of the first file
     #[arg(short = 'e', value_name = "SOURCE", allow_hyphen_values = true)]
     source: Option<String>,
+    /// A folder where #include also looks
+    #[arg(short = 'I', value_name = "FOLDER")]
+    include: Vec<PathBuf>,
+    /// A macro for every file
+    #[arg(short = 'D', value_name = "NAME[=TEXT]")]
+    defines: Vec<String>,
 }
 
 /// A program's text. It is read once, since the file may be a pipe.
 pub struct Text {
     source: Source,
+    options: Options,
     pub is_listing: bool,
 }
 
@@ -30,25 +37,53 @@ pub struct Loaded {
 
 impl Input {
     pub fn read(&self) -> Result<Text, Failure> {
-        let Some(file) = &self.file else {
-            let source = Source::new("<source>", self.source.as_deref().unwrap_or_default());
-            return Ok(Text { source, is_listing: false });
+        let (source, further) = match (&self.source, &self.files[..]) {
+            (None, [file, further @ ..]) => {
+                (Source::read(file).map_err(|it| unread(file, it))?, further)
+            }
+            (text, further) => {
+                (Source::new("<source>", text.as_deref().unwrap_or_default()), further)
+            }
         };
-        let source = Source::read(file)
-            .map_err(|error| Failure::Other(format!("cannot read {}: {error}", file.display())))?;
-        let is_listing = file.extension().is_some_and(|it| it.eq_ignore_ascii_case("stack"));
-        Ok(Text { source, is_listing })
+        let is_stack =
+            |file: &PathBuf| file.extension().is_some_and(|it| it.eq_ignore_ascii_case("stack"));
+        let is_listing = self.files.iter().any(is_stack);
+        if is_listing && !further.is_empty() {
+            return Err("a listing is a whole program, so nothing can be linked with it".into());
+        }
+        let options = Options {
+            files: further.into(),
+            include: self.include.clone(),
+            defines: self.defines.clone(),
+            ..Options::default()
+        };
+        Ok(Text { source, options, is_listing })
     }
 }
 
+fn unread(file: &Path, error: impl std::fmt::Display) -> Failure {
+    Failure::Other(format!("cannot read {}: {error}", file.display()))
+}
+
 impl Text {
+    /// The same program, to be run here, where Rust supplies nothing.
+    pub fn standing_alone(mut self) -> Self {
+        self.options.stands_alone = true;
+        self
+    }
+
+    pub fn name(&self) -> &str {
+        &self.source.name
+    }
+
     /// Hands the typed tree to `work`, which only C-- has.
     pub fn with_tree<T>(&self, form: Form, work: impl FnOnce(&Unit) -> T) -> Result<T, Failure> {
         if self.is_listing {
             return Err("this needs C-- source, and a listing is only Stack code".into());
         }
         let (source, files) = (self.source.clone(), Files::Any(PathBuf::new()));
-        Ok(cminus_compiler::compile(cminus_compiler::Input { source, form, files }, work).result?)
+        let input = cminus_compiler::Input { source, form, files };
+        Ok(cminus_compiler::compile_with(input, &self.options, work).result?)
     }
 
     pub fn load(&self) -> Result<Loaded, Failure> {

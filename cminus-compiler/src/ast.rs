@@ -17,11 +17,17 @@ pub struct Program {
     pub unparsed: HashSet<Rc<str>>,
     /// Names that the expressions in functions use.
     pub used_by_functions: HashSet<Rc<str>>,
+    /// It names `_Bool`, or has a `bool` of its own.
+    pub has_older_bool: bool,
+    /// The library's headers that it includes.
+    pub headers: HashSet<String>,
+    /// For a module, the macros that are expressions.
+    pub definitions: Vec<(Rc<str>, Expr)>,
 }
 
 /// `|int a, console| -> int`
 pub struct Closure {
-    pub params: Vec<Param>,
+    pub params: Params,
     /// Where `console` stands among the parameters.
     pub console: Option<usize>,
     pub result: Option<TypeName>,
@@ -50,8 +56,8 @@ pub enum StmtKind {
     },
     Do(Box<Stmt>, Expr),
     Switch(Expr, Box<Stmt>),
-    /// `case value:`, or `default:`. Like a label, it is a statement of its own.
-    Case(Option<Expr>),
+    /// `case values:`, or `default:`. Like a label, it is a statement of its own.
+    Case(Option<Range>),
     Label(Name),
     Goto(Name),
     Break,
@@ -65,6 +71,38 @@ pub struct Function {
     pub body: Vec<Stmt>,
     /// The closing brace.
     pub end: Span,
+    /// Why its body was skipped, which is a mistake only if it can be reached.
+    pub refusal: Option<(Span, &'static str)>,
+}
+
+/// `first`, or gcc's `first ... last`.
+pub struct Range {
+    pub first: Expr,
+    pub last: Option<Expr>,
+}
+
+/// One choice of `_Generic`.
+pub struct Association {
+    /// `None` for `default`.
+    pub ty: Option<TypeName>,
+    pub value: Expr,
+}
+
+/// A string literal, without its final zero.
+pub struct Text {
+    pub units: Vec<u32>,
+    pub unit: Scalar,
+}
+
+impl Text {
+    pub fn narrow(bytes: &[u8]) -> Self {
+        Self { units: bytes.iter().map(|&byte| byte.into()).collect(), unit: Scalar::Char }
+    }
+
+    /// Its bytes, unless it is wide.
+    pub fn bytes(&self) -> Option<Vec<u8>> {
+        (self.unit == Scalar::Char).then(|| self.units.iter().map(|&unit| unit as u8).collect())
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -76,6 +114,7 @@ pub enum Storage {
 
 pub struct Specifiers {
     pub storage: Option<Storage>,
+    pub is_inline: bool,
     pub qualifiers: Qualifiers,
     pub base: Base,
     pub attributes: Attributes,
@@ -121,6 +160,8 @@ pub enum Alignment {
 pub enum Base {
     Void,
     Scalar(Scalar),
+    /// `long long` or `long double`, which only `_Generic` tells from `long` and `double`.
+    Longer(Scalar),
     Named(Name),
     Struct(Box<Struct>),
     Enum(Box<Enum>),
@@ -144,6 +185,7 @@ pub struct Member {
 
 pub struct StructBody {
     pub members: Vec<(Specifiers, Vec<Member>)>,
+    pub assertions: Vec<Stmt>,
     pub attributes: Attributes,
     /// The most that a member is aligned to, under `#pragma pack`.
     pub pack: Option<u8>,
@@ -182,10 +224,13 @@ pub struct Params {
     pub dots: Option<Span>,
     /// They are written `()`, in a declaration that is no definition.
     pub is_open: bool,
+    /// Their types are given after the list, so their arguments arrive promoted.
+    pub is_old_style: bool,
 }
 
 pub struct Param {
-    pub specifiers: Specifiers,
+    /// Old-style parameters may share them.
+    pub specifiers: Rc<Specifiers>,
     pub declarator: Declarator,
 }
 
@@ -198,7 +243,7 @@ pub enum Initializer {
 }
 
 pub enum Designator {
-    Index(Expr),
+    Index(Range),
     Field(Name),
 }
 
@@ -214,7 +259,9 @@ pub type Operator = (&'static str, Span);
 
 pub enum ExprKind {
     Number(Scalar, u64),
-    Str(Vec<u8>),
+    /// A number with the suffix of `long long` or `long double`.
+    Longer(Scalar, u64),
+    Str(Text),
     Name(Rc<str>),
     /// `-`, `+`, `!`, `~`, `*` or `&`.
     Unary(&'static str, Box<Expr>),
@@ -229,6 +276,13 @@ pub enum ExprKind {
     /// `=`, `+=` and their kin.
     Assign(Operator, Box<Expr>, Box<Expr>),
     Conditional(Box<[Expr; 3]>),
+    /// `a ?: b`
+    Otherwise(Box<[Expr; 2]>),
+    /// `({ … })`
+    Statements(Vec<Stmt>),
+    Generic(Box<Expr>, Vec<Association>),
+    /// `va_arg`
+    NextArgument(Box<Expr>, Box<TypeName>),
     Index(Box<Expr>, Box<Expr>),
     Member {
         of: Box<Expr>,

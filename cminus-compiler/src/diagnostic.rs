@@ -20,15 +20,37 @@ const KEPT: usize = 200;
 /// The mistakes found so far.
 #[derive(Default)]
 pub(crate) struct Report {
-    mistakes: Vec<(Span, String)>,
+    mistakes: Vec<Mistake>,
+}
+
+struct Mistake {
+    span: Span,
+    message: String,
+    /// Another place that has a part in it, and what that is.
+    note: Option<(Span, &'static str)>,
 }
 
 impl Report {
     pub fn error(&mut self, span: Span, message: impl Into<String>) -> Reported {
-        if !self.is_full() && self.mistakes.iter().all(|known| known.0 != span) {
-            self.mistakes.push((span, shortened(message.into())));
+        if !self.is_full() && self.mistakes.iter().all(|known| known.span != span) {
+            self.mistakes.push(Mistake { span, message: shortened(message.into()), note: None });
         }
         Reported(())
+    }
+
+    /// A mistake that shows a second place too.
+    pub fn error_with_note(
+        &mut self,
+        span: Span,
+        message: String,
+        other: Span,
+        note: &'static str,
+    ) -> Reported {
+        let reported = self.error(span, message);
+        if let Some(mistake) = self.mistakes.last_mut().filter(|mistake| mistake.span == span) {
+            mistake.note = Some((other, note));
+        }
+        reported
     }
 
     /// Gives up because of a mistake that is already reported. If there is none, the fault is the
@@ -64,9 +86,19 @@ impl Report {
     }
 
     pub fn finish(self, sources: &[Source]) -> Vec<Diagnostic> {
-        let place = |(span, message)| Diagnostic::new(message, span, sources);
+        let place = |Mistake { span, message, note }| Diagnostic {
+            note: note.map(|(other, note)| Diagnostic::new(note.into(), other, sources).into()),
+            ..Diagnostic::new(message, span, sources)
+        };
         let mut all: Vec<_> = self.mistakes.into_iter().map(place).collect();
-        all.sort_by_key(|error| (error.root.start, error.position.line, error.position.column));
+        all.sort_by_cached_key(|error| {
+            (
+                error.root.start,
+                error.position.file.clone(),
+                error.position.line,
+                error.position.column,
+            )
+        });
         all
     }
 }
@@ -89,6 +121,9 @@ pub struct Diagnostic {
     excerpt: Excerpt,
     root: Span,
     included: bool,
+    /// The `#include`s that led to its file, innermost first.
+    includes: Vec<Position>,
+    note: Option<Box<Self>>,
 }
 
 /// A source line, or part of a long one, and the bytes of it that are at fault.
@@ -121,7 +156,21 @@ impl Diagnostic {
         let within = |offset: u32| text.len().min(offset.saturating_sub(start) as usize);
         let root = span.root(sources);
         let excerpt = Excerpt::new(text, within(span.start)..within(span.end));
-        Self { message, position, excerpt, root, included: root != span }
+        let outer = |include: &Span| sources.get(include.file as usize)?.included_at;
+        let includes = std::iter::successors(source.included_at, outer).filter_map(|include| {
+            let source = sources.get(include.file as usize)?;
+            let (line, column) = source.place(include.start);
+            Some(Position { file: source.name.clone().into(), line, column })
+        });
+        Self {
+            message,
+            position,
+            excerpt,
+            root,
+            included: root != span,
+            includes: includes.collect(),
+            note: None,
+        }
     }
 
     /// A message about the word at `position`, which is on the line `text`.
@@ -131,7 +180,15 @@ impl Diagnostic {
         let word = text[start..].find(|c: char| !c.is_alphanumeric() && c != '_');
         let excerpt = Excerpt::new(text, start..word.map_or(text.len(), |len| start + len));
         let message = shortened(message);
-        Self { message, position, excerpt, root: Span::default(), included: false }
+        Self {
+            message,
+            position,
+            excerpt,
+            root: Span::default(),
+            included: false,
+            includes: Vec::new(),
+            note: None,
+        }
     }
 
     /// What is wrong.
@@ -149,18 +206,30 @@ impl Diagnostic {
     #[doc(hidden)]
     pub fn for_macro(&self) -> (String, Span) {
         let drawn = || self.render(false).trim_start_matches("error: ").into();
-        (if self.included { drawn() } else { self.message.clone() }, self.root)
+        (
+            if self.included || self.note.is_some() { drawn() } else { self.message.clone() },
+            self.root,
+        )
     }
 
     /// The message above its source line, as rustc draws it, with a terminal's colours if asked.
     pub fn render(&self, colour: bool) -> String {
+        let note =
+            self.note.iter().map(|note| format!("\n{}", note.render_as(Level::NOTE, colour)));
+        self.render_as(Level::ERROR, colour) + &String::from_iter(note)
+    }
+
+    fn render_as(&self, level: Level, colour: bool) -> String {
         let (Position { file, line, column }, excerpt) = (&self.position, &self.excerpt);
         let snippet = Snippet::source(&excerpt.text)
             .line_start(*line as usize)
             .path(&**file)
             .annotation(AnnotationKind::Primary.span(excerpt.marked.clone()));
         let renderer = if colour { Renderer::styled() } else { Renderer::plain() };
-        let drawn = renderer.render(&[Level::ERROR.primary_title(&self.message).element(snippet)]);
+        let includes =
+            self.includes.iter().map(|place| Level::NOTE.message(format!("included at {place}")));
+        let drawn = renderer
+            .render(&[level.primary_title(&self.message).element(snippet).elements(includes)]);
         // The renderer counts the column in the excerpt, which may not start where the line does.
         let counted = excerpt.text[..excerpt.marked.start].chars().count() + 1;
         drawn.replacen(&format!(":{line}:{counted}\n"), &format!(":{line}:{column}\n"), 1)

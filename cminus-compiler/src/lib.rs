@@ -16,6 +16,7 @@ mod limits;
 mod literal;
 mod lower;
 mod names;
+mod options;
 mod parse;
 mod preprocess;
 pub mod rust;
@@ -24,6 +25,7 @@ pub mod stack;
 mod tree;
 
 pub use diagnostic::{CompileError, Diagnostic};
+pub use options::Options;
 pub use source::{Anchor, Source, Span};
 pub use tree::{Unit, walk};
 
@@ -73,11 +75,20 @@ pub struct Compiled<T> {
 ///
 /// Both run on a stack of their own, since a tree may be deeper than the caller's.
 pub fn compile<T>(input: Input, back_end: impl FnOnce(&Unit) -> T) -> Compiled<T> {
+    compile_with(input, &Options::default(), back_end)
+}
+
+/// The same, for a program of several files.
+pub fn compile_with<T>(
+    input: Input,
+    options: &Options,
+    back_end: impl FnOnce(&Unit) -> T,
+) -> Compiled<T> {
     let mut sources = vec![input.source];
     let mut report = Report::default();
     let mut included = Vec::new();
     let made = large_stack::run(|| {
-        let unit = front_end(&mut sources, input.form, &input.files, &mut report);
+        let unit = front_end(&mut sources, input.form, &input.files, options, &mut report);
         included.extend(sources[1..].iter().filter_map(|source| source.path.clone()));
         let unit = unit.ok().filter(|_| report.is_empty())?;
         Some(back_end(&Unit { sources: std::mem::take(&mut sources), ..unit }))
@@ -94,19 +105,40 @@ fn front_end(
     sources: &mut Vec<Source>,
     form: Form,
     files: &Files,
+    options: &Options,
     report: &mut Report,
 ) -> Outcome<Unit> {
-    let dialect =
-        parse::Dialect { closure: form == Form::Closure, inline: sources[0].inline.is_some() };
-    let mut preprocessor = preprocess::Preprocessor::new(sources, files, report);
-    let tokens = preprocessor.run()?;
-    let loose_bool = preprocessor.has_included("stdbool.h");
-    let macros = if form == Form::Module { preprocessor.definitions() } else { Vec::new() };
+    let inline = sources[0].inline.is_some();
+    let mut preprocessor = preprocess::Preprocessor::new(sources, files, options, report);
+    let further = preprocessor.load_further_files()?;
+    let mut parsed = Vec::new();
+    // The first source is the program's interface, so it is checked last, against all the others.
+    for file in further.into_iter().chain([0]) {
+        let form = if file == 0 { form } else { Form::Program };
+        let dialect =
+            parse::Dialect { closure: form == Form::Closure, inline: inline && file == 0 };
+        parsed.push(parse_file(&mut preprocessor, file, dialect, form == Form::Module));
+    }
+    let parsed = parsed.into_iter().collect::<Outcome<Vec<_>>>()?;
+    Ok(check::Checker::new(form, options, report).program(&parsed))
+}
 
-    let mut parser = parse::Parser::new(tokens, Span::default(), dialect, report);
+fn parse_file(
+    preprocessor: &mut preprocess::Preprocessor,
+    file: u32,
+    dialect: parse::Dialect,
+    exports_macros: bool,
+) -> Outcome<ast::Program> {
+    let tokens = preprocessor.run(file)?;
+    let macros = if exports_macros { preprocessor.definitions() } else { Vec::new() };
+    let headers = preprocessor.headers();
+    let mut parser =
+        parse::Parser::new(tokens, Span { file, ..Span::default() }, dialect, preprocessor.report);
     let program = parser.program()?;
     let parse = |(name, tokens): (lex::Token, _)| Some((name.text, parser.definition(tokens)?));
-    let definitions: Vec<_> = macros.into_iter().filter_map(parse).collect();
-
-    Ok(check::Checker::new(form, loose_bool, report).program(&program, &definitions))
+    Ok(ast::Program {
+        definitions: macros.into_iter().filter_map(parse).collect(),
+        headers,
+        ..program
+    })
 }

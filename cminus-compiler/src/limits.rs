@@ -22,8 +22,10 @@ pub const FILES: usize = 4000;
 /// Bytes in one file.
 pub const FILE_SIZE: u64 = 16 << 20;
 /// Tokens read and made by the preprocessor.
-pub const TOKENS: usize = 4_000_000;
+pub const TOKENS: usize = 20_000_000;
 /// Declarations that `goto` and `switch` jump over, each counted once for each jump.
 pub const SKIPPED_DECLARATIONS: usize = 1_000_000;
 /// Errors reported for one program.
 pub const ERRORS: usize = 100;
+/// Elements that one range in an initialiser gives a value to.
+pub const RANGE: i128 = 1_000_000;

@@ -13,11 +13,9 @@ pub fn number(text: &str) -> Result<(Scalar, u64), String> {
     };
     let invalid = || format!("`{text}` is not a valid number");
     if digits.contains(['.', if radix == 16 { 'p' } else { 'e' }]) {
-        if lower.ends_with('l') {
-            return Err(format!("`{text}` is a `long double`, which C-- lacks; drop the `L`"));
-        }
-        let (ty, digits) =
-            lower.strip_suffix('f').map_or((Scalar::F64, &*lower), |s| (Scalar::F32, s));
+        let (ty, digits) = lower
+            .strip_suffix('f')
+            .map_or((Scalar::F64, lower.strip_suffix('l').unwrap_or(&lower)), |s| (Scalar::F32, s));
         let word = float_text::parse(digits, ty).filter(|_| radix != 16 || digits.contains('p'));
         return word.map(|word| (ty, word)).ok_or_else(invalid);
     }
@@ -49,6 +47,12 @@ pub fn number(text: &str) -> Result<(Scalar, u64), String> {
 /// A character constant's type and word. Several characters pack into one `int`, as in gcc.
 pub fn character(text: &str) -> Result<(Scalar, u64), String> {
     let is_utf8 = text.starts_with("u8");
+    if let Some(unit) = wide_unit(text) {
+        let [value] = units(text, unit)?[..] else {
+            return Err(format!("{text} is not one character"));
+        };
+        return Ok((unit, unit.extend(value.into())));
+    }
     let value = match bytes(text)?[..] {
         [] => return Err("a character constant cannot be empty".into()),
         [byte] if is_utf8 => return Ok((Scalar::U8, byte.into())),
@@ -64,28 +68,49 @@ pub fn character(text: &str) -> Result<(Scalar, u64), String> {
     Ok((Scalar::I32, value.to_word()))
 }
 
+/// The type of the characters of a literal with the prefix `L`, `u` or `U`.
+pub fn wide_unit(text: &str) -> Option<Scalar> {
+    match text.as_bytes() {
+        [b'L', ..] => Some(Scalar::I32),
+        [b'U', ..] => Some(Scalar::U32),
+        [b'u', b'"' | b'\'', ..] => Some(Scalar::U16),
+        _ => None,
+    }
+}
+
 /// The bytes between the quotes of a string or character constant.
 pub fn bytes(text: &str) -> Result<Vec<u8>, String> {
-    let text = text.strip_prefix("u8").unwrap_or(text);
-    if !text.starts_with(['"', '\'']) {
-        return Err("C-- has no wide characters; drop the prefix, and use UTF-8".into());
+    Ok(units(text, Scalar::Char)?.into_iter().map(|unit| unit as u8).collect())
+}
+
+/// Adds `text` in UTF-8, UTF-16 or UTF-32, whichever has units of this type.
+fn encode(text: &str, unit: Scalar, units: &mut Vec<u32>) {
+    match unit.size() {
+        1 => units.extend(text.bytes().map(u32::from)),
+        2 => units.extend(text.encode_utf16().map(u32::from)),
+        _ => units.extend(text.chars().map(u32::from)),
     }
+}
+
+/// What is between the quotes of a literal, as characters of the type `unit`.
+pub fn units(text: &str, unit: Scalar) -> Result<Vec<u32>, String> {
+    let text = text.trim_start_matches(['L', 'u', 'U', '8']);
     if text.contains('\u{fffd}') {
         return Err("this literal holds bytes that are not UTF-8; save the file as UTF-8, \
                     or write them as escapes"
             .into());
     }
-    let (mut rest, mut bytes) = (&text[1..text.len() - 1], Vec::new());
+    let (mut rest, mut units) = (&text[1..text.len() - 1], Vec::new());
     while let Some((plain, escaped)) = rest.split_once('\\') {
-        bytes.extend(plain.bytes());
-        rest = escape(escaped, &mut bytes)?;
+        encode(plain, unit, &mut units);
+        rest = escape(escaped, unit, &mut units)?;
     }
-    bytes.extend(rest.bytes());
-    Ok(bytes)
+    encode(rest, unit, &mut units);
+    Ok(units)
 }
 
-/// Adds what follows a backslash to `bytes`, and gives the text after it.
-fn escape<'a>(text: &'a str, bytes: &mut Vec<u8>) -> Result<&'a str, String> {
+/// Adds what follows a backslash to `units`, and gives the text after it.
+fn escape<'a>(text: &'a str, unit: Scalar, units: &mut Vec<u32>) -> Result<&'a str, String> {
     let first = text.chars().next().unwrap_or_default();
     let (start, radix, most) = match first {
         '0'..='7' => (0, 8, 3),
@@ -96,7 +121,7 @@ fn escape<'a>(text: &'a str, bytes: &mut Vec<u8>) -> Result<&'a str, String> {
             let index = "abefnrtv\\'\"?".find(first);
             let index =
                 index.ok_or_else(|| format!("`\\{first}` is not an escape; write `\\\\`"))?;
-            bytes.push(b"\x07\x08\x1b\x0c\n\r\t\x0b\\'\"?"[index]);
+            units.push(b"\x07\x08\x1b\x0c\n\r\t\x0b\\'\"?"[index].into());
             return Ok(&text[1..]);
         }
     };
@@ -106,10 +131,11 @@ fn escape<'a>(text: &'a str, bytes: &mut Vec<u8>) -> Result<&'a str, String> {
     if matches!(first, 'u' | 'U') {
         let c = value.and_then(char::from_u32).filter(|_| len == most);
         let c = c.ok_or_else(|| format!("`\\{escape}` is not a character"))?;
-        bytes.extend(c.encode_utf8(&mut [0; 4]).bytes());
+        encode(c.encode_utf8(&mut [0; 4]), unit, units);
     } else {
-        let byte = value.and_then(|value| u8::try_from(value).ok());
-        bytes.push(byte.ok_or_else(|| format!("`\\{escape}` is not one byte"))?);
+        let fitting = value.filter(|&value| u64::from(value) >> (8 * unit.size()) == 0);
+        let room = if unit.size() == 1 { "byte" } else { "character" };
+        units.push(fitting.ok_or_else(|| format!("`\\{escape}` is not one {room}"))?);
     }
     Ok(rest)
 }

@@ -21,12 +21,13 @@ impl Span {
     /// The file of every span in the library.
     pub const LIBRARY: u32 = u32::MAX;
 
-    /// The span itself if it is in the first source, or else the `#include` there that led to it.
+    /// The span itself if it is in the first source, or else the `#include` there that led to it,
+    /// or if none did, that source's start.
     pub(crate) fn root(mut self, sources: &[Source]) -> Self {
         while let Some(include) = sources.get(self.file as usize).and_then(|it| it.included_at) {
             self = include;
         }
-        self
+        if self.file == 0 { self } else { Self::default() }
     }
 
     /// From this span to the end of `last`, where that makes sense.

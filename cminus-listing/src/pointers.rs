@@ -177,7 +177,9 @@ impl Walk<'_> {
                 let import = &code.imports[id.index()];
                 (import.params.len(), import.result)
             }
-            Instr::Primitive(Primitive::Allocate | Primitive::Reallocate) => (2, Some(POINTER)),
+            Instr::Primitive(Primitive::Allocate | Primitive::Reallocate | Primitive::Alloca) => {
+                (2, Some(POINTER))
+            }
             Instr::Primitive(primitive) => {
                 (primitive.params().len(), primitive.result().and(Some(NUMBER)))
             }

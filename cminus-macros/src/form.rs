@@ -1,7 +1,7 @@
 //! Tells the three forms apart, by their first tokens.
 
 use crate::fragment::visible;
-use cminus_compiler::Form;
+use cminus_compiler::{Form, Options};
 use proc_macro::{Delimiter, Span, TokenTree};
 use syn::parse::{Parse, ParseStream};
 use syn::{Attribute, Ident, Token, Visibility};
@@ -44,6 +44,7 @@ impl Header {
 
 pub struct Invocation {
     pub header: Header,
+    pub options: Options,
     /// The C--.
     pub body: Vec<TokenTree>,
     /// The braces of a module, whose source text holds its comments.
@@ -72,6 +73,7 @@ pub fn classify(tokens: Vec<TokenTree>) -> Result<Invocation, Mistake> {
         tokens.pop();
         tokens.remove(0);
     }
+    let options = crate::options::take(&mut tokens)?;
     let is_attribute =
         |pair: &&[TokenTree]| is(pair.first(), "#") && matches!(pair, [_, TokenTree::Group(_)]);
     let first = 2 * tokens.chunks(2).take_while(is_attribute).count();
@@ -82,13 +84,18 @@ pub fn classify(tokens: Vec<TokenTree>) -> Result<Invocation, Mistake> {
             true => Header::Closure(syn::parse(tokens.into_iter().collect()).unwrap_or_default()),
             false => Header::Program,
         };
-        return Ok(Invocation { header, body, written: None });
+        return Ok(Invocation { header, options, body, written: None });
     }
     let start = tokens[first].span();
     match (tokens.pop(), syn::parse(tokens.into_iter().collect())) {
         (Some(TokenTree::Group(braces)), Ok(header)) if braces.delimiter() == Delimiter::Brace => {
             let body = braces.stream().into_iter().collect();
-            Ok(Invocation { header: Header::Module(header), body, written: Some(braces.span()) })
+            Ok(Invocation {
+                header: Header::Module(header),
+                options,
+                body,
+                written: Some(braces.span()),
+            })
         }
         _ => Err(Mistake::new(start, "expected one `mod name { … }`, with C-- between the braces")),
     }

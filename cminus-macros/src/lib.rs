@@ -5,12 +5,13 @@ mod editor;
 mod form;
 mod fragment;
 mod input;
+mod options;
 mod output;
 mod rust_file;
 mod token;
 
 use cminus_compiler::rust::{self, Features, Module, Target};
-use cminus_compiler::{Files, Form, Input, stack};
+use cminus_compiler::{Files, Form, Input, Options, stack};
 use form::{Header, Invocation, Mistake, ModuleHeader};
 use input::Spelt;
 use proc_macro::{Span, TokenTree};
@@ -41,7 +42,7 @@ fn expand(
     runtime: &TokenStream,
     features: Features,
 ) -> Result<TokenStream, Mistake> {
-    let Invocation { header, body, written } = invocation;
+    let Invocation { header, options, body, written } = invocation;
     if header.form() == Form::Program && features == Features::Core {
         let message =
             "a `Program` needs the feature `alloc` of cminus; a closure or a module does not";
@@ -51,10 +52,16 @@ fn expand(
         ));
     }
 
-    let mut expansion = compile(&header, body.clone(), written, runtime, features);
+    let mut expansion = compile(&header, &options, body.clone(), written, runtime, features);
     if expansion.is_err() && editor::is_guessing() {
-        expansion =
-            compile(&header, editor::stand_in(header.form(), body), written, runtime, features);
+        expansion = compile(
+            &header,
+            &options,
+            editor::stand_in(header.form(), body),
+            written,
+            runtime,
+            features,
+        );
     }
     let (Ok(Module { inside, beside }) | Err(Module { inside, beside })) = expansion;
     Ok(match header {
@@ -68,6 +75,7 @@ fn expand(
 /// The code or else the errors, each with the items that must stand beside it.
 fn compile(
     header: &Header,
+    options: &Options,
     body: Vec<TokenTree>,
     written: Option<Span>,
     runtime: &TokenStream,
@@ -80,7 +88,7 @@ fn compile(
     let target =
         Target { features, runtime: runtime.clone(), span_at: &|offset| spans.at(offset).into() };
     let input = Input { source, form: header.form(), files: Files::Any(root) };
-    let compiled = cminus_compiler::compile(input, |unit| match header {
+    let compiled = cminus_compiler::compile_with(input, options, |unit| match header {
         Header::Program => alone(stack::expand(unit, &target)),
         Header::Closure(capture) => alone(rust::closure(unit, capture.to_token_stream(), &target)),
         Header::Module(module) => rust::module(unit, &module.name, &target),

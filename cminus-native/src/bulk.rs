@@ -3,8 +3,8 @@
 #![allow(unsafe_code)]
 
 use crate::{Access, At, Plain, Pointer, Step, TrapKind};
-use cminus_runtime::float_text::{self, Digits};
-use cminus_runtime::memory::difference;
+use cminus_core::float_text::{self, Digits};
+use cminus_core::memory::difference;
 use core::slice;
 
 impl<'a, 'r> Pointer<'a, 'r> {
@@ -20,7 +20,7 @@ impl<'a, 'r> Pointer<'a, 'r> {
     }
 
     #[inline]
-    fn bytes_mut<'b>(self, size: u64, at: &'b mut At<'_, 'r>) -> Step<&'b mut [u8]>
+    pub(crate) fn bytes_mut<'b>(self, size: u64, at: &'b mut At<'_, 'r>) -> Step<&'b mut [u8]>
     where
         'a: 'b,
     {

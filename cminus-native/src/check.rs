@@ -3,7 +3,7 @@
 //! Each takes its position last, since that borrows the run, which the other arguments may need.
 
 use crate::{At, Failure, Plain, Step, TrapKind};
-use cminus_runtime::memory::address;
+use cminus_core::memory::address;
 
 /// `b`, if it can be divided by.
 #[cfg_attr(debug_assertions, inline)]

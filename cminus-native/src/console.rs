@@ -1,7 +1,8 @@
 //! The primitives that read and print.
 
 use crate::{At, Console, Pointer, Step, TrapKind};
-use cminus_runtime::{ConsoleError, print_bool, print_int};
+use cminus_core::service::ask;
+use cminus_core::{ConsoleError, print_bool, print_int};
 
 #[inline]
 fn written(outcome: Result<(), ConsoleError>, at: At) -> Step<()> {
@@ -49,6 +50,38 @@ pub fn getchar(console: &mut dyn Console) -> i32 {
 #[inline]
 pub fn peekchar(console: &mut dyn Console) -> i32 {
     console.peek().map_or(-1, i32::from)
+}
+
+/// The byte that is `distance` places after the next, or -1.
+pub fn peekahead(distance: i32, console: &mut dyn Console) -> i32 {
+    console.peek_ahead(distance as usize).map_or(-1, i32::from)
+}
+
+/// A request that sends `size` bytes outside.
+pub fn send<'r>(
+    service: i32,
+    stream: i64,
+    number: i64,
+    given: Pointer<'_, 'r>,
+    size: u64,
+    console: &mut dyn Console,
+    mut at: At<'_, 'r>,
+) -> Step<i64> {
+    let answer = ask(console, service, stream, number, given.bytes(size, &mut at)?, &mut []);
+    at.expect(answer)
+}
+
+/// A request that receives up to `size` bytes.
+pub fn receive<'r>(
+    service: i32,
+    stream: i64,
+    room: Pointer<'_, 'r>,
+    size: u64,
+    console: &mut dyn Console,
+    mut at: At<'_, 'r>,
+) -> Step<i64> {
+    let answer = ask(console, service, stream, 0, &[], room.bytes_mut(size, &mut at)?);
+    at.expect(answer)
 }
 
 /// Shows the output so far. An earlier trap in `result` outranks a failure to.

@@ -8,8 +8,8 @@
 use crate::run::{Brand, Files};
 use crate::{At, Object, Pointer, Run, Step, Table, Trap, TrapKind, storage};
 use alloc::{boxed::Box, vec::Vec};
-use cminus_runtime::Memory;
-use cminus_runtime::memory::{self, Bounds, Entry, Extent, Origin, address};
+use cminus_core::Memory;
+use cminus_core::memory::{self, Bounds, Entry, Extent, Origin, address};
 use core::{cell::UnsafeCell, fmt, marker::PhantomData};
 
 /// A global that has an entry.
@@ -157,6 +157,24 @@ impl<'r> Heap<'r> {
         let bounds = Bounds { start, length: size.into(), element };
         // SAFETY: it has that many bytes, which stay allocated until the call from Rust has ended.
         Ok(unsafe { Pointer::from_parts(self.entry(start).bytes, bounds, true) })
+    }
+
+    /// How many locals there are.
+    #[inline]
+    pub fn mark(&self) -> i64 {
+        self.frame().0 as i64
+    }
+
+    /// A zeroed local whose size is not a constant.
+    #[inline]
+    pub fn alloca(size: u64, element: i32, heap: &Self, at: At) -> Step<u64> {
+        at.expect(heap.change(|memory| memory.alloca(size, element as u32)))
+    }
+
+    /// Ends the locals that are newer than `mark`.
+    #[inline]
+    pub fn release(mark: i64, heap: &Self) {
+        Frame(mark as usize).leave((), heap);
     }
 
     /// `malloc` and its kin.

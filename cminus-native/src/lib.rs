@@ -94,8 +94,8 @@ mod table;
 pub use crate::__cminus_struct as c_struct;
 pub use argument::{Array, ArrayMut, Outcome, Source};
 #[cfg(feature = "std")]
-pub use cminus_runtime::Stdio;
-pub use cminus_runtime::{Access, Console, Failure, Trap, TrapKind, math};
+pub use cminus_core::Stdio;
+pub use cminus_core::{Access, Console, Failure, Trap, TrapKind, math};
 pub use core::prelude::v1::*;
 pub use lent::Lent;
 #[cfg(feature = "std")]

@@ -11,7 +11,7 @@
 
 use crate::number::Number;
 use crate::run::{At, Brand, Step, Stop};
-use cminus_runtime::memory::{Attempt, Bounds, address};
+use cminus_core::memory::{Attempt, Bounds, address};
 use core::marker::PhantomData;
 use core::ptr::NonNull;
 

@@ -1,8 +1,8 @@
 //! One call from Rust into generated code, and how it traps.
 
 use crate::stack::Stack;
-use cminus_runtime::memory::{Attempt, Bounds, Entry};
-use cminus_runtime::{Failure, Position, Trap, TrapKind};
+use cminus_core::memory::{Attempt, Bounds, Entry};
+use cminus_core::{Failure, Position, Trap, TrapKind};
 use core::cell::Cell;
 use core::marker::PhantomData;
 

@@ -1,7 +1,7 @@
 //! Keeps generated code from overflowing its thread's stack.
 
 use crate::{At, Run, Step, TrapKind};
-use cminus_runtime::MAX_DEPTH;
+use cminus_core::MAX_DEPTH;
 
 /// How many bytes of the caller's stack deep calls may use.
 ///

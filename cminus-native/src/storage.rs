@@ -1,7 +1,7 @@
 //! The bytes and the addresses of variables that have no entry in the table.
 
-use cminus_runtime::memory::address::{self, MARGIN, MAX_ENTRIES, VARIABLE_ALIGNMENT};
-pub use cminus_runtime::memory::address::{of_function as function, of_global as global};
+use cminus_core::memory::address::{self, MARGIN, MAX_ENTRIES, VARIABLE_ALIGNMENT};
+pub use cminus_core::memory::address::{of_function as function, of_global as global};
 
 /// The parts of a first value that are not zero, each with its offset.
 pub type Data<'d> = &'d [(usize, &'d [u8])];
@@ -55,7 +55,7 @@ pub use large::Large;
 #[cfg(feature = "std")]
 mod large {
     use crate::{At, Step, TrapKind, plain};
-    use cminus_runtime::MAX_MEMORY;
+    use cminus_core::MAX_MEMORY;
     use core::cell::Cell;
 
     /// A variable that is too large for the stack. It counts towards its call's limit.

@@ -1,7 +1,7 @@
 //! From a thin pointer to a resolved one.
 
 use crate::{Plain, Pointer, plain};
-use cminus_runtime::memory::address;
+use cminus_core::memory::address;
 
 /// The objects that an address can lead to: a [`Heap`](crate::Heap), or just [`Constants`].
 pub trait Table<'r> {

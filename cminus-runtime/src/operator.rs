@@ -78,7 +78,6 @@ macro_rules! operators {
         }
 
         /// Each operator as an instruction, so that code reads `Add`, not `Op(Op::Add)`.
-        #[cfg(feature = "alloc")]
         #[allow(missing_docs, non_upper_case_globals)]
         pub mod instrs {
             use crate::{Instr, Op};
@@ -222,6 +221,13 @@ operators! {
     Sinh   "sinh"   (a: f64)         -> f64  = math::sinh(a);
     Cosh   "cosh"   (a: f64)         -> f64  = math::cosh(a);
     Tanh   "tanh"   (a: f64)         -> f64  = math::tanh(a);
+    Asinh  "asinh"  (a: f64)         -> f64  = math::asinh(a);
+    Acosh  "acosh"  (a: f64)         -> f64  = math::acosh(a);
+    Atanh  "atanh"  (a: f64)         -> f64  = math::atanh(a);
+    Erf    "erf"    (a: f64)         -> f64  = math::erf(a);
+    Erfc   "erfc"   (a: f64)         -> f64  = math::erfc(a);
+    Lgamma "lgamma" (a: f64)         -> f64  = math::lgamma(a);
+    Tgamma "tgamma" (a: f64)         -> f64  = math::tgamma(a);
     Fmod   "fmod"   (a: f64, b: f64) -> f64  = math::fmod(a, b);
     Fmin   "fmin"   (a: f64, b: f64) -> f64  = math::fmin(a, b);
     Fmax   "fmax"   (a: f64, b: f64) -> f64  = math::fmax(a, b);

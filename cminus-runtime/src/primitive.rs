@@ -1,10 +1,10 @@
 //! The few things that the library cannot do in C--.
 
 use crate::Type::{self, Double, Int, Long};
-use crate::console::{print_bool, print_int};
 use crate::float_text::{self, Digits};
 use crate::memory::difference;
 use crate::{TrapKind, Word, World};
+use crate::{print_bool, print_int};
 
 const POINTER: Type = Long;
 
@@ -50,6 +50,12 @@ primitives! {
     GetChar "getchar" [] -> Some(Int);
     /// `→ c`, the same, but leaves it to be read again.
     PeekChar "peekchar" [] -> Some(Int);
+    /// `n → c`, the byte `n` places after the next, or -1.
+    PeekAhead "peekahead" [Int] -> Some(Int);
+    /// `service stream number p n → answer`, a request that sends `n` bytes outside.
+    Send "send" [Int, Long, Long, POINTER, Long] -> Some(Long);
+    /// `service stream p n → answer`, a request that receives up to `n` bytes.
+    Receive "receive" [Int, Long, POINTER, Long] -> Some(Long);
     /// `n →`, and ends the program with the result `n`.
     Exit "exit" [Int] -> None;
     /// `→`, and traps: an assertion failed.
@@ -58,6 +64,20 @@ primitives! {
     NoNumber "nonumber" [] -> None;
     /// `→`, and traps: the program gave up.
     Abort "abort" [] -> None;
+    /// `→`, and traps: a variadic function has no such argument.
+    NoArgument "noargument" [] -> None;
+    /// `→`, and traps: `longjmp` has nowhere to go.
+    NoJump "nojump" [] -> None;
+    /// `x y z → x × y + z`, rounded once.
+    Fma "fma" [Double, Double, Double] -> Some(Double);
+    /// `p → c`, whether `p` points into a live object.
+    IsLive "islive" [POINTER] -> Some(Int);
+    /// `→ m`, how many locals there are.
+    Mark "mark" [] -> Some(Long);
+    /// `n element → p`, a new local of `n` zeros, with elements of that size.
+    Alloca "alloca" [Long, Int] -> Some(POINTER);
+    /// `m →`, and ends the locals that are newer than the mark `m`.
+    Release "release" [Long] -> None;
     /// `n alignment → p`, a heap block of `n` zeros, or null if there is no room.
     Allocate "allocate" [Long, Long] -> Some(POINTER);
     /// `p n → q`, a block of `n` bytes in place of the block `p`, or null if there is no room.
@@ -92,6 +112,11 @@ impl Primitive {
         TABLE[self as usize].2
     }
 
+    /// Whether a pointer that was good before it may be dangling after it.
+    pub const fn ends_objects(self) -> bool {
+        matches!(self, Self::Free | Self::Reallocate | Self::Release)
+    }
+
     /// Runs it on `args`, which match its parameters, and gives the word of its result.
     #[inline(always)]
     pub fn run(self, args: &[u64], world: &mut World) -> Result<u64, TrapKind> {
@@ -111,6 +136,22 @@ impl Primitive {
             Self::Exit => return Err(TrapKind::Exit(int(0))),
             Self::Fail => return Err(TrapKind::AssertionFailed),
             Self::NoNumber => return Err(TrapKind::NoNumber),
+            Self::PeekAhead => return Ok(input(world.host.console().peek_ahead(int(0) as usize))),
+            Self::Send | Self::Receive => return request(self, args, world),
+            Self::NoArgument => return Err(TrapKind::NoArgument),
+            Self::NoJump => return Err(TrapKind::NoJump),
+            Self::Fma => {
+                let [x, y, z] = [0, 1, 2].map(|index| f64::from_word(args[index]));
+                return Ok(crate::math::fma(x, y, z).to_word());
+            }
+            Self::IsLive => return Ok(world.memory.get(args[0], crate::Scalar::U8).is_ok().into()),
+            Self::Mark => return Ok(world.memory.mark() as u64),
+            Self::Alloca => {
+                let local = world.memory.alloca(args[0], int(1) as u32)?;
+                world.charge(args[0]);
+                return Ok(local);
+            }
+            Self::Release => world.memory.release(args[0].try_into().unwrap_or(usize::MAX)),
             Self::Abort => return Err(TrapKind::Aborted),
             Self::Allocate | Self::Reallocate => {
                 let (address, size) = match self {
@@ -147,6 +188,24 @@ impl Primitive {
         }
         Ok(0)
     }
+}
+
+/// A request costs as much as printing its bytes, and this many more.
+const REQUEST_BYTES: u64 = 16;
+
+#[inline(never)]
+fn request(primitive: Primitive, args: &[u64], world: &mut World) -> Result<u64, TrapKind> {
+    let (service, stream, console) = (args[0] as i32, args[1] as i64, world.host.console());
+    let (answer, moved) = if primitive == Primitive::Send {
+        let given = world.memory.bytes(args[3], args[4])?;
+        (crate::service::ask(console, service, stream, args[2] as i64, given, &mut [])?, args[4])
+    } else {
+        let room = world.memory.bytes_mut(args[2], args[3])?;
+        let answer = crate::service::ask(console, service, stream, 0, &[], room)?;
+        (answer, args[3].min(answer.max(0) as u64))
+    };
+    world.charge((moved + REQUEST_BYTES) * 16);
+    Ok(answer as u64)
 }
 
 /// Its digits take a large frame, which the other primitives should not pay for.

@@ -34,7 +34,10 @@ fn main() {
         "jit" => run(Engine::Jit),
         other => panic!("{other} is no back end"),
     };
-    std::process::exit(outcome.unwrap_or_else(|error| panic!("{error}")));
+    std::process::exit(outcome.unwrap_or_else(|error| {
+        print!("trap on line {}", error.trap().unwrap().position().line);
+        70
+    }));
 }
 "#;
 
@@ -47,9 +50,15 @@ fn main() {
 }
 "#;
 
+/// What links `NAME.c` with `NAME.2.c`, if there is one.
+fn options(file: &Path) -> String {
+    let further = file.with_extension("2.c");
+    if further.exists() { format!("#[c(files({further:?}))]") } else { String::new() }
+}
+
 /// The function `c{index}`, which runs `file` as a closure.
 fn closure(index: usize, file: &Path) -> String {
-    let closure = format!("cminus! {{ || {{ #include {file:?} }} }}");
+    let closure = format!("cminus! {{ {} || {{ #include {file:?} }} }}", options(file));
     format!("fn c{index}() -> Result<i32, Trap> {{ ({closure})() }}\n")
 }
 
@@ -59,7 +68,8 @@ impl Batch {
         let mut main = MAIN.to_owned();
         let mut cases = String::new();
         for (index, file) in files.iter().enumerate() {
-            writeln!(main, "static P{index}: Program = cminus! {{ #include {file:?} }};").unwrap();
+            let program = format!("cminus! {{ {} #include {file:?} }}", options(file));
+            writeln!(main, "static P{index}: Program = {program};").unwrap();
             main += &closure(index, file);
             write!(cases, "(&P{index}, c{index}),").unwrap();
         }
@@ -78,7 +88,8 @@ impl Batch {
         Self::compile(name, &main, "default-features = false, features = ['std']", 0)
     }
 
-    fn compile(name: &str, main: &str, features: &str, level: u32) -> Self {
+    /// Builds a crate with this `main`, these features of cminus, and this level of optimisation.
+    pub fn compile(name: &str, main: &str, features: &str, level: u32) -> Self {
         let (root, scratch) = (env!("CARGO_MANIFEST_DIR"), Path::new(env!("CARGO_TARGET_TMPDIR")));
         let main = format!("#![forbid(unsafe_code)] #![deny(warnings)] {main}");
         let manifest = format!(

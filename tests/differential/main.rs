@@ -161,6 +161,19 @@ fn every_back_end_agrees_with_gcc_on_csmith() {
 }
 
 #[test]
+#[ignore = "needs gcc and glibc"]
+fn random_formats_agree_with_glibc() {
+    for seed in seeds().into_iter().step_by(20) {
+        let source = format!("#define SEED {seed}\n{}", include_str!("formats.c"));
+        let case = Case::new(&folder("formats"), seed, source, 60.0).expect("it ends");
+        let outcome = case.run(&cminus::compile(&case.source).unwrap(), "register");
+        let mut lines = outcome.output.split("\\n").zip(case.expected.output.split("\\n"));
+        assert_eq!(lines.find(|(given, expected)| given != expected), None, "seed {seed}");
+        assert!(outcome == case.expected, "seed {seed}");
+    }
+}
+
+#[test]
 #[ignore = "needs gcc with its sanitizers"]
 fn the_generator_s_programs_are_well_defined() {
     let file = folder("sanitized").join("program.c");

@@ -4,9 +4,11 @@
 
 mod citizen;
 mod closures;
+mod environment;
 mod expansion;
 mod fuel;
 mod imports;
+mod linking;
 mod loading;
 mod machine;
 mod modules;

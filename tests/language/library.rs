@@ -46,3 +46,39 @@ agree!(exit_ends_a_whole_program, prints "1\n", {
     void leave(void) { exit(3); }
     printi(1); leave(); printi(2);
 });
+
+agree!(scanf_takes_nothing_of_a_character_that_is_no_space,
+    reads "£5 \u{2212}3", prints "0 £5 0 \u{2212}3\n", {
+    int n; char word[8];
+    for (int i = 0; i < 2; i++) {
+        int count = scanf("%d", &n);
+        scanf("%7s", word);
+        printf("%d %s%c", count, word, " \n"[i]);
+    }
+});
+
+agree!(lines_are_read_split_and_sorted, reads "pear,fig;apple\n", prints "apple fig pear 1\n", {
+    int by_text(const void *a, const void *b) { return strcmp(*(char **)a, *(char **)b); }
+    char line[32], *words[3];
+    int count = 0;
+    fgets(line, sizeof line, stdin);
+    for (char *word = strtok(line, ",;\n"); word; word = strtok(0, ",;\n")) words[count++] = word;
+    qsort(words, count, sizeof *words, by_text);
+    printf("%s %s %s %d\n", words[0], words[1], words[2], !fgets(line, 2, stdin) && feof(stdin));
+});
+
+agree!(rand_has_glibc_s_sequence, prints "1804289383 846930886\n", {
+    int first = rand();
+    printf("%d %d\n", first, rand());
+});
+
+agree!(a_program_has_no_files_and_no_environment, prints "1 1 1\n", {
+    #include <errno.h>
+    printf("%d %d %d\n", !fopen("Cargo.toml", "r"), errno == EACCES, !getenv("PATH"));
+});
+
+agree!(functions_given_to_atexit_run_last_first, prints "2\n1\n", {
+    void one(void) { printi(1); }
+    void two(void) { printi(2); }
+    int main(void) { atexit(one); atexit(two); exit(0); }
+});

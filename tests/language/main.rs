@@ -6,7 +6,9 @@
 mod agree;
 
 mod control;
+mod dialects;
 mod files;
+mod frames;
 mod function_pointers;
 mod heap;
 mod inline;

@@ -190,3 +190,9 @@ fn malformed_directives_are_refused() {
         assert!(refusal(source).contains(cause), "{}", refusal(source));
     }
 }
+
+agree!(a_condition_takes_long_long_numbers, prints "1\n", {
+    #if (9223372036854775807LL >> 62) == 1 && 0ULL - 1 > 0
+    printi(1);
+    #endif
+});

@@ -6,6 +6,17 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+/// Valid for gcc, but refused here.
+const REFUSED: [&str; 4] = [
+    // It asks for the alignment of a function.
+    "gcc/align-3.c",
+    // It links only if the optimiser removes a call of a function that nobody defines.
+    "gcc/medce-1.c",
+    // These have types past the limit of 2 GiB.
+    "declarators/big_array.c",
+    "sizeof/sizeof_derived_types.c",
+];
+
 /// The C files and listings in and below these folders of the suites.
 pub fn find(folders: &[&str]) -> Vec<PathBuf> {
     let root =
@@ -20,6 +31,9 @@ pub fn find(folders: &[&str]) -> Vec<PathBuf> {
             cases.push(path);
         }
     }
+    // `NAME.2.c` is a part of the case `NAME.c`.
+    cases.retain(|case| case.with_extension("").extension().is_none());
+    cases.retain(|case| !REFUSED.iter().any(|refused| case.ends_with(refused)));
     assert!(!cases.is_empty(), "{folders:?} has no cases");
     cases.sort();
     cases

@@ -13,7 +13,10 @@ fn run_suites(name: &str, folders: &[&str], back_ends: &[&str], optimise: bool) 
     let (batch, mut failures) = (Batch::build(name, &files, optimise), Vec::new());
     for (index, file) in files.iter().enumerate() {
         let (output, result) = cases::expected(file);
-        let expected = Outcome { output: output.escape_ascii().to_string(), result: Some(result) };
+        let line = std::fs::read_to_string(file.with_extension("line"));
+        let trap = line.map(|line| format!("trap on line {}", line.trim())).unwrap_or_default();
+        let expected =
+            Outcome { output: output.escape_ascii().to_string() + &trap, result: Some(result) };
         for back_end in back_ends {
             let Outcome { output, result } =
                 batch.run(index, back_end, cases::input(file).as_deref());
@@ -31,6 +34,12 @@ fn run_suites(name: &str, folders: &[&str], back_ends: &[&str], optimise: bool) 
 #[ignore = "needs the suites, in CMINUS_SUITES"]
 fn short_cases_are_right_on_every_back_end() {
     run_suites("short", &["level1", "level2", "pitfalls"], &[FAST, SLOW].concat(), false);
+}
+
+#[test]
+#[ignore = "needs the suites, in CMINUS_SUITES"]
+fn level_3_is_right_on_every_back_end() {
+    run_suites("level3", &["level3", "traps"], &[FAST, SLOW].concat(), false);
 }
 
 #[test]

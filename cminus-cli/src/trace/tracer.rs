@@ -183,9 +183,9 @@ impl<'a> Tracer<'a> {
 
     /// The array that `instr` is about to write to.
     fn written_array(&self, instr: Instr) -> Option<Owner> {
-        use cminus_runtime::Primitive::{Fill, Format, Move};
+        use cminus_runtime::Primitive::{Fill, Format, Move, Receive};
         let depth = match instr {
-            Instr::Put(_) => 2,
+            Instr::Put(_) | Instr::Primitive(Receive) => 2,
             Instr::Primitive(primitive @ (Move | Fill | Format)) => primitive.params().len(),
             _ => return None,
         };

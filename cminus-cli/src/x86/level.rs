@@ -47,6 +47,11 @@ fn in_instr(code: &Code, instr: Instr) -> Option<&'static str> {
         Instr::Member(_) | Instr::Bound(_) => Some(STRUCTS),
         Instr::PushFunction(_) | Instr::CallPointer(_) => Some(POINTERS),
         Instr::Primitive(Allocate | Reallocate | Free) => Some("the heap"),
+        Instr::Primitive(Mark | Alloca | Release) => Some("an array of variable length"),
+        Instr::Primitive(Send | Receive) => Some("streams"),
+        Instr::Primitive(NoArgument) => Some("a variadic function"),
+        Instr::Primitive(NoJump | IsLive) => Some("`setjmp`"),
+        Instr::Primitive(Fma) => Some(FLOATS),
         Instr::Primitive(Abort) => Some("`abort`"),
         Instr::Call(id) => match code.functions[id.index()].result? {
             Shape::Pointer(..) => Some(POINTERS),

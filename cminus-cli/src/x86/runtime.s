@@ -167,6 +167,22 @@ rt.peekchar:
     libc ungetc
     ret
 
+rt.peekahead:
+    test edi, edi
+    jz rt.peekchar
+    push rdi
+    call rt.getchar
+    pop rdi
+    push rax
+    dec edi
+    call rt.peekahead
+    pop rdi
+    push rax
+    stream rsi, stdin
+    libc ungetc
+    pop rax
+    ret
+
 rt.exit:
     push rdi
     call rt.flush

@@ -10,7 +10,7 @@ const SLOW: [&str; 5] =
     ["h34_multi_loop", "empty_loop_body", "h38_light2d", "65_color", "test_for_memory_leaks"];
 
 fn all() -> Vec<PathBuf> {
-    cases::find(&["level1", "level2", "pitfalls"])
+    cases::find(&["level1", "level2", "level3", "pitfalls"])
 }
 
 fn level_1() -> Vec<PathBuf> {
@@ -42,7 +42,7 @@ fn check(cases: &[PathBuf], prepare: impl Fn(&Sandbox, &Path) -> Command) {
 
 fn on(sandbox: &Sandbox, args: &str, case: &Path) -> Command {
     let mut command = sandbox.cminus(args);
-    command.arg(case);
+    command.arg(case).args(Some(case.with_extension("2.c")).filter(|further| further.exists()));
     command
 }
 
@@ -86,18 +86,11 @@ fn listings_of_earlier_releases() {
     }
 }
 
-/// These need `sprintf`, or the definition of a variadic function.
-const REFUSED_TRAPS: [&str; 2] = ["overflow_in_the_library.c", "too_few_variadic_arguments.c"];
-
 #[test]
 #[ignore = "needs the suites, in CMINUS_SUITES"]
 fn traps_are_drawn_on_their_lines() {
     let sandbox = Sandbox::new();
     for case in cases::find(&["traps"]) {
-        if REFUSED_TRAPS.iter().any(|name| case.ends_with(name)) {
-            finish(&mut on(&sandbox, "check", &case), b"").error(1);
-            continue;
-        }
         let (output, result) = cases::expected(&case);
         let line = std::fs::read_to_string(case.with_extension("line")).unwrap();
         let place = format!("--> {}:{}:", case.display(), line.trim());

@@ -44,6 +44,17 @@ impl Checker<'_> {
         self.update(op, place?, value?, want, span)
     }
 
+    /// Assigns a value that the source does not spell.
+    pub(super) fn assign_value(
+        &mut self,
+        target: &ast::Expr,
+        value: Value,
+        span: Span,
+    ) -> Outcome<Expr> {
+        let place = self.assignable(target)?;
+        self.update(("=", span), place, value, Want::Effect, span).map(|value| value.expr)
+    }
+
     fn update(
         &mut self,
         (symbol, at): Operator,
@@ -115,16 +126,42 @@ impl Checker<'_> {
         want: Want,
         span: Span,
     ) -> Outcome<Value> {
-        let mut place = self.assignable(target)?;
+        let place = self.assignable(target)?;
         let (op, one) =
             ((if symbol == "++" { "+=" } else { "-=" }, at), Value::number(Expr::int(1, at), at));
         if !postfix || want == Want::Effect {
             return self.update(op, place, one, want, span);
         }
+        self.update_afterwards(op, place, one, span)
+    }
+
+    /// Adds `count` to `target`, and gives what it was before.
+    pub(super) fn advance_by(
+        &mut self,
+        target: &ast::Expr,
+        count: i32,
+        span: Span,
+    ) -> Outcome<Value> {
+        let place = self.assignable(target)?;
+        self.update_afterwards(
+            ("+=", span),
+            place,
+            Value::number(Expr::int(count, span), span),
+            span,
+        )
+    }
+
+    fn update_afterwards(
+        &mut self,
+        op: Operator,
+        mut place: Place,
+        value: Value,
+        span: Span,
+    ) -> Outcome<Value> {
         let mut first = Temporaries::default();
         self.pin(&mut place, false, &mut first);
         let old = self.read(place.clone());
-        let (ty, change) = (old.expr.ty, self.update(op, place, one, Want::Effect, span)?.expr);
+        let (ty, change) = (old.expr.ty, self.update(op, place, value, Want::Effect, span)?.expr);
         let expr = Expr::new(ExprKind::Keep(old.expr.into(), change.into()), ty, span);
         Ok(Value::new(first.around(expr), old.ty, span))
     }

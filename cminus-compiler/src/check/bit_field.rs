@@ -60,7 +60,8 @@ pub fn promoted(ty: &Ty, bits: Bits) -> Ty {
         ..32 => Ty::INT,
         32 if !is_signed(ty) => Scalar::U32.into(),
         32 => Ty::INT,
-        _ => ty.clone().unqualified(),
+        64 => ty.clone().unqualified(),
+        width => Ty { nuance: super::types::Nuance::Width(width), ..ty.clone().unqualified() },
     }
 }
 

@@ -25,12 +25,12 @@ impl Checker<'_> {
             return self.call_pointer(callee, args, span);
         };
         self.check_count(&format!("`{}`", function.name), &function.ty, args.len(), span)?;
-        if let Origin::Builtin = function.origin
-            && let Some(value) = self.typed_by_arguments(&function, args, want, span)
+        if function.span.file == Span::LIBRARY
+            && let Some(value) = self.special_call(&function, args, want, span)
         {
             return value;
         }
-        let args = self.arguments(&function.ty, args)?;
+        let args = self.arguments(&function.ty, args, span)?;
         self.call_function(&function, args, want, span)
     }
 
@@ -63,7 +63,7 @@ impl Checker<'_> {
             .error(span, format!("{callee} takes {least}{count} argument{plural}, not {given}")))
     }
 
-    fn call_function(
+    pub(super) fn call_function(
         &mut self,
         function: &Prototype,
         args: Vec<Expr>,
@@ -71,28 +71,16 @@ impl Checker<'_> {
         span: Span,
     ) -> Outcome<Value> {
         let callee = match &function.origin {
-            Origin::Builtin => return self.builtin(function, args, want, span),
+            Origin::Builtin | Origin::Single(_) => return self.builtin(function, args, want, span),
             Origin::Defined(id) => {
                 self.has_unchecked_calls |= function.ty.arity == Arity::Unknown;
+                self.library.wanted.push(*id);
                 Callee::Function(*id)
             }
             // Its body may be in the text that could not be parsed.
             _ if self.excused.contains(&function.name) => return Err(self.report.earlier()),
-            Origin::Import(_) if function.ty.arity == Arity::Unknown && !args.is_empty() => {
-                let message = format!(
-                    "`{}` has no body, so its declaration must list its parameters",
-                    function.name
-                );
-                return Err(self.error(span, message));
-            }
-            Origin::Import(known) => {
-                let id = known.get().map_or_else(|| self.import(function, span), Ok)?;
-                known.set(Some(id));
-                Callee::Import(id)
-            }
-            Origin::Missing => {
-                let message = format!("`{}` is `static`, but has no body", function.name);
-                return Err(self.error(function.span, message));
+            Origin::Import | Origin::Missing => {
+                Callee::Import(self.import(function, args.len(), span))
             }
         };
         self.finish_call(callee, args, &function.ty, span)
@@ -114,7 +102,7 @@ impl Checker<'_> {
             return Err(self.error(callee.span, format!("{subject} is not a function")));
         };
         self.check_count("this function", &ty, args.len(), span)?;
-        let mut args = self.arguments(&ty, args)?;
+        let mut args = self.arguments(&ty, args, span)?;
         args.insert(0, pointer.expr);
         self.finish_call(Callee::Pointer, args, &ty, span)
     }
@@ -144,12 +132,37 @@ impl Checker<'_> {
     }
 
     /// The arguments of a call, converted to the types of its parameters.
-    fn arguments(&mut self, ty: &FunctionType, args: &[ast::Expr]) -> Outcome<Vec<Expr>> {
-        let argument = |(index, arg)| {
-            self.value(arg).and_then(|value| self.argument(value, ty.params.get(index)))
+    fn arguments(
+        &mut self,
+        ty: &FunctionType,
+        args: &[ast::Expr],
+        span: Span,
+    ) -> Outcome<Vec<Expr>> {
+        let values = self.values(args)?;
+        self.pass(ty, values, span)
+    }
+
+    /// Checks all of `exprs`, whatever mistakes some have.
+    pub(super) fn values(&mut self, exprs: &[ast::Expr]) -> Outcome<Vec<Value>> {
+        Vec::from_iter(exprs.iter().map(|expr| self.value(expr))).into_iter().collect()
+    }
+
+    pub(super) fn pass(
+        &mut self,
+        ty: &FunctionType,
+        values: Vec<Value>,
+        span: Span,
+    ) -> Outcome<Vec<Expr>> {
+        let argument = |(index, value): (usize, Value)| {
+            let (ty_given, span) = (value.ty.clone(), value.span);
+            self.argument(value, ty.params.get(index)).map(|expr| Value::new(expr, ty_given, span))
         };
-        let checked: Vec<_> = args.iter().enumerate().map(argument).collect();
-        checked.into_iter().collect()
+        let mut args = Vec::from_iter(values.into_iter().enumerate().map(argument))
+            .into_iter()
+            .collect::<Outcome<Vec<_>>>()?;
+        let further = (ty.arity == Arity::Variadic)
+            .then(|| self.further_arguments(args.split_off(ty.params.len()), span));
+        Ok(args.into_iter().map(|arg| arg.expr).chain(further).collect())
     }
 
     /// An argument for `param`, or without one, after C's promotions. A struct is copied.
@@ -157,6 +170,7 @@ impl Checker<'_> {
         let (ty, span) = (param.unwrap_or(&value.ty).clone().unqualified(), value.span);
         match (param, ty.scalar()) {
             (None, Some(Scalar::F32)) => Ok(to_scalar(value.expr, Scalar::F64)),
+            (None, Some(Scalar::Bool)) => Ok(to_scalar(value.expr, Scalar::I32)),
             (None, Some(_)) => self.number(value),
             _ if ty.is_aggregate() => {
                 let value = self.convert(value, &ty, How::Implicitly)?;
@@ -172,23 +186,20 @@ impl Checker<'_> {
     }
 
     /// The function that a pointer to `function` points to.
-    pub(super) fn addressable(&mut self, function: &Prototype, span: Span) -> Outcome<FuncId> {
+    pub(super) fn addressable(&mut self, function: &Prototype) -> Outcome<FuncId> {
         if let Origin::Defined(id) = function.origin {
+            self.library.wanted.push(id);
             return Ok(id);
         }
         if let Some(&id) = self.forwarders.get(&function.name) {
             return Ok(id);
-        }
-        if function.ty.arity == Arity::Variadic || &*function.name == "assert" {
-            let message = format!("C-- cannot point to `{}`; call it by name", function.name);
-            return Err(self.error(span, message));
         }
         // An import or an instruction has no address, so a function is made that stands for it.
         let id = self.new_function(function, Linkage::Library);
         self.unit[id].name = format!("call_{}", function.name).into();
         self.forwarders.insert(function.name.clone(), id);
         let inside = Span { file: Span::LIBRARY, ..Span::default() };
-        self.body(id, function, &[], |checker| {
+        self.body(id, function, None, |checker| {
             let own =
                 checker.unit[id].params.iter().filter(|&&var| Some(var) != checker.body.result_var);
             let args = own.map(|&var| checker.read_var(var, inside)).collect();

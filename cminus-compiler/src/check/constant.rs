@@ -149,13 +149,13 @@ impl Checker<'_> {
     }
 
     pub(super) fn integer_constant(&mut self, expr: &ast::Expr) -> Outcome<i128> {
-        self.integer_constant_or(expr, "this must be a constant")
+        let integer = self.value(expr).and_then(|value| self.integer(value))?;
+        self.whole_number(&integer, "this must be a constant")
     }
 
-    pub(super) fn integer_constant_or(&mut self, expr: &ast::Expr, message: &str) -> Outcome<i128> {
-        let value = self.value(expr)?;
-        let integer = self.integer(value)?;
-        let word = self.constant(&integer, message)?;
+    /// The value of a promoted integer that must be known now.
+    pub(super) fn whole_number(&mut self, integer: &Expr, message: &str) -> Outcome<i128> {
+        let word = self.constant(integer, message)?;
         Ok(match integer.ty.scalar() {
             Scalar::U32 => (word as u32).into(),
             Scalar::U64 => word.into(),

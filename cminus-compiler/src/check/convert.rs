@@ -62,7 +62,7 @@ impl Checker<'_> {
     }
 
     fn strict_bool(&mut self, value: &Value, problem: &str, cast: &str) -> Outcome {
-        if self.loose_bool {
+        if self.file.loose_bool {
             return Ok(());
         }
         let message = format!("{problem}; {cast}, or `#include <stdbool.h>` for C's looser rules");

@@ -10,14 +10,12 @@ use crate::{Span, limits};
 use cminus_runtime::MAX_MEMORY;
 use cminus_runtime::memory::address::{BLOCK_ALIGNMENT, VARIABLE_ALIGNMENT};
 
-pub const VARIABLE_LENGTH: &str =
-    "C-- has no arrays of variable length; use `malloc`, or give it a constant length";
-
 impl Checker<'_> {
     pub(super) fn base(&mut self, specifiers: &Specifiers) -> Outcome<Ty> {
         let ty = match &specifiers.base {
             Base::Void => Kind::Void.into(),
             Base::Scalar(scalar) => Ty::from(*scalar),
+            Base::Longer(scalar) => Ty::longer(*scalar),
             Base::Named(name) => match self.resolve(&name.text, name.span)? {
                 Symbol::Typedef(ty) => ty,
                 _ => return Err(self.error(name.span, format!("`{}` is not a type", name.text))),
@@ -89,10 +87,9 @@ impl Checker<'_> {
             }
             match layer {
                 Layer::Pointer(qualifiers) => Ok(inner.pointer().qualified(*qualifiers)),
-                Layer::Array(len) => {
-                    let len = len.as_ref().map(|len| self.array_len(len)).transpose()?;
-                    self.array_of(inner, len, span)
-                }
+                Layer::Array(Some(len)) => self.array_with(inner, len, span),
+                Layer::Array(None) if inner.size.is_some() => Ok(inner.array(None)),
+                Layer::Array(None) => self.array_of(inner, None, span),
                 Layer::Function(params) => self.function_returning(inner, params, span),
             }
         })
@@ -108,17 +105,25 @@ impl Checker<'_> {
                     None if params.is_open => Arity::Unknown,
                     None => Arity::Fixed,
                 };
-                let (params, result) = (self.params(&params.list)?, result.unqualified());
+                let promote = |ty: Ty| if params.is_old_style { ty.promoted() } else { ty };
+                let params = self.params(&params.list)?.into_iter().map(promote).collect();
+                let result = result.unqualified();
                 return Ok(Kind::Function(FunctionType { params, result, arity }.into()).into());
             }
         };
         Err(self.error(span, problem))
     }
 
-    fn array_len(&mut self, len: &Expr) -> Outcome<u64> {
-        let value = self.integer_constant_or(len, VARIABLE_LENGTH)?;
-        let message = || format!("an array's length cannot be negative, and this is {value}");
-        u64::try_from(value).map_err(|_| self.error(len.span, message()))
+    fn array_with(&mut self, element: Ty, len: &Expr, span: Span) -> Outcome<Ty> {
+        let value = self.value(len).and_then(|value| self.integer(value))?;
+        let is_variable = matches!(self.fold(&value), Err(super::constant::NotConstant::Runs(_)));
+        if is_variable || element.size.is_some() {
+            return self.variable_array(element, value, len.span);
+        }
+        let count = self.whole_number(&value, "this must be a constant")?;
+        let message = || format!("an array's length cannot be negative, and this is {count}");
+        let count = u64::try_from(count).map_err(|_| self.error(len.span, message()))?;
+        self.array_of(element, Some(count), span)
     }
 
     pub(super) fn array_of(&mut self, element: Ty, len: Option<u64>, span: Span) -> Outcome<Ty> {
@@ -150,28 +155,42 @@ impl Checker<'_> {
 
     /// The types of a function's parameters. An array or a function there is a pointer.
     pub(super) fn params(&mut self, params: &[Param]) -> Outcome<Vec<Ty>> {
-        self.scoped(|checker| {
-            let types: Vec<_> = params.iter().map(|param| checker.param(param)).collect();
-            types.into_iter().collect::<Result<_, Reported>>()
-        })
+        // A type may depend on an earlier parameter. Only the definition works such a size out.
+        let outer = std::mem::take(&mut self.body);
+        let types = self.scoped(|checker| {
+            Vec::from_iter(params.iter().map(|param| {
+                let ty = checker.param(param);
+                if let Some(name) = &param.declarator.name {
+                    let symbol = ty.clone().map_or(Symbol::Faulty, |ty| {
+                        Symbol::Variable(checker.new_variable(
+                            name.text.clone(),
+                            ty,
+                            crate::tree::Home::Local,
+                            name.span,
+                        ))
+                    });
+                    checker.bind_name(name, symbol, false)?;
+                }
+                ty
+            }))
+        });
+        self.body = outer;
+        types.into_iter().collect::<Result<_, Reported>>()
     }
 
-    fn param(&mut self, Param { specifiers, declarator }: &Param) -> Outcome<Ty> {
+    pub(super) fn param(&mut self, Param { specifiers, declarator }: &Param) -> Outcome<Ty> {
         let (base, span) = (self.base(specifiers)?, specifiers.span.to(declarator.span));
         // The first length of a parameter is no part of its type, so it may be any expression.
         let ty = match &declarator.layers[..] {
             [Layer::Array(_), rest @ ..] => self.derive(base, rest, span)?.array(None),
             layers => self.derive(base, layers, span)?,
         };
-        if let Some(name) = &declarator.name {
-            self.bind_name(name, Symbol::Parameter, false)?;
-        }
         match &ty.kind {
             Kind::Void => {
                 Err(self.error(span, "a parameter cannot be `void`; `(void)` alone means none"))
             }
             Kind::Array(element, _) => {
-                self.size_of(element, span).map(|_| Ty::clone(element).pointer())
+                self.bytes_of(element, span).map(|_| Ty::clone(element).pointer())
             }
             Kind::Function(_) => Ok(ty.pointer()),
             _ => Ok(ty),

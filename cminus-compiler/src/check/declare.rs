@@ -1,5 +1,6 @@
 //! Declarations of variables and types.
 
+use super::link::Gives;
 use super::scope::{Linked, Symbol};
 use super::types::Kind;
 use super::{Checker, Ty};
@@ -44,12 +45,13 @@ impl Checker<'_> {
     ) -> Outcome {
         let Some(name) = &declarator.name else { return Ok(()) };
         let (storage, ty) = (specifiers.storage, self.declared(specifiers, base, declarator)?);
+        out.extend(self.body.sizes.drain(..).map(Stmt::Expr));
         let is_typedef = storage == Some(Storage::Typedef);
         if let Some(initializer) = initializer.filter(|_| is_typedef || ty.function().is_some()) {
             return Err(self.error(initializer.span(), "only a variable can have an initialiser"));
         }
         if let Some(function) = ty.function().filter(|_| !is_typedef) {
-            return self.prototype(storage, function, name, false).map(drop);
+            return self.prototype(storage, function, name, Gives::Type).map(drop);
         }
         if is_typedef {
             if let Kind::Struct(id) = ty.kind {
@@ -57,9 +59,13 @@ impl Checker<'_> {
             }
             return self.bind_name(name, Symbol::Typedef(ty), false);
         }
+        if ty.size.is_some() {
+            return self.variable_length(Declared { name, ty, storage, initializer }, out);
+        }
         let is_open = matches!(ty.kind, Kind::Array(_, None));
-        let is_elsewhere =
-            storage == Some(Storage::Extern) && initializer.is_none() && ty.is_aggregate();
+        let may_come_later =
+            storage == Some(Storage::Extern) || self.is_top_level() && !self.file.has_statements;
+        let is_elsewhere = may_come_later && initializer.is_none() && ty.is_aggregate();
         if !(is_open && initializer.is_some() || is_elsewhere) {
             self.size_of(&ty, name.span)?;
         }
@@ -74,9 +80,55 @@ impl Checker<'_> {
     /// Among a program's own statements, a pointer that no function uses is local, so that it is not
     /// stored. So is everything in a closure that has no functions to share it with.
     fn is_local(&self, Declared { name, ty, .. }: &Declared) -> bool {
-        let is_private_pointer = ty.is_pointer() && !self.used_by_functions.contains(&name.text);
-        let is_private = self.form == Form::Closure && self.defined.is_empty();
-        !self.is_top_level() || self.has_statements && (is_private_pointer || is_private)
+        let is_private_pointer = ty.is_pointer()
+            && !self.used_by_functions.contains(&name.text)
+            && !self.externals.contains_key(&name.text);
+        let is_private =
+            self.form == Form::Closure && self.file.defined.is_empty() && self.file.number == 0;
+        !self.is_top_level() || self.file.has_statements && (is_private_pointer || is_private)
+    }
+
+    /// An array of variable length is held as a pointer to its start.
+    fn variable_length(
+        &mut self,
+        Declared { name, ty, storage, initializer }: Declared,
+        out: &mut Vec<Stmt>,
+    ) -> Outcome {
+        if storage.is_some()
+            || initializer.is_some_and(
+                |given| !matches!(given, Initializer::List(list, _) if list.is_empty()),
+            )
+        {
+            return Err(self.error(
+                name.span,
+                "an array of variable length cannot be `static`, `extern` or initialised",
+            ));
+        }
+        let array = self.allocate_array(&ty, name.span)?;
+        let var = self.new_variable(name.text.clone(), ty, Home::Local, name.span);
+        self.bind_name(name, Symbol::Variable(var), false)?;
+        self.body.jumps.declare(var);
+        out.push(Stmt::Declare(var, Some(array)));
+        Ok(())
+    }
+
+    /// At the end of a file, what it has defined with no initialiser must have a size.
+    pub(super) fn complete_tentative_definitions(&mut self) {
+        let defined = self.file.linked.values().filter(|linked| linked.definition.is_some());
+        let mut variables = Vec::from_iter(defined.filter_map(|linked| {
+            if let Symbol::Variable(var) = linked.symbol { Some(var) } else { None }
+        }));
+        variables.sort();
+        for var in variables {
+            let ty = match self.vars[var.index()].ty.clone() {
+                Ty { kind: Kind::Array(element, None), .. } => Ty::clone(&element).array(Some(1)),
+                ty => ty,
+            };
+            if self.size_of(&ty, self.unit[var].span).is_ok() {
+                self.set_type(var, ty);
+                self.reserve_variable(var).ok();
+            }
+        }
     }
 
     fn local(
@@ -157,15 +209,27 @@ impl Checker<'_> {
         }
         let is_extern = storage == Some(Storage::Extern);
         let defines = !is_extern || initializer.is_some();
+        let is_shared = storage != Some(Storage::Static)
+            && !self.file.statics.contains(&name.text)
+            && !self.file.is_library;
+        let is_first = !self.file.linked.contains_key(&name.text);
+        let earlier =
+            match is_shared.then(|| self.earlier_external(name, &ty)).transpose()?.flatten() {
+                None if !defines && &*name.text == "errno" => self.public_symbol("errno"),
+                earlier => earlier.filter(|symbol| matches!(symbol, Symbol::Variable(_))),
+            };
         let new = Linked {
-            symbol: Symbol::Variable(Var(self.vars.len() as u32)),
+            symbol: earlier.unwrap_or(Symbol::Variable(Var(self.vars.len() as u32))),
             is_static: storage == Some(Storage::Static),
             definition: defines.then_some(name.span),
-            is_final: initializer.is_some() || defines && self.has_statements,
+            is_final: initializer.is_some() || defines && self.file.has_statements,
         };
         let Symbol::Variable(var) = self.link(name, new, is_extern)?.symbol else { return Ok(()) };
         match self.vars.get(var.index()).map(|info| info.ty.clone()) {
             None => _ = self.new_variable(name.text.clone(), ty.clone(), Home::Extern, name.span),
+            // This file has structs of its own. The layout stays that of the definition.
+            Some(_) if is_first && defines => self.set_type(var, ty.clone()),
+            Some(_) if is_first => self.vars[var.index()].ty = ty.clone(),
             Some(old) if !old.matches(&ty) || old.is_const() != ty.is_const() => {
                 let message =
                     format!("`{}` was declared before as `{}`", name.text, self.spell(&old));
@@ -174,16 +238,27 @@ impl Checker<'_> {
             Some(Ty { kind: Kind::Array(element, None), .. })
                 if let Kind::Array(_, len) = ty.kind =>
             {
-                self.set_type(var, Ty::clone(&element).array(len));
+                self.vars[var.index()].ty = Ty::clone(&element).array(len);
+                if self.unit[var].home == Home::Extern || defines {
+                    self.set_type(var, self.vars[var.index()].ty.clone());
+                }
             }
             Some(_) => {}
         }
-        self.unit[var].is_top_level = true;
+        if is_shared {
+            self.share(
+                name,
+                Symbol::Variable(var),
+                ty.clone(),
+                if defines { Gives::Definition } else { Gives::Type },
+            )?;
+        }
+        self.unit[var].is_top_level = !self.file.is_library;
         let is_new = defines && self.unit[var].home == Home::Extern;
         if is_new {
             self.unit[var].home = Home::Global;
         }
-        let in_place = self.has_statements && storage.is_none();
+        let in_place = self.file.has_statements && storage.is_none();
         match initializer {
             Some(initializer) => {
                 let outcome = self.initialise(var, initializer, in_place.then_some(out));
@@ -194,7 +269,7 @@ impl Checker<'_> {
             None if is_new => self.unit[var].read_only = false,
             None => {}
         }
-        if is_new { self.reserve_variable(var) } else { Ok(()) }
+        Ok(())
     }
 
     /// Gives a global its first value, or if it has a place among statements, sets it there.
@@ -212,7 +287,7 @@ impl Checker<'_> {
         let place = place.filter(|_| is_number && !ty.is_const() || image.is_err());
         self.unit[var].read_only = false;
         // Rust may call a program's functions before its statements have run.
-        if place.is_some() && self.form == Form::Program && !self.defined.is_empty() {
+        if place.is_some() && self.form == Form::Program && !self.file.defined.is_empty() {
             match &image {
                 Ok(image) => self.unit[var].image = image.clone(),
                 Err(_) => self.unit[var].is_computed = true,

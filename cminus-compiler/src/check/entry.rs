@@ -5,27 +5,31 @@ use super::scope::Symbol;
 use super::types::{Arity, FunctionType};
 use super::{Checker, Ty, Value};
 use crate::diagnostic::Outcome;
-use crate::tree::{self, Callee, Expr, ExprKind, FuncId, Linkage, Stmt};
-use crate::{Span, ast};
+use crate::tree::{self, Callee, Expr, ExprKind, FuncId, Linkage, Scalar, Stmt, Type};
+use crate::{Form, Span, ast};
 use std::rc::Rc;
 
 impl Checker<'_> {
     pub(super) fn main(&self) -> Option<(FuncId, Rc<Prototype>)> {
-        let Symbol::Function(main) = &self.linked.get("main")?.symbol else { return None };
+        let Symbol::Function(main) = &self.externals.get("main")?.symbol else { return None };
         if let Origin::Defined(id) = main.origin { Some((id, main.clone())) } else { None }
     }
 
     /// Checks the whole program as the body of a function with no name.
     pub(super) fn own_statements(&mut self, program: &ast::Program) -> Outcome {
         let closure = program.closure.as_ref();
-        let (params, declared) =
-            closure.map_or((&[][..], None), |it| (&it.params, it.result.as_ref()));
+        let (params, declared) = (
+            closure.map(|closure| &closure.params),
+            closure.and_then(|closure| closure.result.as_ref()),
+        );
         let span = closure
             .map(|it| it.span)
             .or(program.items.first().map(|it| it.span))
             .unwrap_or_default();
-        let (types, result) =
-            (self.params(params), declared.map_or(Ok(Ty::INT), |ty| self.type_name(ty)));
+        let (types, result) = (
+            self.params(params.map_or(&[], |params| &params.list)),
+            declared.map_or(Ok(Ty::INT), |ty| self.type_name(ty)),
+        );
         let result = result?.unqualified();
         if result.is_pointer() || result.is_aggregate() {
             return Err(
@@ -41,7 +45,7 @@ impl Checker<'_> {
             .map(|it| tree::Closure { console: it.console, is_whole_program: declared.is_none() });
         self.body(id, &prototype, params, |checker| {
             let mut stmts = checker.stmts(&program.items);
-            if !checker.has_statements {
+            if !checker.file.has_statements {
                 stmts.extend(checker.run_main(span));
             }
             stmts
@@ -59,11 +63,56 @@ impl Checker<'_> {
                 self.report.earlier()
             });
         };
-        let call =
-            Expr::new(ExprKind::Call(Callee::Function(id), Vec::new()), main.ty.call_type(), span);
-        if main.ty.result.is_void() {
+        self.check_main(&main)?;
+        let mut args = Vec::new();
+        if !main.ty.params.is_empty() {
+            args.push(self.helper("__argument_count", Vec::new(), span)?);
+            args.push(self.helper("__arguments", Vec::new(), span)?);
+        }
+        let mut call =
+            Expr::new(ExprKind::Call(Callee::Function(id), args), main.ty.call_type(), span);
+        if self.has_exit_handlers {
+            let result =
+                if main.ty.result.is_void() { call.then(Expr::int(0, span)) } else { call };
+            call = self.helper("__exit_by_handlers", vec![result], span)?;
+        }
+        if call.ty == Type::Void {
             return Ok(Stmt::Expr(call));
         }
         self.return_value(Value::number(call, span), span).map(|mut stmts| stmts.remove(0))
+    }
+
+    fn check_main(&mut self, main: &Prototype) -> Outcome {
+        let arguments = [Ty::INT, Ty::from(Scalar::Char).pointer().pointer()];
+        let takes_arguments = main.ty.params.len() == 2
+            && main.ty.params.iter().zip(&arguments).all(|(a, b)| a.matches(b));
+        let returns_int = main.ty.result.is_void() || main.ty.result.matches(&Ty::INT);
+        if returns_int
+            && main.ty.arity != Arity::Variadic
+            && (main.ty.params.is_empty() || takes_arguments)
+        {
+            return Ok(());
+        }
+        Err(self.error(
+            main.span,
+            "`main` must return `int` or nothing, and take nothing or `int argc, char **argv`",
+        ))
+    }
+
+    /// Makes `main` the entry, or if something must be done before or after it, a function that calls it.
+    pub(super) fn choose_entry(&mut self) -> Outcome {
+        let Some((id, main)) = self.main().filter(|_| self.form != Form::Module) else {
+            return Ok(());
+        };
+        self.check_main(&main)?;
+        if main.ty.params.is_empty() && !self.has_exit_handlers {
+            self.unit.entry = Some(id);
+            return Ok(());
+        }
+        let ty = FunctionType { params: Vec::new(), result: Ty::INT, arity: Arity::Fixed }.into();
+        let start = Prototype { name: "".into(), ty, origin: Origin::Missing, span: main.span };
+        let id = self.new_function(&start, Linkage::Public);
+        self.unit.entry = Some(id);
+        self.body(id, &start, None, |checker| Vec::from_iter(checker.run_main(main.span)))
     }
 }

@@ -19,7 +19,11 @@ impl Checker<'_> {
             {
                 return Err(self.report.earlier());
             }
-            return known.ok_or_else(|| self.error(span, "this enum is not defined here"));
+            // gcc lets one be named before it is defined.
+            let is_struct = definition.tag.as_ref().is_some_and(|tag| self.find_tag(tag).is_some());
+            return known
+                .or((!is_struct).then(|| Kind::Enum.into()))
+                .ok_or_else(|| self.error(span, "this tag is not an enum's"));
         };
         let fixed = underlying.as_ref().and_then(Ty::scalar).filter(|scalar| !scalar.is_float());
         let (mut values, mut next) = (Vec::new(), Ok(0));

@@ -11,7 +11,7 @@ use std::rc::Rc;
 impl Checker<'_> {
     pub(super) fn export(&mut self, definitions: &[(Rc<str>, ast::Expr)]) {
         let mut constants = BTreeMap::new();
-        for (name, binding) in &self.scopes[0].names {
+        for (name, binding) in &self.file.scopes[0].names {
             let constant = match binding.symbol {
                 Symbol::Constant(ty, word) => Some((ty, word)),
                 Symbol::Variable(var) => {
@@ -25,9 +25,8 @@ impl Checker<'_> {
         let report = std::mem::take(self.report);
         for (name, expr) in definitions {
             match &expr.kind {
-                ExprKind::Str(bytes) => {
-                    _ = constants.insert(name.clone(), Constant::Text(bytes.clone()))
-                }
+                ExprKind::Str(text) => constants
+                    .extend(text.bytes().map(|bytes| (name.clone(), Constant::Text(bytes)))),
                 ExprKind::Name(other)
                     if let Some(Symbol::Function(function)) = self.lookup(other) =>
                 {

@@ -1,7 +1,6 @@
 //! Expressions.
 
 use super::convert::{How, discard};
-use super::declarator::VARIABLE_LENGTH;
 use super::place::{Place, Target};
 use super::scope::Symbol;
 use super::types::Kind;
@@ -58,6 +57,12 @@ impl Checker<'_> {
         let span = expr.span;
         match &expr.kind {
             Ast::Number(ty, word) => Ok(Value::number(Expr::number(*ty, *word, span), span)),
+            Ast::Longer(ty, word) => {
+                Ok(Value::new(Expr::number(*ty, *word, span), Ty::longer(*ty), span))
+            }
+            Ast::Otherwise(operands) => self.otherwise(operands, span),
+            Ast::Statements(stmts) => self.statement_expression(stmts, span),
+            Ast::NextArgument(list, ty) => self.next_argument_of(list, ty, span),
             Ast::Unary("&", operand) => self.address(operand, span),
             Ast::Unary(op @ ("-" | "+" | "~" | "!"), operand) => self.unary(op, operand, span),
             Ast::Step { op, target, postfix } => self.step(*op, target, *postfix, want, span),
@@ -65,8 +70,10 @@ impl Checker<'_> {
             Ast::Assign(op, target, value) => self.assign(*op, target, value, want, span),
             Ast::Conditional(operands) => self.conditional(operands, span),
             Ast::Call(callee, args) => self.call(callee, args, want, span),
-            Ast::Cast(ty, operand) => self.cast(ty, operand, span),
-            Ast::SizeOf(subject) | Ast::AlignOf(subject) => self.measure(expr, subject),
+            Ast::Cast(ty, operand) => self.with_sizes(|checker| checker.cast(ty, operand, span)),
+            Ast::SizeOf(subject) | Ast::AlignOf(subject) => {
+                self.with_sizes(|checker| checker.measure(expr, subject))
+            }
             _ => self.operand(expr).map(|operand| self.read_operand(operand)),
         }
     }
@@ -83,7 +90,8 @@ impl Checker<'_> {
         let span = expr.span;
         let place = match &expr.kind {
             Ast::Name(name) => return self.name(name, span),
-            Ast::Str(bytes) => self.string(bytes, span),
+            Ast::Str(text) => self.string(text, span),
+            Ast::Generic(subject, choices) => return self.generic(subject, choices, span),
             Ast::Unary("*", pointer) => {
                 self.value(pointer).and_then(|it| self.dereference(it, span))
             }
@@ -103,7 +111,7 @@ impl Checker<'_> {
             }
             ("__func__" | "__FUNCTION__" | "__PRETTY_FUNCTION__", None, Some(id)) => {
                 return self
-                    .string(self.unit[id].name.clone().as_bytes(), span)
+                    .string(&ast::Text::narrow(self.unit[id].name.as_bytes()), span)
                     .map(Operand::Place);
             }
             _ => {}
@@ -125,14 +133,13 @@ impl Checker<'_> {
             }
             Symbol::Function(function) => {
                 let address = Expr::new(
-                    ExprKind::Function(self.addressable(&function, span)?),
+                    ExprKind::Function(self.addressable(&function)?),
                     Type::POINTER,
                     span,
                 );
                 let ty = Kind::Function(function.ty.clone()).into();
                 return Ok(Operand::Place(Place::new(Target::Memory(address), ty, span)));
             }
-            Symbol::Parameter => VARIABLE_LENGTH.into(),
             Symbol::Typedef(_) | Symbol::Faulty => format!("`{name}` is a type, not a value"),
         };
         Err(self.error(span, message))
@@ -154,8 +161,21 @@ impl Checker<'_> {
 
     fn measure(&mut self, expr: &ast::Expr, subject: &ast::Subject) -> Outcome<Value> {
         let (ty, span) = (self.subject(subject)?, expr.span);
-        let size = if ty.is_void() { 1 } else { self.size_of(&ty, span)? };
-        let bytes = if matches!(expr.kind, Ast::SizeOf(_)) { size } else { self.align_of(&ty) };
-        Ok(Value::number(Expr::number(Scalar::Size, bytes.into(), span), span))
+        if ty.function().is_some() && matches!(expr.kind, Ast::AlignOf(_)) {
+            return Err(self.error(span, "a function has no alignment"));
+        }
+        let size = self.bytes_of(&ty, span)?;
+        let alignment = || Expr::number(Scalar::Size, self.align_of(&ty).into(), span);
+        Ok(Value::number(
+            if matches!(expr.kind, Ast::SizeOf(_)) { size } else { alignment() },
+            span,
+        ))
+    }
+
+    /// What `check` gives, after the sizes of the arrays of variable length that it has met.
+    fn with_sizes(&mut self, check: impl FnOnce(&mut Self) -> Outcome<Value>) -> Outcome<Value> {
+        let before = self.body.sizes.len();
+        let value = check(self)?;
+        Ok(Value { expr: self.after_sizes(before, value.expr), ..value })
     }
 }

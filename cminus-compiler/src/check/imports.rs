@@ -1,43 +1,53 @@
 //! What Rust can supply: functions that have no body, and `extern` variables.
 
 use super::Checker;
-use super::function::Prototype;
+use super::finish::Refusal;
+use super::function::{Origin, Prototype};
 use super::types::{Arity, Kind};
-use crate::diagnostic::Outcome;
+use crate::lower::reach::Thing;
 use crate::tree::{ExprKind, Home, Import, ImportId, Item, Passing, Stmt, Target};
 use crate::{Form, Span, library};
 
 impl Checker<'_> {
-    pub(super) fn import(&mut self, function: &Prototype, call: Span) -> Outcome<ImportId> {
+    /// The import for a function that has no body. Whether Rust can supply it matters only later.
+    pub(super) fn import(&mut self, function: &Prototype, given: usize, call: Span) -> ImportId {
         let (name, signature) = (function.name.clone(), function.ty.signature());
-        let is_variadic = function.ty.arity == Arity::Variadic;
-        let is_standard = function.ty.result.is_pointer() || is_variadic || name.contains("jmp");
-        if let Some(refusal) = library::refusal(&name).filter(|_| is_standard) {
-            return Err(self.error(call, refusal));
-        }
+        let next = ImportId(self.unit.imports.len() as u32);
+        let id = *self.imports.entry(name.clone()).or_insert(next);
         let has_struct =
             signature.params.iter().chain(&signature.result).any(|passing| match passing {
                 Passing::Pointer(layout, _) => matches!(layout.item, Item::Struct(_)),
                 passing => matches!(passing, Passing::Struct(_)),
             });
-        let problem = if is_variadic {
-            "cannot be variadic"
-        } else if function.ty.result.is_pointer() {
-            "cannot return a pointer; let it fill an array instead"
-        } else if function.ty.params.iter().any(|param| {
+        let span = if function.span.file == Span::LIBRARY { call } else { function.span };
+        if id == next {
+            self.unit.imports.push(Import { name: name.clone(), signature, span });
+        }
+        let is_deep = |param: &super::Ty| {
             param.pointee().is_some_and(|to| to.innermost().is_pointer() || to.function().is_some())
-        }) {
-            "cannot take a pointer to a function or to a pointer"
-        } else if has_struct && self.form != Form::Module {
-            "can take or return a struct only in a module, where Rust can name its type"
-        } else {
-            self.unit.imports.push(Import { name, signature, span: function.span });
-            return Ok(ImportId(self.unit.imports.len() as u32 - 1));
         };
-        Err(self.error(
-            function.span,
-            format!("`{name}` has no body, so Rust supplies it, and it {problem}"),
-        ))
+        let problem = match function.ty.arity {
+            Arity::Variadic => "cannot be variadic",
+            Arity::Unknown if given > 0 => "must list its parameters",
+            _ if function.ty.result.is_pointer() => {
+                "cannot return a pointer; let it fill an array instead"
+            }
+            _ if function.ty.params.iter().any(is_deep) => {
+                "cannot take a pointer to a function or to a pointer"
+            }
+            _ if has_struct && self.form != Form::Module => {
+                "can take or return a struct only in a module, where Rust can name its type"
+            }
+            _ => "",
+        };
+        let message = match function.origin {
+            Origin::Missing => library::refusal(&name)
+                .unwrap_or_else(|| format!("`{name}` is `static`, but has no body")),
+            _ if problem.is_empty() => return id,
+            _ => format!("`{name}` has no body, so Rust supplies it, and it {problem}"),
+        };
+        self.refusals.push(Refusal { holder: Thing::Import(id), span, message });
+        id
     }
 
     /// Refuses the uses of an `extern` variable that the form of the program cannot serve.

@@ -8,7 +8,7 @@ use super::{Checker, TEMPORARY, Ty, Value};
 use crate::Span;
 use crate::ast::{self, Designator, ExprKind as Ast, Initializer};
 use crate::diagnostic::Outcome;
-use crate::tree::{Bits, Expr, ExprKind, Scalar, Type};
+use crate::tree::{Bits, Expr, ExprKind, Type};
 use std::cmp::Reverse;
 
 /// A part of the object that is being filled, and its next element or member.
@@ -18,6 +18,13 @@ struct Cursor {
     offset: u32,
     bits: Option<Bits>,
     next: u64,
+}
+
+/// One step of a designation.
+#[derive(Clone, Copy)]
+enum Way<'a> {
+    Field(&'a ast::Name),
+    Index(u64, Span),
 }
 
 impl Checker<'_> {
@@ -94,9 +101,17 @@ impl Checker<'_> {
         entries: &mut Entries,
     ) -> Outcome<u64> {
         let (mut path, mut reached, mut outcome) = (vec![root], 0, Ok(()));
+        let mut items = Vec::new();
         for (designators, initializer) in list {
+            items.extend(self.ways(designators)?.into_iter().map(|way| (way, initializer)));
+        }
+        let mut previous = None;
+        for (designators, initializer) in items {
             let span = initializer.span();
-            self.designate(&mut path, designators, span, entries)?;
+            let is_repeated = previous
+                .replace(initializer)
+                .is_some_and(|previous| std::ptr::eq(previous, initializer));
+            self.designate(&mut path, &designators, span, entries)?;
             while self.child(&path[path.len() - 1]).is_none()
                 && path.len() > 1
                 && designators.is_empty()
@@ -110,6 +125,11 @@ impl Checker<'_> {
                 }
                 _ => None,
             };
+            if is_repeated && matches!(&value, Some(Ok(value)) if value.expr.has_effect) {
+                return Err(
+                    self.error(span, "a range needs a value with no effects; put it in a variable")
+                );
+            }
             let is_whole = |ty: &Ty| matches!(&value, Some(Ok(it)) if it.ty.matches(ty));
             let child = loop {
                 let child = self.enter(&path, span, entries)?;
@@ -134,10 +154,43 @@ impl Checker<'_> {
         outcome.map(|()| reached)
     }
 
+    /// The parts that designators name. There are several if one is a range.
+    fn ways<'d>(&mut self, designators: &'d [Designator]) -> Outcome<Vec<Vec<Way<'d>>>> {
+        let mut ways = vec![Vec::new()];
+        for designator in designators {
+            let steps = match designator {
+                Designator::Field(name) => vec![Way::Field(name)],
+                Designator::Index(range) => {
+                    let (first, span) = (self.integer_constant(&range.first)?, range.first.span);
+                    let last = range
+                        .last
+                        .as_ref()
+                        .map_or(Ok(first), |last| self.integer_constant(last))?;
+                    if !(1..=crate::limits::RANGE)
+                        .contains(&((last + 1 - first) * ways.len() as i128))
+                    {
+                        return Err(self.error(
+                            span,
+                            "a range must have from one element to the limit of 1,000,000",
+                        ));
+                    }
+                    (first..=last)
+                        .map(|index| Way::Index(index.try_into().unwrap_or(u64::MAX), span))
+                        .collect()
+                }
+            };
+            ways = ways
+                .iter()
+                .flat_map(|way| steps.iter().map(move |&step| [&way[..], &[step]].concat()))
+                .collect();
+        }
+        Ok(ways)
+    }
+
     fn designate(
         &mut self,
         path: &mut Vec<Cursor>,
-        designators: &[Designator],
+        designators: &[Way],
         span: Span,
         entries: &mut Entries,
     ) -> Outcome {
@@ -148,17 +201,15 @@ impl Checker<'_> {
                 path.push(self.enter(path, span, entries)?);
             }
             let places = match (designator, &path[path.len() - 1].ty.kind) {
-                (Designator::Field(name), Kind::Struct(id)) => {
+                (Way::Field(name), Kind::Struct(id)) => {
                     self.find_member(*id, name)?.iter().map(|step| step.field as u64).collect()
                 }
-                (Designator::Field(name), _) => {
+                (Way::Field(name), _) => {
                     return Err(self.error(name.span, "only a struct has members"));
                 }
-                (Designator::Index(index), Kind::Array(..)) => {
-                    vec![self.integer_constant(index)?.try_into().unwrap_or(u64::MAX)]
-                }
-                (Designator::Index(index), _) => {
-                    return Err(self.error(index.span, "only an array has elements"));
+                (Way::Index(index, _), Kind::Array(..)) => vec![*index],
+                (Way::Index(_, span), _) => {
+                    return Err(self.error(*span, "only an array has elements"));
                 }
             };
             for (next, steps_before) in places.into_iter().zip(0..) {
@@ -219,17 +270,19 @@ impl Checker<'_> {
         let (ty, key, span) = (&part.ty, self.key(part), expr.span);
         entries.forget(key, self.bit_size(part));
         match (&ty.kind, &expr.kind) {
-            (Kind::Array(element, len), Ast::Str(bytes)) if element.is_byte() => {
-                if len.is_some_and(|len| bytes.len() > len as usize) {
+            (Kind::Array(element, len), Ast::Str(text)) if holds(element, text) => {
+                if len.is_some_and(|len| text.units.len() > len as usize) {
                     return Err(self
                         .error(span, format!("`{}` has no room for this string", self.spell(ty))));
                 }
-                for (&byte, bit) in bytes.iter().zip((key.bit..).step_by(8)) {
+                for (&unit, bit) in
+                    text.units.iter().zip((key.bit..).step_by(8 * text.unit.size() as usize))
+                {
                     let value =
-                        to_scalar(Expr::number(Scalar::U8, byte.into(), span), element.stored());
+                        to_scalar(Expr::number(text.unit, unit.into(), span), element.stored());
                     entries.put(Key { bit, depth: Reverse(0) }, Part::Scalar, value);
                 }
-                Ok(bytes.len() as u64 + 1)
+                Ok(text.units.len() as u64 + 1)
             }
             (Kind::Array(..), _) => Err(self.error(span, "an array's values go in braces")),
             _ => {
@@ -287,6 +340,15 @@ pub fn balanced(mut exprs: Vec<Expr>, join: impl Fn(Expr, Expr) -> Expr + Copy) 
 
 /// Whether `initializer` is a string that spells out the array `ty`.
 fn spells(ty: &Ty, initializer: &Initializer) -> bool {
-    matches!(&ty.kind, Kind::Array(element, _) if element.is_byte())
-        && matches!(initializer, Initializer::Expr(ast::Expr { kind: Ast::Str(_), .. }))
+    match (&ty.kind, initializer) {
+        (Kind::Array(element, _), Initializer::Expr(ast::Expr { kind: Ast::Str(text), .. })) => {
+            holds(element, text)
+        }
+        _ => false,
+    }
+}
+
+/// Whether an array of `element` can hold the characters of `text`.
+fn holds(element: &Ty, text: &ast::Text) -> bool {
+    element.is_integer() && !element.is_bool() && element.stored().size() == text.unit.size()
 }

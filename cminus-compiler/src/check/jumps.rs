@@ -6,10 +6,14 @@ use crate::ast::{self, Name};
 use crate::diagnostic::Outcome;
 use crate::lower::labels;
 use crate::lower::switch::{self, Arm};
-use crate::tree::{Label, Scalar, Stmt, Var};
+use crate::tree::{Expr, Label, Scalar, Stmt, Var};
 use crate::{Span, limits};
-use std::collections::{HashMap, HashSet};
+use cminus_runtime::Op;
+use std::collections::{BTreeMap, HashMap};
 use std::rc::Rc;
+
+/// A longer range of cases is found by comparing.
+const MAX_LISTED_CASES: i128 = 256;
 
 /// The locals in scope at some point: the place of the last in [`Jumps::declared`], from 1.
 pub type Visible = usize;
@@ -41,8 +45,9 @@ struct Switch {
     ty: Scalar,
     visible: Visible,
     arms: Vec<Arm>,
-    /// The words of its cases so far, and `None` for `default`.
-    seen: HashSet<Option<u64>>,
+    /// The first and last value of each case so far.
+    seen: BTreeMap<i128, i128>,
+    has_default: bool,
 }
 
 impl Jumps {
@@ -51,7 +56,7 @@ impl Jumps {
         self.visible = self.declared.len();
     }
 
-    fn fresh(&mut self) -> Label {
+    pub fn fresh(&mut self) -> Label {
         self.count += 1;
         Label(self.count)
     }
@@ -118,36 +123,81 @@ impl Checker<'_> {
             ty,
             visible: jumps.visible,
             arms: Vec::new(),
-            seen: HashSet::new(),
+            seen: BTreeMap::new(),
+            has_default: false,
         });
         let mut body = self.inner(body);
         self.body.jumps.breaks.pop();
-        let arms = self.body.jumps.switches.pop().map(|switch| switch.arms).unwrap_or_default();
+        let Some(Switch { arms, seen, .. }) = self.body.jumps.switches.pop() else {
+            return Err(self.report.earlier());
+        };
         labels::hoist(&self.unit, &mut body, &mut self.body.hoisted);
-        Ok(switch::lower(value?, arms, body, end))
+        let mut stmt = switch::lower(self.joining_ranges(value?, &seen), arms, body, end);
+        // Its value is no expression of the statement itself, where blocks are looked for.
+        if let Stmt::Block(_, list) = &mut stmt {
+            self.lift_blocks(list, 0);
+        }
+        Ok(stmt)
+    }
+
+    /// `value`, but where it lies in a long range of cases, the first of those.
+    fn joining_ranges(&mut self, value: Expr, cases: &BTreeMap<i128, i128>) -> Expr {
+        let long =
+            Vec::from_iter(cases.iter().filter(|&(first, last)| last - first >= MAX_LISTED_CASES));
+        if long.is_empty() {
+            return value;
+        }
+        let (ty, span, mut temporaries) =
+            (value.ty.scalar(), value.span, super::Temporaries::default());
+        let value = self.bind(value, &mut temporaries);
+        let wide = |number: i128| Expr::number(Scalar::U64, number as u64, span);
+        temporaries.around(long.into_iter().fold(value.clone(), |otherwise, (&first, &last)| {
+            let past_first =
+                to_scalar(value.clone(), Scalar::U64).binary(Op::LSub, wide(first), span);
+            past_first
+                .binary(Op::LULe, wide(last - first), span)
+                .select(Expr::number(ty, first as u64, span), otherwise)
+        }))
     }
 
     /// `case value:` or `default:`, which shares the label of one just before it in `out`.
     pub(super) fn case(
         &mut self,
-        value: Option<&ast::Expr>,
+        values: Option<&ast::Range>,
         span: Span,
         out: &mut Vec<Stmt>,
     ) -> Outcome {
         let Some(&Switch { ty, visible, .. }) = self.body.jumps.switches.last() else {
             return Err(self.error(span, "`case` and `default` must be inside a `switch`"));
         };
-        let mut word = |value| {
+        let mut number = |value| {
             let value = self.value(value).and_then(|value| self.integer(value))?;
-            self.constant(&to_scalar(value, ty), "a `case` must be a constant")
+            self.whole_number(&to_scalar(value, ty), "a `case` must be a constant")
         };
-        let word = value.map(&mut word).transpose()?;
+        let range = values.map(|values| {
+            let first = number(&values.first)?;
+            Ok(first..=values.last.as_ref().map_or(Ok(first), &mut number)?)
+        });
+        let range = range.transpose()?;
         let (label, body) =
             (self.body.jumps.fresh(), self.zero_skipped(visible, self.body.jumps.visible, span)?);
-        let Some(Switch { arms, seen, .. }) = self.body.jumps.switches.last_mut() else {
+        let Some(Switch { arms, seen, has_default, .. }) = self.body.jumps.switches.last_mut()
+        else {
             return Ok(());
         };
-        if !seen.insert(word) {
+        let is_taken = match &range {
+            None => std::mem::replace(has_default, true),
+            Some(range) if range.is_empty() => false,
+            Some(range) => {
+                let overlaps = seen
+                    .range(..=range.end())
+                    .next_back()
+                    .is_some_and(|(_, last)| last >= range.start());
+                seen.insert(*range.start(), *range.end());
+                overlaps
+            }
+        };
+        if is_taken {
             return Err(self.error(span, "this `switch` already has this case"));
         }
         let previous = out.last().and_then(Stmt::label);
@@ -155,8 +205,12 @@ impl Checker<'_> {
             out.push(Stmt::Label(label));
             Arm { label, values: Vec::new(), is_default: false, body }
         });
-        arm.values.extend(word.map(|word| word as i64));
-        arm.is_default |= word.is_none();
+        arm.is_default |= range.is_none();
+        if let Some(range) = range {
+            let listed =
+                if range.end() - range.start() < MAX_LISTED_CASES { usize::MAX } else { 1 };
+            arm.values.extend(range.take(listed).map(|value| ty.extend(value as u64) as i64));
+        }
         arms.push(arm);
         Ok(())
     }
@@ -207,6 +261,5 @@ impl Checker<'_> {
             let zeroing = self.zero_skipped(from, to, span).ok()?;
             Some(zeroing.into_iter().chain([Stmt::Goto(label, span)]).collect())
         });
-        labels::settle(&self.unit, body, &mut self.body.hoisted);
     }
 }

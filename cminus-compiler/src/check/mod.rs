@@ -2,6 +2,7 @@
 
 mod assign;
 mod bit_field;
+mod builtin;
 mod call;
 mod constant;
 mod convert;
@@ -12,12 +13,18 @@ mod entry;
 mod enums;
 mod exports;
 mod expr;
+mod finish;
+mod flatten;
 mod format;
+mod frame;
 mod function;
+mod generic;
 mod imports;
 mod initializer;
 mod jumps;
 mod library;
+mod link;
+mod long_jump;
 mod operator;
 mod place;
 mod printf;
@@ -27,13 +34,14 @@ mod scope;
 mod stmt;
 mod strings;
 mod types;
+mod variadic;
 
 use crate::ast::{self, StmtKind};
 use crate::diagnostic::{Report, Reported};
 use crate::tree::{Expr, ExprKind, FuncId, Home, Item, Unit, Var, Variable};
-use crate::{Form, Span, lower};
+use crate::{Form, Options, Span};
 use function::{Body, Prototype};
-use scope::{Linked, Scope};
+use scope::FileScope;
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 use types::Ty;
@@ -46,22 +54,21 @@ pub struct Checker<'a> {
     unit: Unit,
     report: &'a mut Report,
     form: Form,
-    /// C's own rules for `bool` hold, as they do after `#include <stdbool.h>`.
-    loose_bool: bool,
-    /// The program has statements outside its functions.
-    has_statements: bool,
-    /// The names of the functions that it defines, anywhere.
+    options: &'a Options,
+    /// The functions that any file defines, and does not make `static`.
     defined: HashSet<Rc<str>>,
+    /// A function names `atexit`, so `exit` has work to do.
+    has_exit_handlers: bool,
     /// Names that are not worth another error.
     excused: HashSet<Rc<str>>,
 
-    scopes: Vec<Scope>,
-    linked: HashMap<Rc<str>, Linked>,
+    file: FileScope,
+    externals: HashMap<Rc<str>, link::External>,
     /// What C knows of each of the unit's variables and structs.
     vars: Vec<VarInfo>,
     records: Vec<record::Record>,
-    library: HashMap<String, Rc<Prototype>>,
-    literals: HashMap<Vec<u8>, Var>,
+    library: library::Library,
+    literals: HashMap<(Vec<u32>, crate::tree::Scalar), Var>,
     /// For each number whose address is taken, the object that it moves into.
     moved: HashMap<Var, Var>,
     /// The functions that stand for imports and instructions, where their addresses are taken.
@@ -71,6 +78,11 @@ pub struct Checker<'a> {
     used_by_functions: HashSet<Rc<str>>,
     global_bytes: u64,
     body: Body,
+    /// Those of the functions that are checked.
+    bodies: Vec<Body>,
+    variadic: HashSet<FuncId>,
+    imports: HashMap<Rc<str>, crate::tree::ImportId>,
+    refusals: Vec<finish::Refusal>,
 }
 
 struct VarInfo {
@@ -109,21 +121,28 @@ impl Temporaries {
     }
 }
 
+fn is_declaration(item: &ast::Stmt) -> bool {
+    matches!(
+        item.kind,
+        StmtKind::Declaration(..) | StmtKind::Function(_) | StmtKind::StaticAssert(..)
+    )
+}
+
 impl<'a> Checker<'a> {
-    pub fn new(form: Form, loose_bool: bool, report: &'a mut Report) -> Self {
+    pub fn new(form: Form, options: &'a Options, report: &'a mut Report) -> Self {
         Self {
             unit: Unit::default(),
             report,
             form,
-            loose_bool,
-            has_statements: false,
+            options,
+            has_exit_handlers: false,
             defined: HashSet::new(),
             excused: HashSet::new(),
-            scopes: vec![Scope::default()],
-            linked: HashMap::new(),
+            file: FileScope::default(),
+            externals: HashMap::new(),
             vars: Vec::new(),
             records: Vec::new(),
-            library: HashMap::new(),
+            library: library::Library::default(),
             literals: HashMap::new(),
             moved: HashMap::new(),
             forwarders: HashMap::new(),
@@ -131,56 +150,84 @@ impl<'a> Checker<'a> {
             used_by_functions: HashSet::new(),
             global_bytes: 0,
             body: Body::default(),
+            bodies: Vec::new(),
+            variadic: HashSet::new(),
+            imports: HashMap::new(),
+            refusals: Vec::new(),
         }
     }
 
-    /// Checks a program. A module also exports those of `definitions`, its macros, that it can.
-    pub fn program(mut self, program: &ast::Program, definitions: &[(Rc<str>, ast::Expr)]) -> Unit {
-        self.excused.extend(program.unparsed.iter().cloned());
+    /// Checks a program. The last of its files is its interface, and may have statements.
+    pub fn program(mut self, files: &[ast::Program]) -> Unit {
+        let scopes = Vec::from_iter(
+            files.iter().enumerate().map(|(number, file)| FileScope::new(number, file)),
+        );
+        for (scope, file) in scopes.iter().zip(files) {
+            self.defined.extend(scope.defined.difference(&scope.statics).cloned());
+            self.excused.extend(file.unparsed.iter().cloned());
+            self.has_exit_handlers |= file.used_by_functions.contains("atexit");
+        }
+        for (scope, file) in scopes.into_iter().zip(files) {
+            self.file = scope;
+            if self.file.number + 1 == files.len() {
+                self.interface(file);
+            } else {
+                self.refuse_statements(
+                    file,
+                    "only the first file can have statements; move this into a function",
+                );
+                self.declarations(file);
+            }
+            self.complete_tentative_definitions();
+        }
+        self.finish();
+        self.unit
+    }
+
+    fn declarations(&mut self, file: &ast::Program) {
+        file.items
+            .iter()
+            .filter(|item| is_declaration(item))
+            .for_each(|item| self.stmt(item, &mut Vec::new()));
+    }
+
+    fn refuse_statements(&mut self, file: &ast::Program, message: &str) {
+        file.items
+            .iter()
+            .find(|item| !is_declaration(item))
+            .map(|item| self.error(item.span, message));
+    }
+
+    fn interface(&mut self, program: &ast::Program) {
         self.used_by_functions.clone_from(&program.used_by_functions);
-        self.defined.extend(program.items.iter().filter_map(|item| match &item.kind {
-            StmtKind::Function(function) => Some(function.declarator.name.as_ref()?.text.clone()),
-            _ => None,
-        }));
-        let is_declaration = |item: &&ast::Stmt| {
-            matches!(
-                item.kind,
-                StmtKind::Declaration(..) | StmtKind::Function(_) | StmtKind::StaticAssert(..)
-            )
-        };
-        let statement = program.items.iter().find(|item| !is_declaration(item));
         let has_main = self.defined.contains("main");
-        let misplaced = match self.form {
-            Form::Module => Some("a module holds only declarations; move this into a function"),
-            _ => has_main
-                .then_some("a program has statements or a `main`, not both; move this into `main`"),
-        };
-        if let (Some(statement), Some(message)) = (statement, misplaced) {
-            self.error(statement.span, message);
+        if self.form == Form::Module {
+            self.refuse_statements(
+                program,
+                "a module holds only declarations; move this into a function",
+            );
+        } else if has_main {
+            self.refuse_statements(
+                program,
+                "a program has statements or a `main`, not both; move this into `main`",
+            );
         }
         let may_have_lost_one = !program.unparsed.is_empty() && self.form != Form::Module;
-        let has_interface = |it: &ast::Closure| it.result.is_some() || !it.params.is_empty();
-        self.has_statements = statement.is_some()
+        let has_interface =
+            |closure: &ast::Closure| closure.result.is_some() || !closure.params.list.is_empty();
+        self.file.has_statements = !program.items.iter().all(is_declaration)
             || !has_main
                 && (may_have_lost_one || program.closure.as_ref().is_some_and(has_interface));
 
-        if self.has_statements || program.closure.is_some() {
+        if self.file.has_statements || program.closure.is_some() {
             self.own_statements(program).ok();
         } else {
-            program.items.iter().for_each(|item| self.stmt(item, &mut Vec::new()));
-            self.unit.entry = self.main().map(|(id, _)| id);
+            self.declarations(program);
+            self.choose_entry().ok();
         }
         if self.form == Form::Module {
-            self.export(definitions);
+            self.export(&program.definitions);
         }
-        if self.report.is_empty() && self.has_unchecked_calls {
-            self.check_old_style_calls();
-        }
-        if self.report.is_empty() {
-            lower::memory::move_to_memory(&mut self.unit, &self.moved);
-            self.check_externs();
-        }
-        self.unit
     }
 
     fn error(&mut self, span: Span, message: impl Into<String>) -> Reported {
@@ -199,7 +246,7 @@ impl<'a> Checker<'a> {
     /// Sets a variable's type, which an initialiser or a later declaration may complete.
     fn set_type(&mut self, var: Var, ty: Ty) {
         let variable = &mut self.unit[var];
-        variable.object = ty.is_aggregate().then(|| ty.layout());
+        variable.object = (ty.is_aggregate() && ty.size.is_none()).then(|| ty.layout());
         variable.pointee = ty.pointed_item();
         self.vars[var.index()].ty = ty;
     }
@@ -213,8 +260,7 @@ impl<'a> Checker<'a> {
         if matches!(expr.kind, ExprKind::Const(_)) {
             return expr;
         }
-        let var = self.new_variable(TEMPORARY.into(), Ty::INT, Home::Local, expr.span);
-        self.unit[var].ty = expr.ty;
+        let var = self.temporary_of(expr.ty, expr.span);
         self.unit[var].pointee = self.items_of(&expr);
         let read = self.read_var(var, expr.span);
         temporaries.0.push((var, expr));

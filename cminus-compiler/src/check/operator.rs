@@ -1,8 +1,8 @@
 //! The unary, binary and conditional operators.
 
 use super::convert::{How, common, discard, to_scalar};
-use super::types::Kind;
-use super::{Checker, Temporaries, Value, Want};
+use super::types::{Kind, Nuance};
+use super::{Checker, Temporaries, Ty, Value, Want};
 use crate::Span;
 use crate::ast::{self, Operator};
 use crate::diagnostic::Outcome;
@@ -50,6 +50,33 @@ fn is_boolean(value: &Value) -> bool {
     value.ty.scalar() == Some(Scalar::Bool)
 }
 
+/// That of the operand whose type the other is converted to.
+fn common_nuance(a: &Ty, b: &Ty) -> Nuance {
+    let rank = |ty: &Ty| (ty.stored().is_float(), ty.stored().size(), ty.nuance);
+    rank(a).max(rank(b)).2
+}
+
+fn with_nuance(expr: Expr, nuance: Nuance, span: Span) -> Value {
+    let ty = Ty { nuance, ..expr.ty.scalar().into() };
+    match nuance {
+        Nuance::Width(width) => Value::new(
+            super::bit_field::truncated(expr, &ty, crate::tree::Bits { shift: 0, width }),
+            ty,
+            span,
+        ),
+        _ => Value::new(expr, ty, span),
+    }
+}
+
+/// `pointer`, `count` steps of `stride` bytes on.
+fn stepped(pointer: Expr, count: Expr, stride: Expr) -> Expr {
+    let span = pointer.span;
+    match stride.kind {
+        ExprKind::Const(size) => pointer.offset(count, size as u32),
+        _ => pointer.offset(to_scalar(count, Scalar::I64).binary(Scale, stride, span), 1),
+    }
+}
+
 impl Checker<'_> {
     /// An operand of `symbol`, promoted.
     fn promoted(&mut self, symbol: &str, value: Value) -> Outcome<Expr> {
@@ -66,7 +93,9 @@ impl Checker<'_> {
             return Ok(Value::new(self.condition(operand)?.unary(Not), Kind::Truth, span));
         }
         let symbol = if symbol == "-" { "negate" } else { symbol };
-        let operand = self.value(operand).and_then(|value| self.promoted(symbol, value))?;
+        let operand = self.value(operand)?;
+        let nuance = operand.ty.nuance;
+        let operand = self.promoted(symbol, operand)?;
         let ty = operand.ty.scalar();
         let expr = match (symbol, &operand.kind) {
             ("+", _) => operand,
@@ -76,7 +105,7 @@ impl Checker<'_> {
             }
             _ => operand.unary(select(symbol, ty)),
         };
-        Ok(Value::number(expr, span))
+        Ok(with_nuance(expr, nuance, span))
     }
 
     pub(super) fn binary(
@@ -101,6 +130,11 @@ impl Checker<'_> {
     ) -> Outcome<Value> {
         let (symbol, at) = op;
         let has_pointer = left.ty.is_pointer() || right.ty.is_pointer();
+        let nuance = if matches!(symbol, "<<" | ">>") {
+            left.ty.nuance
+        } else {
+            common_nuance(&left.ty, &right.ty)
+        };
         let expr = match symbol {
             "," => return Ok(Value::new(left.expr.then(right.expr), right.ty, span)),
             "&&" => self.truth(left)?.and(self.truth(right)?),
@@ -124,16 +158,20 @@ impl Checker<'_> {
         Ok(if expr.ty == Type::BOOL {
             Value::new(expr, Kind::Truth, span)
         } else {
-            Value::number(expr, span)
+            with_nuance(expr, nuance, span)
         })
     }
 
     /// How many bytes one step of `pointer` covers.
-    fn stride(&mut self, pointer: &Value) -> Outcome<u32> {
+    fn stride(&mut self, pointer: &Value) -> Outcome<Expr> {
         match pointer.ty.pointee() {
-            Some(pointee) if pointee.is_void() => Ok(1),
-            Some(pointee) => self.size_of(pointee, pointer.span),
-            None => Err(self.error(pointer.span, "there is no arithmetic on a null pointer")),
+            Some(pointee) if pointee.function().is_some() => {
+                Err(self.error(pointer.span, "a pointer to a function has no arithmetic"))
+            }
+            Some(pointee) => {
+                self.bytes_of(pointee, pointer.span).map(|size| to_scalar(size, Scalar::I64))
+            }
+            None => Ok(Expr::number(Scalar::I64, 1, pointer.span)),
         }
     }
 
@@ -155,7 +193,7 @@ impl Checker<'_> {
             std::mem::swap(&mut pointer, &mut count);
         }
         let (stride, count) = (self.stride(&pointer)?, self.subscript(count)?);
-        Ok(Value::new(first.around(pointer.expr.offset(count, stride)), pointer.ty, span))
+        Ok(Value::new(first.around(stepped(pointer.expr, count, stride)), pointer.ty, span))
     }
 
     fn pointer_difference(
@@ -168,7 +206,7 @@ impl Checker<'_> {
         let stride = self.stride(&left)?;
         if !right.ty.is_pointer() {
             let back = to_scalar(self.integer(right)?, Scalar::I64).unary(LNeg);
-            return Ok(Value::new(left.expr.offset(back, stride), left.ty, span));
+            return Ok(Value::new(stepped(left.expr, back, stride), left.ty, span));
         }
         let right = self.convert(right, &left.ty, How::Implicitly)?;
         let bytes = Expr::new(
@@ -176,12 +214,12 @@ impl Checker<'_> {
             Type::Scalar(Scalar::I64),
             at,
         );
-        let count = match stride {
-            1 => bytes,
-            _ if stride.is_power_of_two() => {
-                bytes.binary(LShr, Expr::number(Scalar::U32, stride.ilog2().into(), at), at)
+        let count = match stride.kind {
+            ExprKind::Const(1) => bytes,
+            ExprKind::Const(size) if size.is_power_of_two() => {
+                bytes.binary(LShr, Expr::number(Scalar::U32, size.ilog2().into(), at), at)
             }
-            _ => bytes.binary(LDiv, Expr::number(Scalar::I64, stride.into(), at), at),
+            _ => bytes.binary(LDiv, stride, at),
         };
         Ok(Value::number(count, span))
     }
@@ -194,7 +232,7 @@ impl Checker<'_> {
                 pointee.clone().qualified(a.qualifiers | b.qualifiers).pointer()
             }
             (Some(pointee), _) | (_, Some(pointee)) => pointee.clone().pointer(),
-            _ => super::Ty::default().pointer(),
+            _ => Ty::default().pointer(),
         };
         let span = left.span;
         let left = self.convert(left, &ty, How::Implicitly)?;
@@ -224,6 +262,17 @@ impl Checker<'_> {
         self.choose(test?, a?, b?, span)
     }
 
+    /// `a ?: b`
+    pub(super) fn otherwise(&mut self, [a, b]: &[ast::Expr; 2], span: Span) -> Outcome<Value> {
+        let (a, b, mut first) = (self.value(a), self.value(b), Temporaries::default());
+        let mut a = a?;
+        self.truth(a.clone())?;
+        a.expr = self.bind(a.expr, &mut first);
+        let test = self.truth(a.clone())?;
+        let chosen = self.choose(test, a, b?, span)?;
+        Ok(Value { expr: first.around(chosen.expr), ..chosen })
+    }
+
     fn choose(&mut self, test: Expr, a: Value, b: Value, span: Span) -> Outcome<Value> {
         let (ty, a, b) = if a.ty.is_void() || b.ty.is_void() {
             (Kind::Void.into(), discard(a.expr), discard(b.expr))
@@ -235,12 +284,13 @@ impl Checker<'_> {
             let b = self.convert(b, &a.ty, How::Implicitly)?;
             (a.ty, a.expr, b)
         } else if is_boolean(&a) && is_boolean(&b) {
-            let is_bool = (a.ty.is_bool() || b.ty.is_bool()) && !self.loose_bool;
+            let is_bool = (a.ty.is_bool() || b.ty.is_bool()) && !self.file.loose_bool;
             (if is_bool { Scalar::Bool.into() } else { Kind::Truth.into() }, a.expr, b.expr)
         } else {
+            let nuance = common_nuance(&a.ty, &b.ty);
             let (a, b) = (self.number(a)?, self.number(b)?);
             let ty = common(a.ty.scalar(), b.ty.scalar());
-            (ty.into(), to_scalar(a, ty), to_scalar(b, ty))
+            (Ty { nuance, ..ty.into() }, to_scalar(a, ty), to_scalar(b, ty))
         };
         Ok(Value { expr: test.select(a, b), ty, span })
     }

@@ -146,12 +146,15 @@ impl Checker<'_> {
     ) -> Outcome<Place> {
         let (array, index) = (self.operand(array), self.value(index));
         let (array, index) = (array?, index?);
-        if let Operand::Place(Place {
-            target: Target::Memory(start),
-            ty: Ty { kind: Kind::Array(element, len), .. },
-            limit,
-            ..
-        }) = array
+        let has_constant_size = matches!(&array, Operand::Place(place) if place.ty.size.is_none()
+ && !matches!(&place.ty.kind, Kind::Array(element, _) if element.size.is_some()));
+        if has_constant_size
+            && let Operand::Place(Place {
+                target: Target::Memory(start),
+                ty: Ty { kind: Kind::Array(element, len), .. },
+                limit,
+                ..
+            }) = array
         {
             let (index, stride) = (self.subscript(index)?, self.unit.size_of(&element.layout()));
             let pointer = element_of(start, index, len.unwrap_or(0), stride, limit, span);

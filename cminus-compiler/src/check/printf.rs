@@ -1,22 +1,20 @@
 //! Lowers `printf` to one call for each piece of its format.
 
+use super::builtin::primitive;
 use super::convert::{How, discard, to_scalar};
 use super::format::Format;
 use super::initializer::balanced;
-use super::library::primitive;
-use super::{Checker, Temporaries, Ty, Want};
+use super::{Checker, Ty, Want};
+use crate::Span;
 use crate::diagnostic::Outcome;
 use crate::tree::{Expr, Scalar, Type};
-use crate::{Span, ast};
 use cminus_runtime::{Op, Primitive};
 
 /// Each flag is the bit of its place here, and the next bit asks for capitals.
 const FLAGS: &[u8] = b"-+ #0";
 
 impl Checker<'_> {
-    pub(super) fn printf(&mut self, args: &[ast::Expr], want: Want, span: Span) -> Outcome<Expr> {
-        let mut first = Temporaries::default();
-        let mut format = self.format(args, &mut first)?;
+    pub(super) fn printf(&mut self, mut format: Format, want: Want, span: Span) -> Outcome<Expr> {
         // Each piece gives the number of characters that it wrote, if that is wanted.
         let mut pieces = Vec::new();
         while !format.rest.is_empty() {
@@ -34,10 +32,10 @@ impl Checker<'_> {
             });
         }
         pieces.extend(pieces.is_empty().then(|| Expr::int(0, span)));
-        Ok(first.around(match want {
+        Ok(match want {
             Want::Value => balanced(pieces, |a, b| a.binary(Op::Add, b, span)),
             Want::Effect => discard(balanced(pieces, Expr::then)),
-        }))
+        })
     }
 
     fn print_text(&mut self, text: &[u8], span: Span) -> Outcome<Expr> {
@@ -69,7 +67,11 @@ impl Checker<'_> {
 
         let size = length.unwrap_or(4);
         let suits = match (letter.to_ascii_lowercase(), arg.ty.scalar()) {
-            (b's', _) => arg.ty.pointee().is_some_and(Ty::is_byte) && length.is_none(),
+            (b's', _) => {
+                (self.is_null(&arg) && arg.ty.is_pointer()
+                    || arg.ty.pointee().is_some_and(Ty::is_byte))
+                    && length.is_none()
+            }
             (b'p', _) => arg.ty.is_pointer(),
             (b'f' | b'e' | b'g' | b'a', scalar) => scalar.is_some_and(Scalar::is_float),
             (_, scalar) => {
@@ -111,6 +113,8 @@ impl Checker<'_> {
             (_, b's') => ("__put_string", vec![value]),
             (_, style) => ("__put_float", vec![value, int(style.into())]),
         };
+        // Room below zero stands for the console.
+        args.splice(0..0, [Expr::zero(Type::POINTER, span), int(-1)]);
         args.extend([int(flags), width, precision]);
         self.helper(helper, args, span)
     }

@@ -41,8 +41,10 @@ struct Plan<'a> {
 }
 
 impl Checker<'_> {
-    pub(super) fn find_tag(&self, tag: &Name) -> Option<Ty> {
-        self.scopes.iter().rev().find_map(|scope| scope.tags.get(&tag.text)).cloned()
+    pub(super) fn find_tag(&mut self, tag: &Name) -> Option<Ty> {
+        let own =
+            self.file.scopes.iter().rev().find_map(|scope| scope.tags.get(&tag.text)).cloned();
+        own.or_else(|| self.file.sees_tags.then(|| self.library_tag(&tag.text))?)
     }
 
     pub(super) fn struct_type(&mut self, definition: &ast::Struct, span: Span) -> Outcome<Ty> {
@@ -111,6 +113,7 @@ impl Checker<'_> {
                 plan.record.is_faulty |= added.is_err();
             }
         }
+        body.assertions.iter().for_each(|assertion| self.stmt(assertion, &mut Vec::new()));
         let Plan { record, fields, end, alignment, .. } = plan;
         if fields.len() > limits::MEMBERS {
             return Err(self.error(span, "this struct passes the limit of 2,048 members"));
@@ -145,6 +148,11 @@ impl Checker<'_> {
             return Err(self.error(span, "nothing can follow an array that has no length"));
         }
         let ty = self.derive(base, &declarator.layers, span)?;
+        if ty.is_variable() {
+            return Err(
+                self.error(span, "a member cannot be an array of variable length; use a pointer")
+            );
+        }
         let size = if let Kind::Array(_, None) = ty.kind { 0 } else { self.size_of(&ty, span)? };
         let width = member
             .width

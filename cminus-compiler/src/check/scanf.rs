@@ -4,9 +4,9 @@ use super::convert::to_scalar;
 use super::format::Format;
 use super::initializer::balanced;
 use super::{Checker, TEMPORARY, Temporaries, Ty};
+use crate::Span;
 use crate::diagnostic::Outcome;
 use crate::tree::{Expr, Home, Scalar, Type};
-use crate::{Span, ast};
 use cminus_runtime::Op;
 
 const SPACES: &[u8] = b" \t\n\x0b\x0c\r";
@@ -16,9 +16,15 @@ const SPACES: &[u8] = b" \t\n\x0b\x0c\r";
 type Piece = (Expr, Option<Expr>);
 
 impl Checker<'_> {
-    pub(super) fn scanf(&mut self, args: &[ast::Expr], span: Span) -> Outcome<Expr> {
-        let (mut first, int) = (Temporaries::default(), |n| Expr::int(n, span));
-        let mut format = self.format(args, &mut first)?;
+    pub(super) fn scanf(
+        &mut self,
+        mut format: Format,
+        first: &mut Temporaries,
+        span: Span,
+    ) -> Outcome<Expr> {
+        let int = |n| Expr::int(n, span);
+        let source = self.scratch(Ty::from(Scalar::I64).array(Some(2)), span);
+        let console = &[Expr::zero(Type::POINTER, span), self.read_var(source, span)];
         let [status, count] =
             [(); 2].map(|()| self.new_variable(TEMPORARY.into(), Ty::INT, Home::Local, span));
         first.0.extend([(status, int(1)), (count, int(0))]);
@@ -26,17 +32,22 @@ impl Checker<'_> {
         while let Some((&byte, rest)) = format.rest.split_first() {
             format.rest = rest;
             let (call, finish) = match byte {
-                b'%' if format.eat(b"%").is_none() => self.scan_conversion(&mut format, span)?,
+                b'%' if format.eat(b"%").is_none() => {
+                    self.scan_conversion(&mut format, console, span)?
+                }
                 b'%' => (
-                    self.skip_space(span)?.then(self.helper(
+                    self.scan("__scan_space", console, Vec::new(), span)?.then(self.scan(
                         "__scan_literal",
+                        console,
                         vec![int(37)],
                         span,
                     )?),
                     None,
                 ),
-                _ if SPACES.contains(&byte) => (self.skip_space(span)?.then(int(1)), None),
-                _ => (self.helper("__scan_literal", vec![int(byte.into())], span)?, None),
+                _ if SPACES.contains(&byte) => {
+                    (self.scan("__scan_space", console, Vec::new(), span)?.then(int(1)), None)
+                }
+                _ => (self.scan("__scan_literal", console, vec![int(byte.into())], span)?, None),
             };
             steps.push(call.assign_to(status, span).binary(Op::Gt, int(0), span));
             if let Some(finish) = finish {
@@ -48,15 +59,21 @@ impl Checker<'_> {
         let (status, count) = (self.read_var(status, span), self.read_var(count, span));
         let is_over =
             status.binary(Op::Lt, int(0), span).and(count.clone().binary(Op::Eq, int(0), span));
-        Ok(first.around(balanced(steps, Expr::and).then(is_over.select(int(-1), count))))
+        Ok(balanced(steps, Expr::and).then(is_over.select(int(-1), count)))
     }
 
-    fn skip_space(&mut self, span: Span) -> Outcome<Expr> {
-        self.helper("__skip_space", Vec::new(), span)
+    /// Calls one of the library's conversions, whose first arguments are its `source`.
+    fn scan(&mut self, name: &str, source: &[Expr], args: Vec<Expr>, span: Span) -> Outcome<Expr> {
+        self.helper(name, [source.to_vec(), args].concat(), span)
     }
 
     /// `conversion := "%" "*"? digits? length? (letter | "[" set "]")`
-    fn scan_conversion(&mut self, format: &mut Format, span: Span) -> Outcome<Piece> {
+    fn scan_conversion(
+        &mut self,
+        format: &mut Format,
+        console: &[Expr],
+        span: Span,
+    ) -> Outcome<Piece> {
         let (start, int) = (format.rest, |n| Expr::int(n, span));
         let (is_dropped, width, length) =
             (format.eat(b"*").is_some(), format.number(), format.length());
@@ -95,13 +112,17 @@ impl Checker<'_> {
             let done = target.is_some().then(|| Expr::zero(Type::Void, span));
             let to = target.unwrap_or(Expr::zero(Type::POINTER, span));
             if letter == b'c' {
-                return Ok((self.helper("__scan_chars", vec![to, width], span)?, done));
+                return Ok((self.scan("__scan_chars", console, vec![to, width], span)?, done));
             }
             let wanted = if letter == b'[' { self.scan_set(format)? } else { table(SPACES, true) };
             let wanted = self.text(&wanted, span)?;
-            let scan = self.helper("__scan_set", vec![to, width, wanted], span)?;
+            let scan = self.scan("__scan_set", console, vec![to, width, wanted], span)?;
             return Ok((
-                if letter == b's' { self.skip_space(span)?.then(scan) } else { scan },
+                if letter == b's' {
+                    self.scan("__scan_space", console, Vec::new(), span)?.then(scan)
+                } else {
+                    scan
+                },
                 done,
             ));
         }
@@ -114,7 +135,12 @@ impl Checker<'_> {
         };
         let number = self.scratch(Ty::from(wide).array(Some(1)), span);
         let number = self.read_var(number, span);
-        let scan = self.helper(helper, vec![number.clone(), width, int(option)], span)?;
+        let scan = self.scan(
+            helper,
+            console,
+            vec![number.clone(), width, int(option), int(b"di".contains(&letter).into())],
+            span,
+        )?;
         let store = |(to, scalar): (Expr, Scalar)| {
             to.store(to_scalar(number.load(wide, span), scalar), span)
         };

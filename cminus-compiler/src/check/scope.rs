@@ -1,14 +1,81 @@
 //! What names mean.
 
 use super::{Checker, Prototype, Ty};
-use crate::ast::Name;
+use crate::ast::{self, Name, StmtKind, Storage};
 use crate::diagnostic::{Outcome, Reported};
 use crate::tree::{Scalar, Var};
 use crate::{Span, library};
-use std::{collections::HashMap, rc::Rc};
+use std::collections::{HashMap, HashSet};
+use std::rc::Rc;
+
+/// What holds inside one file.
+#[derive(Default)]
+pub struct FileScope {
+    /// Its place among the files that are compiled.
+    pub number: usize,
+    pub scopes: Vec<Scope>,
+    pub linked: HashMap<Rc<str>, Linked>,
+    /// The functions that it defines, and the names that it makes `static`.
+    pub defined: HashSet<Rc<str>>,
+    pub statics: HashSet<Rc<str>>,
+    /// C's own rules for `bool` hold, as they do after `#include <stdbool.h>`.
+    pub loose_bool: bool,
+    /// It has statements outside its functions.
+    pub has_statements: bool,
+    /// It includes a header that gives `read` and `write` their meaning in POSIX.
+    pub has_posix: bool,
+    /// It includes a header that declares some of the library's structs.
+    pub sees_tags: bool,
+    pub is_library: bool,
+}
+
+impl FileScope {
+    pub fn new(number: usize, file: &ast::Program) -> Self {
+        let includes =
+            |headers: &[&str]| headers.iter().any(|&header| file.headers.contains(header));
+        let mut scope = Self {
+            number,
+            scopes: vec![Scope::default()],
+            loose_bool: includes(&["stdbool.h"]) || file.has_older_bool,
+            has_posix: includes(&["unistd.h", "fcntl.h"]),
+            sees_tags: includes(&["time.h", "locale.h"]),
+            ..Self::default()
+        };
+        for item in &file.items {
+            let (specifiers, declarators) = match &item.kind {
+                StmtKind::Function(function) => (&function.specifiers, vec![&function.declarator]),
+                StmtKind::Declaration(specifiers, declared) => {
+                    (specifiers, declared.iter().map(|(declarator, _)| declarator).collect())
+                }
+                _ => continue,
+            };
+            for name in declarators.into_iter().filter_map(|declarator| declarator.name.as_ref()) {
+                scope
+                    .defined
+                    .extend(matches!(item.kind, StmtKind::Function(_)).then(|| name.text.clone()));
+                scope.statics.extend(
+                    (specifiers.storage == Some(Storage::Static)).then(|| name.text.clone()),
+                );
+            }
+        }
+        scope
+    }
+
+    pub fn for_library() -> Self {
+        Self {
+            scopes: vec![Scope::default()],
+            loose_bool: true,
+            sees_tags: true,
+            is_library: true,
+            ..Self::default()
+        }
+    }
+}
 
 #[derive(Default)]
 pub struct Scope {
+    /// The mark above its last array of variable length.
+    pub mark: Option<Var>,
     pub names: HashMap<Rc<str>, Binding>,
     /// The tags of structs and enums.
     pub tags: HashMap<Rc<str>, Ty>,
@@ -27,8 +94,6 @@ pub enum Symbol {
     Typedef(Ty),
     /// A constant of an enum: its type and word.
     Constant(Scalar, u64),
-    /// An earlier parameter, seen from the type of a later one.
-    Parameter,
     /// Its declaration had a mistake.
     Faulty,
 }
@@ -47,20 +112,20 @@ pub struct Linked {
 impl Checker<'_> {
     pub(super) fn scoped<T>(&mut self, check: impl FnOnce(&mut Self) -> T) -> T {
         let visible = self.body.jumps.visible;
-        self.scopes.push(Scope::default());
+        self.file.scopes.push(Scope::default());
         let result = check(self);
-        self.scopes.pop();
+        self.file.scopes.pop();
         self.body.jumps.visible = visible;
         result
     }
 
     pub(super) fn is_top_level(&self) -> bool {
-        self.scopes.len() == 1
+        self.file.scopes.len() == 1
     }
 
     pub(super) fn innermost(&mut self) -> &mut Scope {
-        let last = self.scopes.len() - 1;
-        &mut self.scopes[last]
+        let last = self.file.scopes.len() - 1;
+        &mut self.file.scopes[last]
     }
 
     pub(super) fn bind_name(&mut self, name: &Name, symbol: Symbol, has_linkage: bool) -> Outcome {
@@ -88,7 +153,7 @@ impl Checker<'_> {
     }
 
     pub(super) fn lookup(&self, name: &str) -> Option<&Symbol> {
-        self.scopes.iter().rev().find_map(|scope| scope.names.get(name)).map(|it| &it.symbol)
+        self.file.scopes.iter().rev().find_map(|scope| scope.names.get(name)).map(|it| &it.symbol)
     }
 
     /// What `name` means: the program's own declaration, or else the library's.
@@ -103,28 +168,41 @@ impl Checker<'_> {
         if let Some(scalar) = library::typedef(name) {
             return Ok(Symbol::Typedef(scalar.into()));
         }
-        let is_visible =
-            span.file == Span::LIBRARY || !name.starts_with("__") && !self.defined.contains(name);
-        match is_visible.then(|| self.library_function(name)).flatten() {
-            Some(function) => Ok(Symbol::Function(function)),
-            None => Err(self.undeclared(name, span)),
-        }
+        let symbol = match &**name {
+            "true" | "false" => Some(Symbol::Constant(Scalar::Bool, (&**name == "true").into())),
+            _ if self.file.is_library => self.library_symbol(name),
+            _ if self.file.defined.contains(name) => None,
+            _ if self.defined.contains(name) => self.overriding_function(name, span)?,
+            _ => self.public_symbol(name),
+        };
+        symbol.ok_or_else(|| self.undeclared(name, span))
+    }
+
+    /// Another file's function, which has the name and so the declaration of one in the library.
+    fn overriding_function(&mut self, text: &Rc<str>, span: Span) -> Outcome<Option<Symbol>> {
+        let Some(Symbol::Function(standard)) = self.public_symbol(text) else { return Ok(None) };
+        self.prototype(
+            None,
+            &standard.ty,
+            &Name { text: text.clone(), span },
+            super::link::Gives::Type,
+        )?;
+        Ok(self.lookup(text).cloned())
     }
 
     fn undeclared(&mut self, name: &Rc<str>, span: Span) -> Reported {
         if !self.excused.insert(name.clone()) || self.report.is_full() {
             return self.report.earlier();
         }
-        let message = if self.defined.contains(name) {
+        let message = if self.file.defined.contains(name) {
             format!("`{name}` is used before it is declared; put a prototype above this")
         } else if let Some(refusal) = library::refusal(name) {
             refusal
         } else if let Some(header) = library::header_of(name) {
             format!("`{name}` is not declared; add `#include <{header}>`")
-        } else if let Some(advice) = library::left_out(name) {
-            format!("`{name}` is not in C--'s library; {advice}")
         } else {
-            let own = self.scopes.iter().flat_map(|scope| scope.names.keys()).map(|name| &**name);
+            let own =
+                self.file.scopes.iter().flat_map(|scope| scope.names.keys()).map(|name| &**name);
             let known = own.chain(library::names().map(|name| -> &str { name }));
             format!("`{name}` is not declared{}", self.report.suggestion(name, known))
         };
@@ -136,12 +214,12 @@ impl Checker<'_> {
     /// linkage to an earlier one.
     pub(super) fn link(&mut self, name: &Name, new: Linked, inherits: bool) -> Outcome<Linked> {
         let (text, mut merged) = (&name.text, new.clone());
-        if let Some(old) = self.linked.get(text) {
+        if let Some(old) = self.file.linked.get(text) {
             let in_other_file =
                 old.definition.zip(new.definition).is_some_and(|(a, b)| a.file != b.file);
             let problem = if in_other_file && (old.is_static || new.is_static) {
-                "is also defined in another included file; all files share one scope, \
-                 so even `static` names must differ"
+                "is also defined in another included file; give each file a scope of its own \
+                 with `files`, or as an argument of the command"
             } else if std::mem::discriminant(&old.symbol) != std::mem::discriminant(&new.symbol) {
                 "is declared both as a function and as a variable"
             } else if old.is_static != new.is_static && !inherits {
@@ -159,7 +237,7 @@ impl Checker<'_> {
             merged = Linked { definition, is_final, ..old.clone() };
         }
         self.bind_name(name, merged.symbol.clone(), true)?;
-        self.linked.insert(text.clone(), merged.clone());
+        self.file.linked.insert(text.clone(), merged.clone());
         Ok(merged)
     }
 }

@@ -1,11 +1,12 @@
 //! Statements. Every loop becomes the tree's one kind.
 
 use super::convert::How;
-use super::{Checker, Value};
+use super::flatten::Lift;
+use super::{Checker, Ty, Value};
 use crate::Span;
 use crate::ast::{self, StmtKind, Storage};
 use crate::diagnostic::Outcome;
-use crate::tree::{Expr, Home, Label, Stmt};
+use crate::tree::{Expr, ExprKind, Home, Label, Stmt, Type};
 
 impl Checker<'_> {
     pub(super) fn stmts(&mut self, stmts: &[ast::Stmt]) -> Vec<Stmt> {
@@ -24,6 +25,58 @@ impl Checker<'_> {
 
     /// Adds `stmt` to `out`. A mistake in it is reported, and ends nothing else.
     pub(super) fn stmt(&mut self, stmt: &ast::Stmt, out: &mut Vec<Stmt>) {
+        let start = out.len();
+        self.add_stmt(stmt, out);
+        self.lift_blocks(out, start);
+    }
+
+    /// Lifts the statement expressions out of the statements of `list` from `start` on.
+    pub(super) fn lift_blocks(&mut self, list: &mut Vec<Stmt>, start: usize) {
+        if self.body.has_blocks {
+            list.split_off(start)
+                .into_iter()
+                .for_each(|stmt| self.flatten(stmt, &Lift::BLOCKS, list));
+        }
+    }
+
+    pub(super) fn block_expression(&mut self, stmts: Vec<Stmt>, span: Span) -> Expr {
+        self.body.has_blocks = true;
+        Expr::new(ExprKind::Block(stmts), Type::Void, span)
+    }
+
+    /// `({ … })`, whose value is that of its last statement.
+    pub(super) fn statement_expression(
+        &mut self,
+        stmts: &[ast::Stmt],
+        span: Span,
+    ) -> Outcome<Value> {
+        if self.body.id.is_none() {
+            return Err(self.error(span, "a statement expression belongs in a function"));
+        }
+        self.scoped(|checker| {
+            let Some((ast::Stmt { kind: StmtKind::Expr(last), .. }, before)) = stmts.split_last()
+            else {
+                let body = checker.stmts(stmts);
+                return Ok(Value::new(checker.block_expression(body, span), Ty::default(), span));
+            };
+            let mut body = checker.stmts(before);
+            let Value { expr, ty, .. } = checker.value(last)?;
+            let result = (!ty.is_void()).then(|| checker.temporary_of(expr.ty, span));
+            checker.body.hoisted.extend(result);
+            let effect =
+                if let Some(result) = result { expr.assign_to(result, span) } else { expr };
+            checker.flatten(Stmt::Expr(effect), &Lift::BLOCKS, &mut body);
+            let block = checker.block_expression(body, span);
+            let expr = if let Some(result) = result {
+                block.then(checker.read_var(result, span))
+            } else {
+                block
+            };
+            Ok(Value::new(expr, ty, span))
+        })
+    }
+
+    fn add_stmt(&mut self, stmt: &ast::Stmt, out: &mut Vec<Stmt>) {
         let span = stmt.span;
         let checked = match &stmt.kind {
             StmtKind::Declaration(specifiers, declared) => {
@@ -92,21 +145,27 @@ impl Checker<'_> {
         let condition = condition.map(|test| self.condition(test)).transpose();
         let step = step.map(|step| self.effect(step)).transpose();
         let (label, mut body) = self.loop_body(body, !matches!(step, Ok(None)));
+        let end = body.len();
         body.extend(step?.map(Stmt::Expr));
+        self.lift_blocks(&mut body, end);
         // A condition that is plainly true is none, so every back end sees the loop as endless.
         let is_true = |test: &Expr| test.is_pure() && matches!(self.fold(test), Ok(1));
         let repeat = Stmt::Loop(label, condition?.filter(|test| !is_true(test)), body);
         if out.is_empty() {
             return Ok(repeat);
         }
+        let end = out.len();
         out.push(repeat);
+        self.lift_blocks(&mut out, end);
         Ok(Stmt::Block(None, out))
     }
 
     fn do_stmt(&mut self, body: &ast::Stmt, condition: &ast::Expr) -> Outcome<Stmt> {
         let (label, mut body): (Label, _) = self.loop_body(body, true);
         let is_done = self.condition(condition)?.unary(cminus_runtime::Op::Not);
+        let end = body.len();
         body.push(Stmt::If(vec![(is_done, vec![Stmt::Break(label, condition.span)])], Vec::new()));
+        self.lift_blocks(&mut body, end);
         Ok(Stmt::Loop(label, None, body))
     }
 

@@ -3,7 +3,7 @@
 use super::Checker;
 use crate::Span;
 use crate::diagnostic::Outcome;
-use crate::tree::{Access, Item, Layout, Passing, Scalar, Signature, StructId, Type};
+use crate::tree::{Access, Item, Layout, Passing, Scalar, Signature, StructId, Type, Var};
 use std::rc::Rc;
 
 #[derive(Clone, Debug)]
@@ -12,6 +12,19 @@ pub struct Ty {
     pub qualifiers: Qualifiers,
     /// What an attribute asks for, in place of its own.
     pub alignment: Option<u32>,
+    /// For an array of variable length, the variable that holds its size.
+    pub size: Option<Var>,
+    pub nuance: Nuance,
+}
+
+/// What sets a number apart from others that are stored as it is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Nuance {
+    /// It comes from a bit-field of more than 32 bits, and as in gcc, computes in that many.
+    Width(u32),
+    Plain,
+    /// It is `long long` or `long double`.
+    Longer,
 }
 
 pub use crate::ast::Qualifiers;
@@ -50,7 +63,13 @@ pub enum Arity {
 
 impl From<Kind> for Ty {
     fn from(kind: Kind) -> Self {
-        Self { kind, qualifiers: Qualifiers::NONE, alignment: None }
+        Self {
+            kind,
+            qualifiers: Qualifiers::NONE,
+            alignment: None,
+            size: None,
+            nuance: Nuance::Plain,
+        }
     }
 }
 
@@ -67,8 +86,13 @@ impl Default for Ty {
 }
 
 impl Ty {
-    pub const INT: Self =
-        Self { kind: Kind::Scalar(Scalar::I32), qualifiers: Qualifiers::NONE, alignment: None };
+    pub const INT: Self = Self {
+        kind: Kind::Scalar(Scalar::I32),
+        qualifiers: Qualifiers::NONE,
+        alignment: None,
+        size: None,
+        nuance: Nuance::Plain,
+    };
 
     pub fn pointer(self) -> Self {
         Kind::Pointer(self.into()).into()
@@ -90,7 +114,26 @@ impl Ty {
     }
 
     pub fn unqualified(self) -> Self {
-        self.kind.into()
+        Self { qualifiers: Qualifiers::NONE, alignment: None, ..self }
+    }
+
+    pub fn longer(scalar: Scalar) -> Self {
+        Self { nuance: Nuance::Longer, ..scalar.into() }
+    }
+
+    /// Whether an array of variable length is part of it.
+    pub fn is_variable(&self) -> bool {
+        self.size.is_some()
+            || matches!(&self.kind, Kind::Pointer(inner) | Kind::Array(inner, _) if inner.is_variable())
+    }
+
+    /// What an argument of this type becomes where there is no prototype.
+    pub fn promoted(self) -> Self {
+        match self.scalar() {
+            Some(Scalar::F32) => Scalar::F64.into(),
+            Some(scalar) if scalar.size() < 4 => Self::INT,
+            _ => self,
+        }
     }
 
     pub fn is_const(&self) -> bool {
@@ -191,7 +234,9 @@ impl Ty {
             _ => ty.scalar(),
         };
         match (&self.kind, &other.kind) {
-            (Kind::Void, Kind::Void) => true,
+            (Kind::Void, Kind::Void)
+            | (Kind::Enum, Kind::Scalar(Scalar::U32))
+            | (Kind::Scalar(Scalar::U32), Kind::Enum) => true,
             (Kind::Pointer(a), Kind::Pointer(b)) => a.matches(b),
             (Kind::Array(a, m), Kind::Array(b, n)) => {
                 a.matches(b) && m.zip(*n).is_none_or(|(m, n)| m == n)
@@ -222,7 +267,9 @@ impl FunctionType {
             _ => Passing::Scalar(ty.stored()),
         };
         let result = (!self.result.is_void()).then(|| passing(&self.result));
-        Signature { params: self.params.iter().map(passing).collect(), result }
+        let further =
+            (self.arity == Arity::Variadic).then(|| passing(&Ty::from(Scalar::I64).pointer()));
+        Signature { params: self.params.iter().map(passing).chain(further).collect(), result }
     }
 
     /// The type of a call. A struct comes back through a pointer instead.

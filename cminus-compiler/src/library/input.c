@@ -87,6 +87,7 @@ int __scan_float(const char *text, long *source, double *to, int width, int is_s
     if (is_negative || c == '+') __take(text, source), width--;
     while (length < width && __continues_float(number, length, tolower(__peek(text, source)))) {
         if (length == sizeof number - 1) return 0;
+        if (length + 1 == width && tolower(__peek(text, source)) == 'x') break;
         number[length++] = tolower(__take(text, source));
     }
     // As in glibc, an exponent with no digits is dropped, but half a word or a bare `0x` is no number.

@@ -2,4 +2,5 @@
 
 pub mod labels;
 pub mod memory;
+pub mod reach;
 pub mod switch;

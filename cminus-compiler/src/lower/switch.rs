@@ -58,7 +58,11 @@ pub fn lower(value: Expr, mut arms: Vec<Arm>, body: Vec<Stmt>, end: Label) -> St
     for Arm { label, values, is_default, mut body } in arms {
         body.extend(waiting.contains_key(&label).then_some(Stmt::Goto(label, span)));
         body.pop_if(|last| rest.is_empty() && matches!(last, Stmt::Break(to, _) if *to == end));
-        if is_default { default = Some(body) } else { cases.push((values, body)) }
+        if is_default {
+            default = Some(body);
+        } else if !values.is_empty() {
+            cases.push((values, body));
+        }
     }
     let skip = || Vec::from_iter((!rest.is_empty()).then_some(Stmt::Break(end, span)));
     let switch = Stmt::Switch(value, cases, default.unwrap_or_else(skip));

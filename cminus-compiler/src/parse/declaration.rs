@@ -40,6 +40,17 @@ impl Parser<'_> {
         specifiers: Specifiers,
         mut declarator: Declarator,
     ) -> Outcome<StmtKind> {
+        if let Some((refusal, close)) = self.refusal_in_body() {
+            self.at = close;
+            let end = self.bump().span;
+            return Ok(StmtKind::Function(Box::new(Function {
+                specifiers,
+                declarator,
+                body: Vec::new(),
+                end,
+                refusal: Some(refusal),
+            })));
+        }
         let was_in_function = std::mem::replace(&mut self.is_in_function, true);
         let body = self.scoped(|parser| {
             if let Some(Layer::Function(params)) = declarator.layers.first_mut() {
@@ -52,7 +63,29 @@ impl Parser<'_> {
         self.is_in_function = was_in_function;
         let body = body?;
         let end = self.tokens[self.at - 1].span;
-        Ok(StmtKind::Function(Box::new(Function { specifiers, declarator, body, end })))
+        Ok(StmtKind::Function(Box::new(Function {
+            specifiers,
+            declarator,
+            body,
+            end,
+            refusal: None,
+        })))
+    }
+
+    /// The first thing that C-- does not have in the body that starts here, and where that ends.
+    fn refusal_in_body(&self) -> Option<((crate::Span, &'static str), usize)> {
+        let (mut depth, mut refusal) = (0, None);
+        for (pair, at) in self.tokens[self.at..].windows(2).zip(self.at..) {
+            depth += i32::from(pair[0].is("{")) - i32::from(pair[0].is("}"));
+            if depth == 0 {
+                return Some((refusal?, at));
+            }
+            if refusal.is_none() && pair[0].kind == Kind::Word {
+                refusal = super::keywords::refused_construct(&pair[0].text, &pair[1].text)
+                    .map(|why| (pair[0].span, why));
+            }
+        }
+        None
     }
 
     pub(super) fn named_declarator(&mut self) -> Outcome<Declarator> {
@@ -88,11 +121,17 @@ impl Parser<'_> {
                 self.eat("static");
                 self.qualifiers(&mut attributes)?;
                 self.eat("static");
+                if self.is_in_params && self.ahead(1).is("]") {
+                    self.eat("*");
+                }
                 let len = (!self.is("]")).then(|| self.nested(Self::assignment)).transpose()?;
                 layers.push(Layer::Array(len));
                 self.expect("]")?;
             } else if self.eat("(") {
-                layers.push(self.nested(|parser| parser.scoped(Self::params))?);
+                let was_in_params = std::mem::replace(&mut self.is_in_params, true);
+                let params = self.nested(|parser| parser.scoped(Self::params));
+                self.is_in_params = was_in_params;
+                layers.push(params?);
             } else {
                 break;
             }
@@ -123,13 +162,8 @@ impl Parser<'_> {
         if self.ahead(1).is(")") {
             self.eat("void");
         }
-        let is_bare_name = self.ahead(1).is(",") || self.ahead(1).is(")");
-        if is_bare_name && self.old_style_body(self.at - 1).is_some() {
-            let name = &self.peek().text;
-            let message = format!(
-                "`{name}` needs a type: C23 has no old-style parameter lists, so write `int {name}`"
-            );
-            return Err(self.error(self.span(), message));
+        if self.at_old_style_names() {
+            return self.old_style_params();
         }
         while dots.is_none() && if params.is_empty() { !self.is(")") } else { self.eat(",") } {
             if params.len() == limits::PARAMS {
@@ -141,7 +175,7 @@ impl Parser<'_> {
             }
         }
         self.expect(")")?;
-        Ok(Layer::Function(Params { list: params, dots, is_open }))
+        Ok(Layer::Function(Params { list: params, dots, is_open, is_old_style: false }))
     }
 
     /// `param := specifiers declarator`
@@ -150,7 +184,7 @@ impl Parser<'_> {
         if specifiers.storage.is_some() {
             self.error(specifiers.span, "`static`, `extern` and `typedef` are not allowed here");
         }
-        Ok(Param { specifiers, declarator: self.declarator(false)? })
+        Ok(Param { specifiers: specifiers.into(), declarator: self.declarator(false)? })
     }
 
     /// `type := specifiers declarator`, with no name.
@@ -182,9 +216,14 @@ impl Parser<'_> {
     /// `designator := "[" conditional "]" | "." name`
     fn designators(&mut self) -> Outcome<Vec<Designator>> {
         let mut designators = Vec::new();
+        // gcc's older spelling of `.name =`.
+        if self.at_name() && self.ahead(1).is(":") {
+            designators.push(Designator::Field(self.name()?));
+            return self.expect(":").map(|()| designators);
+        }
         while self.peek().kind == Kind::Punct {
             if self.eat("[") {
-                designators.push(Designator::Index(self.nested(Self::single_value)?));
+                designators.push(Designator::Index(self.nested(Self::range)?));
                 self.expect("]")?;
             } else if self.eat(".") {
                 designators.push(Designator::Field(self.name()?));
@@ -198,12 +237,9 @@ impl Parser<'_> {
         Ok(designators)
     }
 
-    /// A constant in a place where gcc would also take `low ... high`.
-    pub(super) fn single_value(&mut self) -> Outcome<Expr> {
-        let value = self.conditional()?;
-        if self.is("...") {
-            return Err(self.error(self.span(), "C-- has no ranges with `...`; list each value"));
-        }
-        Ok(value)
+    /// `range := conditional ("..." conditional)?`
+    pub(super) fn range(&mut self) -> Outcome<Range> {
+        let first = self.conditional()?;
+        Ok(Range { first, last: self.eat("...").then(|| self.conditional()).transpose()? })
     }
 }

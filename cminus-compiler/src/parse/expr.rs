@@ -1,11 +1,11 @@
 //! Expressions.
 
 use super::Parser;
-use crate::ast::{Expr, ExprKind, Operator, Subject, TypeName};
+use crate::ast::{Association, Expr, ExprKind, Operator, Subject, Text, TypeName};
 use crate::diagnostic::{Outcome, Reported};
 use crate::lex::Kind;
 use crate::{Span, limits, literal};
-use cminus_runtime::{Scalar, Word};
+use cminus_runtime::Scalar;
 
 /// From the loosest to the tightest.
 const BINARY: [&[&str]; 10] = [
@@ -46,6 +46,10 @@ impl Parser<'_> {
         let condition = self.binary(0)?;
         if !self.eat("?") {
             return Ok(condition);
+        }
+        if self.eat(":") {
+            let otherwise = self.chained(Self::conditional)?;
+            return self.node(condition.span, ExprKind::Otherwise([condition, otherwise].into()));
         }
         let then = self.nested(Self::expr)?;
         self.expect(":")?;
@@ -169,21 +173,27 @@ impl Parser<'_> {
         Ok(args)
     }
 
-    /// `primary := number | character | string+ | name | "true" | "false" | "(" expr ")"`
+    /// `primary := number | character | string+ | name | "(" (expr | block) ")" | generic`
     fn primary(&mut self) -> Outcome<Expr> {
         let token = self.peek().clone();
         let kind = match (token.kind, &*token.text) {
             (Kind::Number, text) => {
-                literal::number(text).map(|(ty, word)| ExprKind::Number(ty, word))
+                let longs = text.matches(['l', 'L']).count();
+                literal::number(text).map(|(ty, word)| match longs + usize::from(ty.is_float()) {
+                    2 => ExprKind::Longer(ty, word),
+                    _ => ExprKind::Number(ty, word),
+                })
             }
             (Kind::Char, text) => {
                 literal::character(text).map(|(ty, word)| ExprKind::Number(ty, word))
             }
             (Kind::Str, _) => return self.string(),
-            (_, "true" | "false") => Ok(ExprKind::Number(Scalar::Bool, token.is("true").to_word())),
             (_, "(") if self.ahead(1).is("{") => {
-                Err("C-- has no statement expressions; write a function".into())
+                return self
+                    .enclosed(|parser| parser.scoped(Self::block).map(ExprKind::Statements));
             }
+            (_, "_Generic") => return self.enclosed(Self::generic),
+            (_, "__builtin_va_arg") => return self.enclosed(Self::next_argument),
             (_, "(") if self.casts_to_unknown_type() => {
                 self.bump();
                 return Err(self.unknown_type(""));
@@ -204,6 +214,34 @@ impl Parser<'_> {
         self.node(token.span, kind)
     }
 
+    /// `word? "(" rule ")"`
+    fn enclosed(&mut self, rule: impl FnOnce(&mut Self) -> Outcome<ExprKind>) -> Outcome<Expr> {
+        let start = self.span();
+        self.at += usize::from(!self.is("("));
+        self.expect("(")?;
+        let kind = self.nested(rule)?;
+        self.expect(")")?;
+        self.node(start, kind)
+    }
+
+    /// `generic := assignment ("," (type | "default") ":" assignment)*`
+    fn generic(&mut self) -> Outcome<ExprKind> {
+        let (subject, mut choices) = (self.assignment()?, Vec::new());
+        while self.eat(",") {
+            let ty = (!self.eat("default")).then(|| self.type_name()).transpose()?;
+            self.expect(":")?;
+            choices.push(Association { ty, value: self.assignment()? });
+        }
+        Ok(ExprKind::Generic(subject.into(), choices))
+    }
+
+    /// `next-argument := assignment "," type`
+    fn next_argument(&mut self) -> Outcome<ExprKind> {
+        let list = self.assignment()?;
+        self.expect(",")?;
+        Ok(ExprKind::NextArgument(list.into(), self.type_name()?.into()))
+    }
+
     /// `(T *)` and `(T) x` can only be casts, though `T` be no type.
     fn casts_to_unknown_type(&self) -> bool {
         let (second, third) = (self.ahead(2), self.ahead(3));
@@ -214,12 +252,16 @@ impl Parser<'_> {
     }
 
     fn string(&mut self) -> Outcome<Expr> {
-        let (start, mut bytes) = (self.span(), Vec::new());
+        let (start, mut units) = (self.span(), Vec::new());
+        let mut parts = self.tokens[self.at..].iter().take_while(|token| token.kind == Kind::Str);
+        let unit = parts.find_map(|token| literal::wide_unit(&token.text)).unwrap_or(Scalar::Char);
         while self.peek().kind == Kind::Str {
             let token = self.bump().clone();
-            bytes.extend(literal::bytes(&token.text).map_err(|why| self.error(token.span, why))?);
+            units.extend(
+                literal::units(&token.text, unit).map_err(|why| self.error(token.span, why))?,
+            );
         }
-        self.node(start, ExprKind::Str(bytes))
+        self.node(start, ExprKind::Str(Text { units, unit }))
     }
 
     /// Takes the next token, if it is one of `choices`.
@@ -257,7 +299,11 @@ impl Parser<'_> {
             ExprKind::Call(callee, args) => callee.height.max(highest(args)),
             ExprKind::Cast(..) | ExprKind::Compound(..) => self.highest,
             ExprKind::SizeOf(_) | ExprKind::AlignOf(_) => self.highest,
-            ExprKind::Number(..) | ExprKind::Str(_) | ExprKind::Name(_) => 0,
+            ExprKind::Otherwise(operands) => highest(&operands[..]),
+            ExprKind::Statements(_) | ExprKind::Generic(..) | ExprKind::NextArgument(..) => {
+                self.highest
+            }
+            ExprKind::Number(..) | ExprKind::Longer(..) | ExprKind::Str(_) | ExprKind::Name(_) => 0,
         };
         if height > limits::CHAIN {
             return Err(self.too_long());

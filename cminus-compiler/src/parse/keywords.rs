@@ -25,10 +25,12 @@ pub fn standard_spelling(word: &str) -> Option<&'static str> {
 /// Words that are only hints.
 pub fn is_ignored(word: &str) -> bool {
     matches!(word, "restrict" | "register" | "auto" | "inline" | "_Noreturn")
+        // With one thread, these add nothing to `static`.
+        || matches!(word, "_Thread_local" | "thread_local" | "__thread")
 }
 
 pub fn is_arithmetic(word: &str) -> bool {
-    matches!(word, "void" | "bool" | "_Bool" | "char" | "short" | "int" | "long")
+    matches!(word, "void" | "_Bool" | "char" | "short" | "int" | "long")
         || matches!(word, "signed" | "unsigned" | "float" | "double")
 }
 
@@ -41,7 +43,7 @@ pub fn is_specifier(word: &str) -> bool {
 
 pub fn is_keyword(word: &str) -> bool {
     matches!(word, "sizeof" | "alignof" | "static_assert")
-        || matches!(word, "true" | "false" | "nullptr")
+        || matches!(word, "nullptr" | "_Generic")
         || STATEMENT_KEYWORDS.contains(&word)
         || is_specifier(word)
         || refusal(word).is_some()
@@ -50,17 +52,28 @@ pub fn is_keyword(word: &str) -> bool {
 pub fn refusal(word: &str) -> Option<&'static str> {
     Some(match word {
         "__asm" | "__asm__" => ASSEMBLY,
-        "_Complex" | "_Imaginary" => "C-- has no complex numbers; use a struct of two `double`s",
-        "_Atomic" | "_Thread_local" | "thread_local" => {
-            "C-- has no threads, so no atomic or thread-local variables; use a plain variable"
+        "_Complex" | "__complex__" | "_Imaginary" => {
+            "C-- has no complex numbers; use a struct of two `double`s"
         }
+        "_Atomic" => "C-- has no threads, so no atomic variables; use a plain variable",
         "_BitInt" | "__int128" | "__int128_t" | "__uint128_t" => {
             "C-- has integers of 8, 16, 32 and 64 bits only; split this one into halves"
         }
         "_Decimal32" | "_Decimal64" | "_Decimal128" => "C-- has no decimal floats; use `double`",
-        "_Generic" => "C-- has no `_Generic`; call the function for the type by name",
         _ => return None,
     })
 }
 
 pub const ASSEMBLY: &str = "C-- has no inline assembly; write it in C, or import a Rust function";
+
+pub const COMPUTED_GOTO: &str = "C-- has no computed `goto`; use a `switch`";
+
+/// Why the construct that starts with these two tokens is refused.
+pub fn refused_construct(first: &str, second: &str) -> Option<&'static str> {
+    match (first, second) {
+        ("asm", "(" | "volatile" | "goto") => Some(ASSEMBLY),
+        ("goto", "*") => Some(COMPUTED_GOTO),
+        ("vector_size" | "__vector_size__", "(") => Some("C-- has no vector types; use an array"),
+        _ => refusal(first),
+    }
+}

@@ -4,13 +4,14 @@ mod attributes;
 mod declaration;
 mod expr;
 mod keywords;
+mod old_style;
 mod recover;
 mod specifiers;
 mod stmt;
 
 pub use keywords::STATEMENT_KEYWORDS;
 
-use crate::ast::{Closure, Expr, Name, Program, Stmt};
+use crate::ast::{Closure, Expr, Name, Params, Program, Stmt};
 use crate::diagnostic::{Outcome, Report, Reported};
 use crate::lex::{Kind, Token};
 use crate::{Span, library, limits};
@@ -42,6 +43,7 @@ pub struct Parser<'a> {
     abandoned: bool,
     unparsed: HashSet<Rc<str>>,
     is_in_function: bool,
+    is_in_params: bool,
     used_by_functions: HashSet<Rc<str>>,
 }
 
@@ -65,6 +67,7 @@ impl<'a> Parser<'a> {
             abandoned: false,
             unparsed: HashSet::new(),
             is_in_function: false,
+            is_in_params: false,
             used_by_functions: HashSet::new(),
         };
         parser.restart(tokens, after);
@@ -122,7 +125,17 @@ impl<'a> Parser<'a> {
             Err(self.report.earlier())
         } else {
             let used_by_functions = std::mem::take(&mut self.used_by_functions);
-            Ok(Program { closure, items, unparsed, used_by_functions })
+            let has_older_bool =
+                self.tokens.iter().any(|token| token.is("_Bool")) || self.is_declared("bool");
+            Ok(Program {
+                closure,
+                items,
+                unparsed,
+                used_by_functions,
+                has_older_bool,
+                headers: HashSet::new(),
+                definitions: Vec::new(),
+            })
         }
     }
 
@@ -144,6 +157,7 @@ impl<'a> Parser<'a> {
             }
         }
         let result = self.eat("->").then(|| self.type_name()).transpose()?;
+        let params = Params { list: params, dots: None, is_open: false, is_old_style: false };
         Ok(Closure { params, console, result, span: self.since(start) })
     }
 
@@ -199,7 +213,7 @@ impl<'a> Parser<'a> {
 
     fn is_typedef(&self, token: &Token) -> bool {
         let declared = self.scopes.iter().rev().find_map(|scope| scope.get(&token.text).copied());
-        declared.unwrap_or_else(|| library::typedef(&token.text).is_some())
+        declared.unwrap_or_else(|| library::is_type(&token.text))
     }
 
     fn ahead(&self, count: usize) -> &Token {
@@ -278,11 +292,6 @@ impl<'a> Parser<'a> {
             (Kind::End, _) => format!("expected {what}, but the text ends here"),
             (Kind::Stray, _) => token.complaint(),
             (_, word) if let Some(refusal) = keywords::refusal(word) => refusal.into(),
-            (_, word @ ("bool" | "true" | "false")) if what == "a name" => {
-                format!(
-                    "`{word}` is a keyword in C23; remove this definition, and include <stdbool.h>"
-                )
-            }
             (_, word) if keywords::is_keyword(word) => {
                 format!("expected {what}, found the keyword `{word}`")
             }

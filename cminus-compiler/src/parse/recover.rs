@@ -76,7 +76,7 @@ impl Parser<'_> {
         if first.kind != Kind::Word && !first.is("{") {
             return None;
         }
-        let brace = rest.iter().position(|it| it.is("{") || it.is("=") || it.is("("))?;
+        let brace = rest.iter().position(|it| it.is("{") || it.is("="))?;
         let is_body = rest[brace].is("{") && (brace == 0 || rest[brace - 1].is(";"));
         let follows_name = open > 0 && !keywords::is_keyword(&self.tokens[open - 1].text);
         (is_body && follows_name).then_some(open + len + 2 + brace)

@@ -21,6 +21,7 @@ impl Parser<'_> {
     pub(super) fn specifiers(&mut self) -> Outcome<Specifiers> {
         let (start, first) = (self.span(), self.at);
         let mut storage = None;
+        let mut is_inline = false;
         let mut qualifiers = Qualifiers::NONE;
         let mut attributes = Attributes::default();
         let mut base = None;
@@ -42,8 +43,7 @@ impl Parser<'_> {
                 _ if class.is_some() => storage = class,
                 "const" | "constexpr" => qualifiers.is_const = true,
                 "volatile" => qualifiers.is_volatile = true,
-                word if keywords::is_ignored(word) => {}
-                "bool" if has_type => break,
+                word if keywords::is_ignored(word) => is_inline |= word == "inline",
                 word if keywords::is_arithmetic(word) && base.is_none() => {
                     words.push(token.text.clone())
                 }
@@ -64,7 +64,7 @@ impl Parser<'_> {
                 arithmetic(words).map_err(|message| self.error(span, message))?
             }
         };
-        Ok(Specifiers { storage, qualifiers, base, attributes, span })
+        Ok(Specifiers { storage, is_inline, qualifiers, base, attributes, span })
     }
 
     fn missing_type(&mut self, first: usize) -> Reported {
@@ -93,7 +93,7 @@ impl Parser<'_> {
             && !keywords::is_keyword(name)
             && !self.is_declared(name)
             && !self.unparsed.contains(name)
-            && library::typedef(name).is_none()
+            && !library::is_type(name)
     }
 
     /// Reports that the next name is no type, with `advice` if there is nothing better to say.
@@ -136,8 +136,11 @@ impl Parser<'_> {
 
     fn struct_body(&mut self, mut attributes: Attributes) -> Outcome<StructBody> {
         let mut members = Vec::new();
+        let mut assertions = Vec::new();
         while !self.is("}") {
-            if !self.eat(";") {
+            if self.is("static_assert") {
+                assertions.push(self.item()?);
+            } else if !self.eat(";") {
                 let specifiers = self.specifiers()?;
                 if specifiers.storage.is_some() {
                     self.error(
@@ -153,7 +156,7 @@ impl Parser<'_> {
         // As in gcc, what is in force at the closing brace holds for every member.
         let pack = self.bump().pack;
         self.attributes(&mut attributes)?;
-        Ok(StructBody { members, attributes, pack })
+        Ok(StructBody { members, assertions, attributes, pack })
     }
 
     /// `members := (declarator? (":" conditional)? ","?)*`
@@ -231,14 +234,15 @@ fn arithmetic(mut words: Vec<&str>) -> Result<Base, String> {
     Ok(Base::Scalar(match words[..] {
         [] => integer(Scalar::I32, Scalar::U32),
         ["short"] => integer(Scalar::I16, Scalar::U16),
-        ["long"] | ["long", "long"] => integer(Scalar::I64, Scalar::U64),
+        ["long"] => integer(Scalar::I64, Scalar::U64),
+        ["long", "long"] => return Ok(Base::Longer(integer(Scalar::I64, Scalar::U64))),
         ["char"] if plain => Scalar::Char,
         ["char"] if !int => integer(Scalar::I8, Scalar::U8),
-        ["bool" | "_Bool"] if plain => Scalar::Bool,
+        ["_Bool"] if plain => Scalar::Bool,
         ["float"] if plain => Scalar::F32,
         ["double"] if plain => Scalar::F64,
         ["void"] if plain => return Ok(Base::Void),
-        ["double", "long"] if plain => return Err("C-- has no `long double`; use `double`".into()),
+        ["double", "long"] if plain => return Ok(Base::Longer(Scalar::F64)),
         _ => return Err(format!("`{written}` is not a type")),
     }))
 }

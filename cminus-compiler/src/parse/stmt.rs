@@ -63,7 +63,7 @@ impl Parser<'_> {
     /// `label := (name | "case" conditional | "default") ":"`
     fn label(&mut self) -> Outcome<Option<StmtKind>> {
         let label = if self.eat("case") {
-            StmtKind::Case(Some(self.single_value()?))
+            StmtKind::Case(Some(self.range()?))
         } else if self.eat("default") {
             StmtKind::Case(None)
         } else if self.ahead(1).is(":") && self.at_name() {
@@ -139,7 +139,7 @@ impl Parser<'_> {
             "break" => StmtKind::Break,
             "continue" => StmtKind::Continue,
             "goto" if self.is("*") => {
-                return Err(self.error(self.span(), "C-- has no computed `goto`; use a `switch`"));
+                return Err(self.error(self.span(), keywords::COMPUTED_GOTO));
             }
             "goto" => StmtKind::Goto(self.name()?),
             "return" => StmtKind::Return(self.expr_before(";")?),

@@ -34,7 +34,7 @@ pub fn holds(condition: &Expr, report: &mut Report) -> Outcome<bool> {
 /// An operand that is not `reached` still has a type, but may divide by zero.
 fn evaluate(expr: &Expr, reached: bool, report: &mut Report) -> Outcome<Number> {
     Ok(match &expr.kind {
-        &ExprKind::Number(ty, word) if !ty.is_float() => {
+        &(ExprKind::Number(ty, word) | ExprKind::Longer(ty, word)) if !ty.is_float() => {
             Number { bits: word, is_unsigned: matches!(ty, Scalar::U8 | Scalar::U64) }
         }
         ExprKind::Unary(op @ ("+" | "-" | "~" | "!"), operand) => {

@@ -2,7 +2,7 @@
 
 use super::{Preprocessor, expand};
 use crate::diagnostic::Outcome;
-use crate::lex::{Kind, Token, lex};
+use crate::lex::{Kind, Token};
 use crate::{Files, Source, Span, library, limits};
 use std::path::{Path, PathBuf};
 
@@ -21,11 +21,13 @@ impl<'a> Preprocessor<'a> {
             if is_macro { &self.expand(line.to_vec(), expand::Context::Directive)? } else { line };
         match self.header(span, line)? {
             Header::Own(name) => self.include_file(&name, span),
-            Header::Library(name) => self.include_header(&name).unwrap_or_else(|| {
-                let known = library::HEADERS.map(|header| header.0).join(", ");
+            Header::Library(name) if let Some(path) = self.find_in_folders(&name) => {
+                self.include_path(&path, &name, span)
+            }
+            Header::Library(name) => self.include_header(&name, span).unwrap_or_else(|| {
                 let message = format!(
-                    "C-- has no <{name}>; for a file of your own, write `#include \"{name}\"`. \
-                     Its headers are {known}"
+                    "C-- has no <{name}>, only the headers of ISO C; for a file of your own, \
+                     write `#include \"{name}\"`, or name its folder with `include` or `-I`"
                 );
                 Err(self.report.error(span, message))
             }),
@@ -50,34 +52,60 @@ impl<'a> Preprocessor<'a> {
 
     pub(super) fn can_include(&self, header: &Header, span: Span) -> bool {
         let (Header::Own(name) | Header::Library(name)) = header;
-        library::HEADERS.iter().any(|(known, _)| known == name)
+        library::header(name, false).is_some()
+            || self.find_in_folders(name).is_some()
             || matches!(header, Header::Own(_)) && self.find(name, span).is_some()
     }
 
-    fn include_header(&mut self, name: &str) -> Option<Outcome> {
-        let (_, text) = library::HEADERS.into_iter().find(|header| header.0 == name)?;
+    fn include_header(&mut self, name: &str, span: Span) -> Option<Outcome> {
+        let text = library::header(name, span.file == Span::LIBRARY)?;
         let is_new = self.headers.insert(name.into()) || name == "assert.h";
-        Some(if is_new { self.process(lex(text, Span::LIBRARY).collect()) } else { Ok(()) })
+        Some(if is_new { self.process_text(text) } else { Ok(()) })
     }
 
     fn root(&self) -> Option<&'a Path> {
         if let Files::Inside(root) | Files::Any(root) = self.allowed { Some(root) } else { None }
     }
 
-    fn find(&self, name: &str, span: Span) -> Option<PathBuf> {
-        let includer = self.sources.get(span.file as usize).and_then(|source| source.path.as_ref());
-        let folders = self
-            .root()
-            .into_iter()
-            .flat_map(|root| [includer.and_then(|p| p.parent()), Some(root)]);
-        let is_allowed = |path: &Path| match (self.allowed, path.canonicalize()) {
-            (Files::Inside(root), Ok(path)) => {
-                root.canonicalize().is_ok_and(|root| path.starts_with(root))
+    /// Where the paths that a source names start: beside it, and then in the root.
+    fn bases(&self, file: u32) -> Vec<PathBuf> {
+        let beside =
+            self.sources.get(file as usize).and_then(|source| source.path.as_ref()?.parent());
+        let bases = self.root().into_iter().flat_map(|root| [beside, Some(root)]);
+        bases.flatten().map(Path::to_path_buf).collect()
+    }
+
+    /// Where the paths of the options start: for the macro, where those of `#include` do.
+    pub(super) fn option_bases(&self) -> Vec<PathBuf> {
+        match self.sources[0].inline {
+            Some(_) => self.bases(0),
+            None => Vec::from_iter(self.root().map(Path::to_path_buf)),
+        }
+    }
+
+    pub(super) fn may_read(&self, path: &Path) -> bool {
+        path.is_file()
+            && match (self.allowed, path.canonicalize()) {
+                (Files::Inside(root), Ok(path)) => {
+                    root.canonicalize().is_ok_and(|root| path.starts_with(root))
+                }
+                _ => true,
             }
-            _ => true,
+    }
+
+    fn find(&self, name: &str, span: Span) -> Option<PathBuf> {
+        let mut paths = self.bases(span.file).into_iter().map(|base| base.join(name));
+        paths.find(|path| self.may_read(path)).or_else(|| self.find_in_folders(name))
+    }
+
+    fn find_in_folders(&self, name: &str) -> Option<PathBuf> {
+        let within = |folder: &PathBuf| {
+            self.option_bases()
+                .into_iter()
+                .map(move |base| base.join(folder).join(name))
+                .collect::<Vec<_>>()
         };
-        let mut paths = folders.flatten().map(|folder| folder.join(name));
-        paths.find(|path| path.is_file() && is_allowed(path))
+        self.options.include.iter().flat_map(within).find(|path| self.may_read(path))
     }
 
     fn include_file(&mut self, name: &str, span: Span) -> Outcome {
@@ -85,14 +113,20 @@ impl<'a> Preprocessor<'a> {
             let reason = match self.allowed {
                 Files::None => "this program may not read files",
                 Files::Inside(_) => "it is not among the files that this program may read",
-                Files::Any(_) => "it is neither beside this file nor in the root folder",
+                Files::Any(_) => {
+                    "it is not beside this file, in the root folder or in a folder to include"
+                }
             };
             let missing = format!("cannot include `{name}`: {reason}");
             return self
-                .include_header(name)
+                .include_header(name, span)
                 .unwrap_or_else(|| Err(self.report.error(span, missing)));
         };
-        let file = self.load(&path, name, span).map_err(|error| {
+        self.include_path(&path, name, span)
+    }
+
+    fn include_path(&mut self, path: &Path, name: &str, span: Span) -> Outcome {
+        let file = self.load(path, Path::new(name), Some(span)).map_err(|error| {
             self.report.error(span, format!("cannot include `{name}`: {error}"))
         })?;
         if self.once.contains(&file) {
@@ -123,7 +157,12 @@ impl<'a> Preprocessor<'a> {
         }
     }
 
-    fn load(&mut self, path: &Path, written: &str, include: Span) -> std::io::Result<u32> {
+    pub(super) fn load(
+        &mut self,
+        path: &Path,
+        written: &Path,
+        include: Option<Span>,
+    ) -> std::io::Result<u32> {
         let canonical = path.canonicalize()?;
         if let Some(&file) = self.files.get(&canonical) {
             return Ok(file);
@@ -131,9 +170,10 @@ impl<'a> Preprocessor<'a> {
         if self.sources.len() == limits::FILES {
             return Err(std::io::Error::other("the limit is 4,000 files"));
         }
-        let name = self.shown_path(path, Path::new(written), include).display().to_string();
+        let name =
+            self.shown_path(path, written, include.unwrap_or_default()).display().to_string();
         let file = self.sources.len() as u32;
-        self.sources.push(Source { name, included_at: Some(include), ..Source::read(path)? });
+        self.sources.push(Source { name, included_at: include, ..Source::read(path)? });
         self.files.insert(canonical, file);
         Ok(file)
     }

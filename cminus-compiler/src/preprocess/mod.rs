@@ -4,6 +4,7 @@ mod arithmetic;
 mod condition;
 mod define;
 mod expand;
+mod files;
 mod include;
 mod line;
 mod pragma;
@@ -12,7 +13,7 @@ mod substitute;
 
 use crate::diagnostic::{Outcome, Report, Reported};
 use crate::lex::{Kind, Token, lex};
-use crate::{Files, Source, Span, limits};
+use crate::{Files, Options, Source, Span, library, limits};
 use define::Macro;
 use expand::Context;
 use std::collections::{HashMap, HashSet};
@@ -22,8 +23,9 @@ use std::rc::Rc;
 /// Every method that fails has met something that leaves the rest of the program meaningless.
 pub struct Preprocessor<'a> {
     sources: &'a mut Vec<Source>,
-    report: &'a mut Report,
+    pub report: &'a mut Report,
     allowed: &'a Files,
+    options: &'a Options,
     macros: HashMap<Rc<str>, Rc<Macro>>,
     /// What `push_macro` saved for each name: its definition, or that it had none.
     pushed_macros: HashMap<Rc<str>, Vec<Option<Rc<Macro>>>>,
@@ -49,8 +51,16 @@ struct Conditional {
 }
 
 impl<'a> Preprocessor<'a> {
-    pub fn new(sources: &'a mut Vec<Source>, allowed: &'a Files, report: &'a mut Report) -> Self {
+    pub fn new(
+        sources: &'a mut Vec<Source>,
+        allowed: &'a Files,
+        options: &'a Options,
+        report: &'a mut Report,
+    ) -> Self {
+        let first = sources.first().filter(|source| source.inline.is_none());
+        let path = first.and_then(|source| source.path.as_ref()?.canonicalize().ok());
         Self {
+            options,
             sources,
             report,
             allowed,
@@ -58,7 +68,7 @@ impl<'a> Preprocessor<'a> {
             pushed_macros: HashMap::new(),
             pack: None,
             pushed_packs: Vec::new(),
-            files: HashMap::new(),
+            files: HashMap::from_iter(path.map(|path| (path, 0))),
             once: HashSet::new(),
             headers: HashSet::new(),
             include_depth: 0,
@@ -68,18 +78,41 @@ impl<'a> Preprocessor<'a> {
         }
     }
 
-    /// The tokens of the first source, with all that it includes.
-    pub fn run(&mut self) -> Outcome<Vec<Token>> {
-        self.process(lex(include_str!("predefined.h"), Span::LIBRARY).collect())?;
-        let first = self.sources.first().filter(|source| source.inline.is_none());
-        let path = first.and_then(|source| source.path.as_ref()?.canonicalize().ok());
-        self.files.extend(path.map(|path| (path, 0)));
-        self.file(0)?;
+    /// The tokens of a source, with all that it includes. It sees no macro of an earlier one.
+    pub fn run(&mut self, file: u32) -> Outcome<Vec<Token>> {
+        self.macros.clear();
+        self.pushed_macros.clear();
+        self.pushed_packs.clear();
+        self.once.clear();
+        self.headers.clear();
+        self.output.clear();
+        (self.pack, self.include_depth) = (None, 0);
+        self.process_text(include_str!("predefined.h"))?;
+        self.process_text(library::BUILTINS)?;
+        for definition in &self.options.defines {
+            let (name, body) = definition.split_once('=').unwrap_or((definition, "1"));
+            let line: Vec<_> = lex(&format!("{name} {body}"), Span::LIBRARY).collect();
+            line.first().and_then(|name| self.macros.remove(&name.text));
+            self.define(Span::default(), &line)?;
+        }
+        self.file(file)?;
         Ok(std::mem::take(&mut self.output))
     }
 
-    pub fn has_included(&self, header: &str) -> bool {
-        self.headers.contains(header)
+    /// The tokens of one of the library's files.
+    pub fn library_file(text: &str, report: &mut Report) -> Outcome<Vec<Token>> {
+        let (mut sources, options) = (Vec::new(), Options::default());
+        let mut preprocessor = Preprocessor::new(&mut sources, &Files::None, &options, report);
+        preprocessor.process_text(text).map(|()| preprocessor.output)
+    }
+
+    fn process_text(&mut self, library_text: &str) -> Outcome {
+        self.process(lex(library_text, Span::LIBRARY).collect())
+    }
+
+    /// The library's headers that the last source included.
+    pub fn headers(&self) -> HashSet<String> {
+        self.headers.clone()
     }
 
     /// The program's own macros that have no parameters, each with what it expands to.
@@ -100,7 +133,7 @@ impl<'a> Preprocessor<'a> {
     fn spend(&mut self, tokens: usize, span: Span) -> Outcome {
         let left = self.tokens_left.checked_sub(tokens);
         self.tokens_left = left.unwrap_or(0);
-        let message = "the program grows past the limit of 4,000,000 tokens";
+        let message = "the program grows past the limit of 20,000,000 tokens";
         left.map(drop).ok_or_else(|| self.report.error(span, message))
     }
 

@@ -79,9 +79,7 @@ impl Preprocessor<'_> {
                 return Ok(Token::new(Kind::Number, standard.map_or("0", |(_, date)| date), span));
             }
             Query::Attribute | Query::StandardAttribute => LAYOUT_ATTRIBUTES.contains(&attribute),
-            Query::Builtin => {
-                name.text.starts_with("__builtin_") && library::function(&name.text).is_some()
-            }
+            Query::Builtin => library::has_builtin(&name.text),
             Query::Include | Query::Feature => false,
         };
         Ok(Token::truth(holds, span))

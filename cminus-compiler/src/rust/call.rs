@@ -144,13 +144,20 @@ impl Body<'_> {
         self.combine(operands, |_, args| {
             let stop = |kind| quote!(check::stop(TrapKind::#kind, #at)?);
             Code::from(match primitive {
-                PrintI | PrintB | PutInt | PutChar | Print => {
+                PrintI | PrintB | PutInt | PutChar | Print | Send | Receive => {
                     quote!(console::#name(#(#args,)* host.console, #at)?)
                 }
-                GetChar | PeekChar => quote!(console::#name(host.console)),
+                GetChar | PeekChar | PeekAhead => quote!(console::#name(#(#args,)* host.console)),
                 Exit => stop(quote!(Exit(#(#args)*))),
                 Fail => stop(quote!(AssertionFailed)),
                 NoNumber => stop(quote!(NoNumber)),
+                NoArgument => stop(quote!(NoArgument)),
+                NoJump => stop(quote!(NoJump)),
+                Fma => quote!(math::fma(#(#args),*)),
+                IsLive => quote!(Pointer::is_live(#(#args)*)),
+                Mark => quote!(heap.mark()),
+                Release => quote!(Heap::release(#(#args,)* heap)),
+                Alloca => quote!(Heap::alloca(#(#args,)* heap, #at)?),
                 Abort => stop(quote!(Aborted)),
                 Allocate => quote!(Heap::allocate(#(#args,)* heap)),
                 Reallocate | Free => quote!(Heap::#name(#(#args,)* heap, #at)?),

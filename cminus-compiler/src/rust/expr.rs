@@ -64,6 +64,7 @@ impl Body<'_> {
                 self.leaning(body, wanted).after(before)
             }
             ExprKind::Call(callee, args) => self.call(*callee, args, expr),
+            ExprKind::Block(_) => unreachable!("the checker has lifted it out"),
         }
     }
 

@@ -31,10 +31,11 @@ impl Needs {
 
     fn add(&mut self, primitive: Primitive) {
         use Primitive::*;
-        self.console |=
-            matches!(primitive, PrintI | PrintB | PutInt | PutChar | Print | GetChar | PeekChar);
-        self.allocates |= matches!(primitive, Allocate | Reallocate | Free);
-        self.frees |= matches!(primitive, Reallocate | Free);
+        self.console |= matches!(primitive, PrintI | PrintB | PutInt | PutChar | Print | Send)
+            || matches!(primitive, GetChar | PeekChar | PeekAhead | Receive);
+        self.math |= primitive == Fma;
+        self.allocates |= matches!(primitive, Allocate | Reallocate | Free | Mark | Alloca);
+        self.frees |= primitive.ends_objects();
     }
 }
 

@@ -213,6 +213,10 @@ impl<'a> Holdings<'a> {
                 note(Event::Written(&operands[0]));
                 Origins::new()
             }
+            ExprKind::Call(Callee::Primitive(Primitive::Receive), _) => {
+                note(Event::Written(&operands[2]));
+                Origins::new()
+            }
             ExprKind::Call(Callee::Primitive(_), _) => from_table(),
             _ => Origins::new(),
         }

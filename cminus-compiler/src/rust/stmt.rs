@@ -8,7 +8,6 @@ use super::recursion::tail_call;
 use super::syntax::literal;
 use super::types::value_type;
 use crate::tree::{Callee, Expr, ExprKind, Home, Label, Stmt, Type, Var};
-use cminus_runtime::Primitive;
 use proc_macro2::{Punct, Spacing, TokenStream};
 use quote::{format_ident, quote};
 use std::collections::{BTreeSet, HashSet};
@@ -259,9 +258,7 @@ impl Body<'_> {
             }
             ExprKind::Assign(var, _) | ExprKind::Let(var, ..) => _ = changed.insert(var),
             ExprKind::Call(Callee::Function(id), _) => may_free |= self.generator.frees(id),
-            ExprKind::Call(Callee::Primitive(Primitive::Free | Primitive::Reallocate), _) => {
-                may_free = true
-            }
+            ExprKind::Call(Callee::Primitive(primitive), _) => may_free |= primitive.ends_objects(),
             _ => {}
         });
         read.retain(|var| !may_free && !changed.contains(var) && self.read(*var).spelling == Thin);

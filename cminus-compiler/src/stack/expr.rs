@@ -54,6 +54,7 @@ impl Assembler<'_> {
                 self.effect(second);
             }
             ExprKind::Let(var, value, body) => self.with_temporary(*var, value, body, Self::expr),
+            ExprKind::Block(_) => unreachable!("the checker has lifted it out"),
             ExprKind::Call(Callee::Function(id), _) => self.apply(Call(*id), expr),
             ExprKind::Call(Callee::Import(id), _) => self.apply(CallImport(*id), expr),
             ExprKind::Call(Callee::Primitive(primitive), _) => {

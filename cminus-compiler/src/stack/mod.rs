@@ -57,20 +57,19 @@ fn program(unit: &Unit) -> (Code, Vec<tree::Var>) {
             result,
         });
     }
-    // The library gives way to the program, whose functions Rust may call by name.
-    let own = unit.functions.iter().filter(|it| it.linkage != Linkage::Library);
-    own.for_each(|function| _ = callees.claim(&function.name));
-    for function in &unit.functions {
-        let is_own = function.linkage != Linkage::Library;
-        let name = if is_own { function.name.to_string() } else { callees.claim(&function.name) };
-        let tree::Signature { params, result } = &function.signature;
-        for passing in result.iter().chain(params).filter(|_| is_own) {
-            match passing {
-                Passing::Scalar(_) => {}
-                Passing::Pointer(layout, _) => name_struct(unit, &name, layout.item, &mut code),
-                Passing::Struct(id) => name_struct(unit, &name, tree::Item::Struct(*id), &mut code),
-            }
+    // Rust calls functions by name, so the public ones choose first, and the library's last.
+    let mut chosen = vec![String::new(); unit.functions.len()];
+    for linkage in [Linkage::Public, Linkage::Static, Linkage::Library] {
+        for (function, name) in unit
+            .functions
+            .iter()
+            .zip(&mut chosen)
+            .filter(|(function, _)| function.linkage == linkage)
+        {
+            *name = callees.claim(&function.name);
         }
+    }
+    for (function, name) in unit.functions.iter().zip(chosen) {
         Assembler::new(unit, &written, &mut code, &mut vars, Names::inside(&names))
             .function(function, name);
     }
@@ -138,7 +137,11 @@ fn declaration(
     if let Some(item) = variable.object.as_ref().map(|layout| layout.item).or(variable.pointee) {
         name_struct(unit, &name, item, code);
     }
-    code.variables.to_mut().push(Variable { name: name.into(), shape: shape(unit, variable, is_written), home });
+    code.variables.to_mut().push(Variable {
+        name: name.into(),
+        shape: shape(unit, variable, is_written),
+        home,
+    });
     let runs = variable.image.runs().iter();
     code.data.to_mut().extend(runs.map(|run| Data {
         var,

@@ -73,7 +73,12 @@ impl Finder<'_> {
                 }
                 (
                     ExprKind::Call(
-                        Callee::Primitive(Primitive::Print | Primitive::Compare | Primitive::Parse),
+                        Callee::Primitive(
+                            Primitive::Print
+                            | Primitive::Send
+                            | Primitive::Compare
+                            | Primitive::Parse,
+                        ),
                         _,
                     ),
                     _,

@@ -21,6 +21,8 @@ pub trait State {
 pub enum Effect {
     Assign(Var, u64),
     Clear(Var),
+    /// The statements of a block, which only a constant expression can meet.
+    Run,
     Store(u64, Scalar, u64),
     Call(Callee, Vec<u64>),
 }
@@ -77,6 +79,7 @@ pub fn evaluate<S: State>(expr: &Expr, unit: &Unit, state: &mut S) -> Result<u64
             state.perform(effect, expr)?;
             return evaluate(body, unit, state);
         }
+        ExprKind::Block(_) => return state.perform(Effect::Run, expr),
         ExprKind::Call(callee, args) => {
             let effect = Effect::Call(*callee, args.iter().map(eval).collect::<Result<_, _>>()?);
             return state.perform(effect, expr);

@@ -54,6 +54,8 @@ pub enum ExprKind {
     /// A temporary, its value, and the expression that it lives for.
     Let(Var, Box<Expr>, Box<Expr>),
     Call(Callee, Vec<Expr>),
+    /// Statements, which the checker lifts out before any back end sees them.
+    Block(Vec<super::Stmt>),
 }
 
 /// Whether an access must happen even if nothing can tell.
@@ -76,7 +78,7 @@ macro_rules! operands {
     ($kind:expr) => {{
         use ExprKind::*;
         let (fixed, args) = match $kind {
-            Const(_) | Read(_) | Function(_) | Clear(_) => ([None, None, None], None),
+            Const(_) | Read(_) | Function(_) | Clear(_) | Block(_) => ([None, None, None], None),
             Assign(_, a) | Unary(_, a) | Convert(a) | Load(a, _) | Member(a, ..) | Bound(a, _) => {
                 ([Some(a), None, None], None)
             }
@@ -98,7 +100,7 @@ macro_rules! operands {
 impl Expr {
     pub fn new(kind: ExprKind, ty: Type, span: Span) -> Self {
         use ExprKind::*;
-        let has_effect = matches!(kind, Assign(..) | Clear(_) | Store(..) | Call(..));
+        let has_effect = matches!(kind, Assign(..) | Clear(_) | Store(..) | Call(..) | Block(_));
         let can_trap = match &kind {
             Binary(op, _, divisor) => op.divides() && !matches!(divisor.kind, Const(1..)),
             Load(..) | Store(..) | Bound(..) | Call(..) => true,

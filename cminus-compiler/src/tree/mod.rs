@@ -12,7 +12,6 @@ mod print;
 mod stmt;
 mod walk;
 
-pub use calls::CallGraph;
 pub use cminus_runtime::{Access, FuncId, ImportId, Label, Scalar, Target, Var};
 pub(crate) use conversion::conversion;
 pub(crate) use evaluate::{Effect, State, evaluate};

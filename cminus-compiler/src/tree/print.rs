@@ -117,6 +117,7 @@ impl Unit {
             ExprKind::Offset(_, _, stride) => format!("index × {stride}"),
             ExprKind::Member(_, id, field) => format!("member {}", self[*id].fields[*field].name),
             ExprKind::Bound(_, length) => format!("bound {length}"),
+            ExprKind::Block(_) => "block".into(),
             ExprKind::And(..) => "&&".into(),
             ExprKind::Or(..) => "||".into(),
             ExprKind::Conditional(..) => "?:".into(),

@@ -349,6 +349,7 @@ impl State for Walker<'_> {
                 self.values[var.index()] = value;
                 Ok(value)
             }
+            Effect::Run => unreachable!("the checker has lifted it out"),
             Effect::Clear(var) => self.clear(var).map(|()| 0),
             Effect::Store(address, scalar, word) => {
                 self.world.memory.put(address, scalar, word).map(|()| 0)

@@ -1,7 +1,7 @@
 //! What a call may do, found from the code that is to run.
 
 use crate::ir::{Function, Inst, Kind, Outside, Program};
-use cminus_runtime::{FuncId, Primitive, Verified, call_groups};
+use cminus_runtime::{FuncId, Verified, call_groups};
 
 /// Each list has a place for each function, and a last one for all calls through pointers.
 pub struct Effects {
@@ -47,9 +47,7 @@ impl Effects {
             Kind::Call(id) => self.frees[id.index()],
             Kind::CallPointer(_) => self.frees[self.frees.len() - 1],
             Kind::Outside(Outside::Import(_)) => true,
-            Kind::Outside(Outside::Primitive(primitive)) => {
-                matches!(primitive, Primitive::Free | Primitive::Reallocate)
-            }
+            Kind::Outside(Outside::Primitive(primitive)) => primitive.ends_objects(),
             _ => false,
         }
     }

@@ -91,7 +91,7 @@ impl<'a> Flow<'a> {
             },
             Instr::Dup => self.effect([], Some(self.peek(1, |_| true)?)),
             Instr::Pop => self.effect([self.peek(1, |_| true)?], None),
-            Instr::Op(op) if op.is_math() && !math::AVAILABLE => {
+            Instr::Op(_) | Instr::Primitive(_) if needs_math(instr) && !math::AVAILABLE => {
                 Err("needs the feature `std` or `libm`".into())
             }
             Instr::Op(op) => {
@@ -178,6 +178,10 @@ impl<'a> Flow<'a> {
         let shape = visible.then(|| self.code.variables[var.index()].shape);
         shape.ok_or_else(|| "names a variable of another function".into())
     }
+}
+
+fn needs_math(instr: Instr) -> bool {
+    instr == Instr::Fma || matches!(instr, Instr::Op(op) if op.is_math())
 }
 
 fn is_integer(ty: Type) -> bool {

@@ -62,6 +62,12 @@ pub enum TrapKind {
     NotAFunction,
     /// A call went through a pointer to a function with other parameters, or another result.
     WrongFunctionType,
+    /// `va_arg` or a format asked for an argument that was not passed, or is of another kind.
+    NoArgument,
+    /// `longjmp` was to go to a call that has returned, or `setjmp` was never called.
+    NoJump,
+    /// A `FILE *` is no open stream.
+    NotAStream,
     /// `abort` was called.
     Aborted,
     /// Too many calls were in progress at once.
@@ -111,6 +117,9 @@ impl fmt::Display for TrapKind {
             Self::WrongFunctionType => {
                 "call through a pointer to a function with other parameters or another result"
             }
+            Self::NoArgument => "there is no further argument of this kind",
+            Self::NoJump => "longjmp() has no setjmp() in a call that is still running",
+            Self::NotAStream => "this `FILE *` was closed, or was never opened",
             Self::Aborted => "abort() was called",
             Self::StackOverflow => "stack overflow: the recursion is too deep",
             Self::OutOfMemory => "out of memory",

@@ -104,6 +104,12 @@ impl Memory {
         Ok(entry.start)
     }
 
+    /// A local whose size is known only now.
+    pub fn alloca(&mut self, size: u64, element: u32) -> Result<u64, TrapKind> {
+        let size = size.try_into().map_err(|_| TrapKind::OutOfMemory)?;
+        self.push(Origin::Local, Extent { size, element, is_writable: true })
+    }
+
     /// Lets nothing more be written to the object at `address`.
     pub fn seal(&mut self, address: u64) {
         if let Some(entry) = self.table.get_mut(address::entry_of(address) as usize) {

@@ -1,6 +1,7 @@
 //! Where a program's input comes from, and where its output goes.
 
 use crate::TrapKind;
+use crate::service::Request;
 #[cfg(feature = "alloc")]
 use alloc::{borrow::Cow, string::String, vec::Vec};
 
@@ -17,6 +18,31 @@ pub trait Console {
     /// Takes the next byte of input; `None` at the end.
     fn read(&mut self) -> Option<u8> {
         None
+    }
+
+    /// Takes what is written to `stderr`. Unless a console says otherwise, that is dropped.
+    fn write_error(&mut self, _bytes: &[u8]) -> Result<(), ConsoleError> {
+        Ok(())
+    }
+
+    /// The byte `count` places after the next, which stays there; `None` if it cannot be seen.
+    fn peek_ahead(&mut self, _count: usize) -> Option<u8> {
+        None
+    }
+
+    /// Puts a byte back, for `ungetc`, and says whether it could.
+    fn unread(&mut self, _byte: u8) -> bool {
+        false
+    }
+
+    /// Whether `read` or `peek` has met the end of the input, for `feof`.
+    fn has_ended(&mut self) -> bool {
+        self.peek().is_none()
+    }
+
+    #[doc(hidden)]
+    fn serve(&mut self, request: Request) -> Result<i64, TrapKind> {
+        request.answer_from(self)
     }
 
     /// Called whenever Rust takes over: before an import, and when the program stops.
@@ -51,6 +77,26 @@ impl<C: Console + ?Sized> Console for &mut C {
     fn flush(&mut self) -> Result<(), ConsoleError> {
         C::flush(self)
     }
+
+    fn write_error(&mut self, bytes: &[u8]) -> Result<(), ConsoleError> {
+        C::write_error(self, bytes)
+    }
+
+    fn peek_ahead(&mut self, count: usize) -> Option<u8> {
+        C::peek_ahead(self, count)
+    }
+
+    fn unread(&mut self, byte: u8) -> bool {
+        C::unread(self, byte)
+    }
+
+    fn has_ended(&mut self) -> bool {
+        C::has_ended(self)
+    }
+
+    fn serve(&mut self, request: Request) -> Result<i64, TrapKind> {
+        C::serve(self, request)
+    }
 }
 
 /// Writes a number in decimal, and a newline if asked.
@@ -80,7 +126,9 @@ pub fn print_bool(console: &mut dyn Console, b: bool) -> Result<(), ConsoleError
 pub struct Buffer {
     input: Vec<u8>,
     consumed: usize,
+    has_ended: bool,
     output: Vec<u8>,
+    errors: Vec<u8>,
 }
 
 #[cfg(feature = "alloc")]
@@ -98,6 +146,11 @@ impl Buffer {
     /// The output so far as text, with `�` for what is not UTF-8.
     pub fn text(&self) -> Cow<'_, str> {
         String::from_utf8_lossy(&self.output)
+    }
+
+    /// What has been written to `stderr`.
+    pub fn errors(&self) -> &[u8] {
+        &self.errors
     }
 
     /// Removes the output so far, and returns it.
@@ -118,7 +171,31 @@ impl Console for Buffer {
     }
 
     fn peek(&mut self) -> Option<u8> {
-        self.input.get(self.consumed).copied()
+        self.has_ended = self.consumed == self.input.len();
+        self.peek_ahead(0)
+    }
+
+    fn peek_ahead(&mut self, count: usize) -> Option<u8> {
+        self.input.get(self.consumed.checked_add(count)?).copied()
+    }
+
+    fn unread(&mut self, byte: u8) -> bool {
+        self.has_ended = false;
+        match self.consumed.checked_sub(1) {
+            Some(last) => (self.consumed, self.input[last]) = (last, byte),
+            None => self.input.insert(0, byte),
+        }
+        true
+    }
+
+    fn has_ended(&mut self) -> bool {
+        self.has_ended
+    }
+
+    fn write_error(&mut self, bytes: &[u8]) -> Result<(), ConsoleError> {
+        self.errors.try_reserve(bytes.len()).map_err(|_| ConsoleError)?;
+        self.errors.extend_from_slice(bytes);
+        Ok(())
     }
 
     fn read(&mut self) -> Option<u8> {

@@ -45,6 +45,14 @@ functions! {
     pow(a, b) = f64::powf;
     hypot(a, b) = f64::hypot;
     atan2(a, b) = f64::atan2;
+    fma(a, b, c) = f64::mul_add;
+    asinh(a) = libm::asinh;
+    acosh(a) = libm::acosh;
+    atanh(a) = libm::atanh;
+    erf(a) = libm::erf;
+    erfc(a) = libm::erfc;
+    lgamma(a) = libm::lgamma;
+    tgamma(a) = libm::tgamma;
 }
 
 /// C's `fmin`. Unlike `f64::min`, it picks the same one of two zeros in every build.

@@ -16,6 +16,9 @@ pub struct Stdio {
     input: Vec<u8>,
     /// How much of `input` has been read, and is still to be taken from that buffer.
     consumed: usize,
+    /// Bytes that come before that buffer's, last first: put back, or taken to see past its end.
+    held: Vec<u8>,
+    has_ended: bool,
     error: Option<io::Error>,
 }
 
@@ -57,11 +60,43 @@ impl Console for Stdio {
     }
 
     fn peek(&mut self) -> Option<u8> {
-        self.input.get(self.consumed).copied().or_else(|| self.refill())
+        let next = self.held.last().or(self.input.get(self.consumed)).copied();
+        let next = next.or_else(|| self.refill());
+        self.has_ended = next.is_none();
+        next
     }
 
     fn read(&mut self) -> Option<u8> {
-        self.peek().inspect(|_| self.consumed += 1)
+        self.peek().inspect(|_| self.consumed += usize::from(self.held.pop().is_none()))
+    }
+
+    fn peek_ahead(&mut self, count: usize) -> Option<u8> {
+        let mut taken = [0; 4];
+        let taken = taken.get_mut(..count)?;
+        let length =
+            taken.iter_mut().map_while(|place| self.read().map(|byte| *place = byte)).count();
+        let found = self.peek();
+        taken[..length].iter().rev().for_each(|&byte| _ = self.unread(byte));
+        found
+    }
+
+    fn unread(&mut self, byte: u8) -> bool {
+        self.has_ended = false;
+        match self.consumed.checked_sub(1) {
+            Some(last) if self.held.is_empty() && self.input[last] == byte => self.consumed = last,
+            _ => self.held.push(byte),
+        }
+        true
+    }
+
+    fn has_ended(&mut self) -> bool {
+        self.has_ended
+    }
+
+    fn write_error(&mut self, bytes: &[u8]) -> Result<(), ConsoleError> {
+        // On a terminal, the two then come in the order in which they were written.
+        self.flush()?;
+        io::stderr().write_all(bytes).map_err(|_| ConsoleError)
     }
 
     fn flush(&mut self) -> Result<(), ConsoleError> {

@@ -1,0 +1,20 @@
+//! What a program is made of beside its first source, as `#[c(…)]` and the command say it.
+
+use std::path::PathBuf;
+
+/// Further files, and what holds for all of them.
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    /// Files that each have a scope of their own. The last part of a path may have a `*`.
+    pub files: Vec<PathBuf>,
+    /// Where `#include` also looks.
+    pub include: Vec<PathBuf>,
+    /// Macros for every file: `NAME`, which is 1, or `NAME=text`.
+    pub defines: Vec<String>,
+    /// The only functions that Rust sees.
+    pub exports: Option<Vec<String>>,
+    /// Functions that Rust supplies, even if the library has them.
+    pub imports: Vec<String>,
+    /// Rust supplies nothing, so what no file defines is a mistake, if it can be reached.
+    pub stands_alone: bool,
+}

@@ -1,0 +1,73 @@
+//! `#[c(…)]`, which may start any form of the macro.
+
+use crate::form::{Mistake, is};
+use cminus_compiler::Options;
+use proc_macro::TokenTree;
+use proc_macro2::TokenStream;
+use std::path::PathBuf;
+use syn::ext::IdentExt;
+use syn::meta::ParseNestedMeta;
+use syn::parse::{ParseStream, Parser};
+use syn::{Attribute, Ident, LitStr, Token};
+
+/// Removes each `#[c(…)]` from the attributes that `tokens` start with.
+pub fn take(tokens: &mut Vec<TokenTree>) -> Result<Options, Mistake> {
+    let mut options = Options::default();
+    let mut next = 0;
+    while is(tokens.get(next), "#")
+        && let Some(TokenTree::Group(brackets)) = tokens.get(next + 1)
+    {
+        if !is(brackets.stream().into_iter().next().as_ref(), "c") {
+            next += 2;
+            continue;
+        }
+        let parsed = Attribute::parse_outer.parse(tokens.drain(next..next + 2).collect());
+        parsed
+            .and_then(|attributes| attributes[0].parse_nested_meta(|it| add(&it, &mut options)))
+            .map_err(|error| Mistake::new(error.span().unwrap(), error.to_string()))?;
+    }
+    Ok(options)
+}
+
+fn add(option: &ParseNestedMeta, options: &mut Options) -> syn::Result<()> {
+    let input = option.input;
+    match &*option.path.require_ident()?.to_string() {
+        "files" => options.files.extend(list(input, path)?),
+        "include" => options.include.extend(list(input, path)?),
+        "define" => options.defines.extend(list(input, definition)?),
+        "export" => options.exports.get_or_insert_default().extend(list(input, name)?),
+        "import" => options.imports.extend(list(input, name)?),
+        _ => {
+            return Err(option.error("expected `files`, `include`, `define`, `export` or `import`"));
+        }
+    }
+    Ok(())
+}
+
+/// `(item, item)`
+fn list<T>(input: ParseStream, item: fn(ParseStream) -> syn::Result<T>) -> syn::Result<Vec<T>> {
+    let items;
+    syn::parenthesized!(items in input);
+    Ok(items.parse_terminated(item, Token![,])?.into_iter().collect())
+}
+
+fn path(input: ParseStream) -> syn::Result<PathBuf> {
+    Ok(input.parse::<LitStr>()?.value().into())
+}
+
+fn name(input: ParseStream) -> syn::Result<String> {
+    Ok(Ident::parse_any(input)?.unraw().to_string())
+}
+
+/// `NAME`, or `NAME = tokens`
+fn definition(input: ParseStream) -> syn::Result<String> {
+    let name = name(input)?;
+    if input.parse::<Option<Token![=]>>()?.is_none() {
+        return Ok(name);
+    }
+    let mut text = TokenStream::new();
+    while !input.is_empty() && !input.peek(Token![,]) {
+        text.extend([input.parse::<proc_macro2::TokenTree>()?]);
+    }
+    Ok(format!("{name}={text}"))
+}

@@ -1,0 +1,2 @@
+int count_up(void);
+int count_down(void);

@@ -1,0 +1,3 @@
+#include <counter.h>
+static int count;
+int count_up(void) { return count += STEP; }
