@@ -269,6 +269,12 @@ impl<'a, 'r> Pointer<'a, 'r> {
         }
     }
 
+    /// 1 if it points into a live object, and 0 if not.
+    #[inline]
+    pub fn is_live(self) -> i32 {
+        (self.offset < self.length).into()
+    }
+
     /// How many bytes there are from here to the object's end. Null has none.
     #[inline]
     pub fn rest(self, at: At<'_, 'r>) -> Step<u64> {

@@ -16,6 +16,7 @@ fn run_in(folder: &Path, source: &str) -> (String, Result<i32, Error>) {
 fn stderr_is_apart_from_stdout() {
     let mut console = Buffer::default();
     cminus!(|console| {
+        #include <stdio.h>
         puts("out");
         fprintf(stderr, "error %d", 1);
     })(&mut console)

@@ -58,6 +58,7 @@ agree!(scanf_takes_nothing_of_a_character_that_is_no_space,
 });
 
 agree!(lines_are_read_split_and_sorted, reads "pear,fig;apple\n", prints "apple fig pear 1\n", {
+    #include <stdio.h>
     int by_text(const void *a, const void *b) { return strcmp(*(char **)a, *(char **)b); }
     char line[32], *words[3];
     int count = 0;
@@ -81,4 +82,18 @@ agree!(functions_given_to_atexit_run_last_first, prints "2\n1\n", {
     void one(void) { printi(1); }
     void two(void) { printi(2); }
     int main(void) { atexit(one); atexit(two); exit(0); }
+});
+
+agree!(common_functions_of_posix, reads "a,,b\nc", prints "5 [a][][b\n]1 [c]-1 1\n", {
+    #include <stdio.h>
+    #include <sys/time.h>
+    char *line = NULL, *text;
+    size_t room;
+    for (ssize_t length; (length = getline(&line, &room, stdin)) > 0;) {
+        printf("%zd ", length);
+        for (char *rest = line; rest;) printf("[%s]", strsep(&rest, ","));
+    }
+    struct timeval now;
+    asprintf(&text, "%zd %d", getline(&line, &room, stdin), !gettimeofday(&now, NULL));
+    puts(text);
 });

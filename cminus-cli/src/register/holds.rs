@@ -74,9 +74,6 @@ impl Typing<'_> {
             Kind::Outside(Outside::Primitive(
                 Primitive::Allocate | Primitive::Reallocate | Primitive::Alloca,
             )) => Some(Scalar::Pointer),
-            Kind::Outside(Outside::Primitive(
-                Primitive::Allocate | Primitive::Reallocate | Primitive::Alloca,
-            )) => Some(Scalar::Pointer),
             Kind::Outside(Outside::Primitive(primitive)) => primitive.result().map(on_stack),
             Kind::Param(number) => {
                 Some(code.params(&code.functions[self.id.index()])[number as usize].shape.scalar())

@@ -38,7 +38,7 @@ impl FileScope {
             scopes: vec![Scope::default()],
             loose_bool: includes(&["stdbool.h"]) || file.has_older_bool,
             has_posix: includes(&["unistd.h", "fcntl.h"]),
-            sees_tags: includes(&["time.h", "locale.h"]),
+            sees_tags: includes(&["time.h", "sys/time.h", "locale.h"]),
             ..Self::default()
         };
         for item in &file.items {

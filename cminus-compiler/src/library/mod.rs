@@ -22,18 +22,24 @@ pub struct File {
 }
 
 /// The headers hold macros alone.
-pub const HEADERS: &[File] = included!("include/": "assert.h" "endian.h" "errno.h" "fcntl.h" "float.h" "inttypes.h" "iso646.h" "limits.h" "locale.h" "math.h" "signal.h" "stdarg.h" "stdbool.h" "stddef.h" "stdint.h" "stdio.h" "stdlib.h" "stdnoreturn.h" "time.h" "unistd.h");
+pub const HEADERS: &[File] = included! { "include/":
+    "assert.h" "endian.h" "errno.h" "fcntl.h" "float.h" "inttypes.h" "iso646.h" "limits.h"
+    "locale.h" "math.h" "signal.h" "stdarg.h" "stdbool.h" "stddef.h" "stdint.h" "stdio.h"
+    "stdlib.h" "stdnoreturn.h" "time.h" "unistd.h"
+};
 
 /// These have nothing that stddef.h does not.
-pub const PLAIN_HEADERS: [&str; 9] = [
+pub const PLAIN_HEADERS: &[&str] = &[
     "alloca.h",
     "ctype.h",
+    "malloc.h",
     "memory.h",
     "setjmp.h",
     "stdalign.h",
     "string.h",
     "strings.h",
     "sys/stat.h",
+    "sys/time.h",
     "sys/types.h",
 ];
 
@@ -41,7 +47,11 @@ const OWN_HEADERS: &[File] = included!("include/": "flags.h" "services.h");
 
 /// Each name starts a line, or follows its type on one. Names that start with `__` are for the
 /// library and the checker alone.
-pub const SOURCES: &[File] = included!("": "bits.c" "builtin.c" "ctype.c" "input.c" "jump.c" "math.c" "number.c" "output.c" "printf.c" "refused.c" "scanf.c" "sort.c" "stdio.c" "stdlib.c" "string.c" "teaching.c" "time.c" "types.c");
+pub const SOURCES: &[File] = included! { "":
+    "bits.c" "builtin.c" "ctype.c" "input.c" "jump.c" "math.c" "number.c" "output.c" "posix.c"
+    "printf.c" "refused.c" "scanf.c" "sort.c" "stdio.c" "stdlib.c" "string.c" "teaching.c"
+    "time.c" "types.c"
+};
 
 /// The text of a header. Some are for the library alone.
 pub fn header(name: &str, is_for_library: bool) -> Option<&'static str> {

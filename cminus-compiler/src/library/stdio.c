@@ -1,7 +1,6 @@
 // Streams. A `FILE *` is only a number: the host has the buffers and the flags.
 
 #include <errno.h>
-#include <fcntl.h>
 #include <stdio.h>
 #include "services.h"
 
@@ -134,28 +133,3 @@ int rename(const char *from, const char *to) {
     strcat(strcpy(both, from), to);
     return __checked(__send(RENAME, 0, strlen(from), both, strlen(both)));
 }
-
-// What unistd.h and fcntl.h declare. A descriptor is one less than its stream.
-
-FILE *__stream(int descriptor) { return (FILE *)(descriptor + 1L); }
-
-int __posix_open(const char *path, int flags, ...) {
-    int own = (flags & O_ACCMODE) + 1;
-    own |= (flags & O_CREAT ? CREATING : 0) | (flags & O_TRUNC ? TRUNCATING : 0);
-    own |= (flags & O_APPEND ? APPENDING : 0) | (flags & O_EXCL ? ONLY_NEW : 0);
-    return (long)__open(path, own, NULL) - 1;
-}
-
-long __posix_read(int descriptor, void *bytes, size_t count) {
-    return __checked(__receive(descriptor ? READ : READ_LINE, descriptor + 1L, bytes, count));
-}
-
-long __posix_write(int descriptor, const void *bytes, size_t count) {
-    return __checked(__send(WRITE, descriptor + 1L, 0, bytes, count));
-}
-
-long __posix_lseek(int descriptor, long offset, int from) { return __seek(__stream(descriptor), offset, from); }
-
-int __posix_close(int descriptor) { return fclose(__stream(descriptor)); }
-
-int __posix_unlink(const char *path) { return remove(path); }
