@@ -149,7 +149,6 @@ impl<'r> At<'_, 'r> {
         }
     }
 
-    #[cfg(feature = "alloc")]
     #[inline]
     pub(crate) fn expect<T>(self, outcome: Result<T, TrapKind>) -> Step<T> {
         outcome.map_err(|kind| self.trap(kind))

@@ -17,6 +17,8 @@ pub fn on_machine(program: &Program, engine: Engine, input: &str) -> Outcome {
 
 pub fn on_tree(source: &str, input: &str) -> Outcome {
     let mut console = Buffer::new(input);
+    // `stringify!` loses the line ends after `#include`.
+    let source = &source.replace(".h>", ".h>\n");
     let input = Input { source: Source::new("", source), form: Form::Program, files: Files::None };
     let walked =
         cminus_compiler::compile(input, |unit| cminus_compiler::walk(unit, &mut console, i64::MAX));

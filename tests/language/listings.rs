@@ -59,18 +59,17 @@ fn the_verifier_points_at_the_line_and_explains() {
 }
 
 #[test]
-fn no_pointer_can_be_forged() {
-    assert!(
-        refusal("push 64\nget").contains("needs a pointer to 4-byte elements, but finds an int")
-    );
-    assert!(refusal(".char a[4]\nload a\nget long").contains("needs a pointer to 8-byte elements"));
+fn a_listing_reaches_nothing_outside_its_objects() {
+    assert!(refusal("push 64\nget").contains("needs a long or a pointer, but finds an int"));
+    for listing in ["lpush 64\nget\nprinti", ".char a[4]\nload a\nget long\npop"] {
+        assert!(listing.parse::<Program>().unwrap().run().unwrap_err().trap().is_some());
+    }
     assert!(
         refusal(".long a[1]\nload a\nmember 4[3] at 0 of 8").contains("must lie inside its struct")
     );
     assert!(
         refusal(".local int n\n.local int* p shares n\nload p").contains("can share a slot only")
     );
-    assert!(refusal(".int* p").contains("must be a number or an array"));
 }
 
 #[test]

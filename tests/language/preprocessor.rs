@@ -191,8 +191,8 @@ fn malformed_directives_are_refused() {
     }
 }
 
-agree!(a_condition_takes_long_long_numbers, prints "1\n", {
-    #if (9223372036854775807LL >> 62) == 1 && 0ULL - 1 > 0
-    printi(1);
-    #endif
-});
+#[test]
+fn a_condition_takes_long_long_numbers() {
+    let source = "#if (9223372036854775807LL >> 62) == 1 && 0ULL - 1 > 0\nprinti(1);\n#endif";
+    assert_eq!(prints(source), "1\n");
+}

@@ -13,4 +13,6 @@ fn main() {
     cminus! { |int a| { int f(void) { return a; } return f(); } };
     cminus! { || { extern int n; n++; } };
     faulty::f().unwrap();
+    cminus! { #[c(file("a.c"))] return 0; };
+    cminus! { #[c(files("missing.c"))] return 0; };
 }

@@ -10,8 +10,8 @@ fn main() {
         printi(c);
     };
     cminus! { itn x = 1; };
-    cminus! { int f(const char *, off_t); off_t x = (off_t)1; };
-    cminus! { int f(off_t); };
+    cminus! { int f(const char *, key_t); key_t x = (key_t)1; };
+    cminus! { int f(key_t); };
     cminus! { u8 *p = 0; };
     cminus! { int x = (u8)1; };
     cminus! { main(void) { return 0; } };

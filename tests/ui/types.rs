@@ -13,7 +13,7 @@ fn main() {
     cminus! { int f(int); long f(int); };
     cminus! { int f(void) { return g(); } int g(void) { return 0; } };
     cminus! { struct point { int width; } p; p.widht; p->width; };
-    cminus! { int a[2] = {1, 2, 3}; int b[0]; char s[1] = "ab"; };
+    cminus! { int a[2] = {1, 2, 3}; int b[-1]; char s[1] = "ab"; };
     cminus! { int n; int m = n; int main(void) {} };
     cminus! { int a[1 / 0]; };
     cminus! { break; continue; case 1: goto nowhere; };

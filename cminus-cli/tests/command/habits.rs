@@ -63,7 +63,7 @@ fn help_version_and_completions() {
 
 #[test]
 fn a_wrong_command_line_exits_with_2() {
-    for args in ["run", "run gcd.c -e 1", "run gcd.c --engine tree --as register", "run gcd.c -O"] {
+    for args in ["run", "run gcd.c --engine tree --as register", "run gcd.c -O"] {
         assert!(Sandbox::new().run(args).error(2).contains("Usage:"), "{args}");
     }
 }

@@ -104,7 +104,7 @@ fn a_library_need_only_be_valid_as_a_module() {
     assert_eq!(inline("check", library, ""), Ended::quietly(0, ""));
     assert!(inline("emit --as rust", library, "").output().contains("pub mod library"));
     let error = |more| inline("check", &format!("{library} {more}"), "").error(1);
-    assert!(error("int main(void) {}").contains("only in a module"));
+    assert!(error("int main(void) { f(0); }").contains("only in a module"));
     assert!(!error("int x = y;").contains("only in a module"));
 }
 

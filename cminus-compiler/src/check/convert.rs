@@ -56,6 +56,9 @@ impl Checker<'_> {
     pub(super) fn mismatch(&mut self, value: &Value, wanted: &str) -> Reported {
         let message = match value.ty.kind {
             Kind::Void => format!("expected {wanted}, but this gives no value"),
+            _ if matches!(value.expr.kind, ExprKind::Function(_)) => {
+                format!("expected {wanted}, found a function; to call it, add `(…)`")
+            }
             _ => format!("expected {wanted}, found `{}`", self.spell(&value.ty)),
         };
         self.error(value.span, message)

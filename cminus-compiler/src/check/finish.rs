@@ -5,7 +5,7 @@ use super::function::Origin;
 use super::scope::Symbol;
 use crate::lower::reach::{self, Graph, Thing};
 use crate::lower::{labels, memory};
-use crate::tree::{FuncId, Home, ImportId, Linkage, Stmt, Var};
+use crate::tree::{Callee, ExprKind, FuncId, Home, ImportId, Linkage, Stmt, Var};
 use crate::{Form, Span};
 
 /// Something that C-- does not have, which is a mistake only if it can be reached.
@@ -106,30 +106,34 @@ impl Checker<'_> {
         if !self.options.stands_alone {
             return;
         }
-        let imports = self
-            .unit
-            .imports
-            .iter()
-            .zip(0..)
-            .map(|(import, id)| (Thing::Import(ImportId(id)), &import.name, import.span));
-        let externs = self
-            .unit
-            .variables
-            .iter()
-            .zip(0..)
-            .filter(|(variable, _)| variable.home == Home::Extern);
-        let externs = externs
-            .map(|(variable, var)| (Thing::Variable(Var(var)), &variable.name, variable.span));
-        let refusals = imports.chain(externs).map(|(holder, name, span)| Refusal {
-            holder,
-            span,
-            message: format!("`{name}` is declared, but no file defines it"),
+        let unit = &self.unit;
+        // What Rust cannot pass to an import does not matter here.
+        self.refusals.retain(|refusal| match refusal.holder {
+            Thing::Import(id) => crate::library::refusal(&unit[id].name).is_some(),
+            _ => true,
         });
-        let refusals =
-            Vec::from_iter(refusals.filter(|refusal| refusal.span.file != Span::LIBRARY));
-        // Of two messages for one place the first is shown, and those about Rust do not apply.
-        self.refusals.retain(|refusal| !matches!(refusal.holder, Thing::Import(id) if crate::library::refusal(&self.unit[id].name).is_none()));
-        self.refusals.extend(refusals);
+        let mut refuse = |holder, name: &str, span| {
+            if crate::library::refusal(name).is_none() {
+                let message = format!("`{name}` is declared but not defined in any file");
+                self.refusals.push(Refusal { holder, span, message });
+            }
+        };
+        for (function, id) in unit.functions.iter().zip((0..).map(FuncId)) {
+            Stmt::each_expr(&function.body, &mut |expr| match expr.kind {
+                ExprKind::Call(Callee::Import(import), _) => {
+                    // An import whose address is taken is called from a function with no place.
+                    let is_placed = expr.span.file != Span::LIBRARY;
+                    let span = if is_placed { expr.span } else { unit[import].span };
+                    refuse(Thing::Function(id), &unit[import].name, span);
+                }
+                ExprKind::Read(var) | ExprKind::Assign(var, _)
+                    if unit[var].home == Home::Extern =>
+                {
+                    refuse(Thing::Function(id), &unit[var].name, expr.span);
+                }
+                _ => {}
+            });
+        }
     }
 
     /// What Rust may ask for.

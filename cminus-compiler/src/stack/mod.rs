@@ -70,6 +70,15 @@ fn program(unit: &Unit) -> (Code, Vec<tree::Var>) {
         }
     }
     for (function, name) in unit.functions.iter().zip(chosen) {
+        let tree::Signature { params, result } = &function.signature;
+        let is_own = function.linkage != Linkage::Library;
+        for passing in result.iter().chain(params).filter(|_| is_own) {
+            match passing {
+                Passing::Scalar(_) => {}
+                Passing::Pointer(layout, _) => name_struct(unit, &name, layout.item, &mut code),
+                Passing::Struct(id) => name_struct(unit, &name, tree::Item::Struct(*id), &mut code),
+            }
+        }
         Assembler::new(unit, &written, &mut code, &mut vars, Names::inside(&names))
             .function(function, name);
     }
