@@ -5,7 +5,7 @@ use super::function::Origin;
 use super::scope::Symbol;
 use crate::lower::reach::{self, Graph, Thing};
 use crate::lower::{labels, memory};
-use crate::tree::{Callee, ExprKind, FuncId, Home, ImportId, Linkage, Stmt, Var};
+use crate::tree::{Callee, ExprKind, FuncId, Home, ImportId, Linkage, Stmt};
 use crate::{Form, Span};
 
 /// Something that C-- does not have, which is a mistake only if it can be reached.
