@@ -112,9 +112,22 @@ impl Checker<'_> {
     fn pin(&mut self, place: &mut Place, effects_follow: bool, first: &mut Temporaries) {
         if let Target::Memory(pointer) | Target::Bits(pointer, _) = &mut place.target
             && (effects_follow || !pointer.is_pure())
+            && !self.is_fixed(pointer)
         {
             let original = std::mem::replace(pointer, Expr::zero(Type::Void, place.span));
             *pointer = self.bind(original, first);
+        }
+    }
+
+    /// Whether `pointer` is a constant distance into a named object.
+    fn is_fixed(&self, pointer: &Expr) -> bool {
+        match &pointer.kind {
+            ExprKind::Read(var) => self.unit[*var].object.is_some(),
+            ExprKind::Offset(base, index, _) => {
+                matches!(index.kind, ExprKind::Const(_)) && self.is_fixed(base)
+            }
+            ExprKind::Member(base, ..) => self.is_fixed(base),
+            _ => false,
         }
     }
 
