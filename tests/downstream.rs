@@ -222,6 +222,8 @@ fn a_checkout_with_crlf_line_ends_has_the_whole_library() {
         "cminus-engine",
         "cminus-macros",
         "cminus-core",
+        "cminus-listing",
+        "cminus-native",
         "cminus-runtime",
     ] {
         copy_with_crlf(&root.join(part), &checkout.join(part));

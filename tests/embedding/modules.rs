@@ -237,3 +237,11 @@ fn unions_and_bit_fields_are_bytes() {
     assert_eq!(staff::pack(9).unwrap().bytes, [9, 1, 0, 0]);
     assert_eq!(staff::high(staff::flags { bytes: [5 << 3 | 1, 0, 0, 0] }), Ok(5));
 }
+
+#[test]
+fn the_library_s_variables_are_part_of_the_state() {
+    cminus! { mod chance { int draw(void) { return rand(); } } }
+    let mut state = chance::State::new();
+    assert_eq!(state.draw(), Ok(1804289383));
+    assert_eq!((state.clone().draw(), state.draw()), (Ok(846930886), Ok(846930886)));
+}

@@ -97,7 +97,7 @@ impl Generator<'_> {
                     );
                     return quote!(#name: #value);
                 }
-                let (storage, bytes) = self.storage(name, var, variable.span, &mut room);
+                let (storage, bytes) = self.storage(name, var, self.span_of_global(var), &mut room);
                 setup.extend([storage]);
                 setup.extend(self.data(var).map(|data| quote!(storage::init(#bytes, #data);)));
                 quote!(#name: Object::new(#bytes))

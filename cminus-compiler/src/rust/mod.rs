@@ -223,6 +223,11 @@ impl<'a> Generator<'a> {
         }
     }
 
+    /// Where to say that there was no room for a global. The library's are made outside any call.
+    fn span_of_global(&self, var: Var) -> Span {
+        Some(self.program[var].span).filter(|span| span.file != Span::LIBRARY).unwrap_or_default()
+    }
+
     /// The arguments that follow a function's own. They come last, so that those can borrow them.
     fn context(&self, id: FuncId, depth: TokenStream, run: TokenStream) -> Vec<TokenStream> {
         let Context { state, host, heap } = self.contexts[id.index()];

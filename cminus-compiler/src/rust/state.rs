@@ -5,7 +5,8 @@ use super::boundary::incoming;
 use super::limits::INLINE_BYTES;
 use super::syntax::{self, plain, typed_literal};
 use super::types::Scope;
-use crate::tree::{Scalar, Var};
+use crate::Span;
+use crate::tree::{Scalar, Var, Variable};
 use proc_macro2::TokenStream;
 use quote::quote;
 
@@ -62,7 +63,7 @@ impl Generator<'_> {
                 ..Field::default()
             };
         }
-        let (at, copy) = (self.at(variable.span), plain(self.room(size)));
+        let (at, copy) = (self.at(self.span_of_global(var)), plain(self.room(size)));
         let field = Field {
             fill: quote!(#(Lent::<#ty, #copy>::one(&mut state.#name).init(#data);)*),
             before: quote!(let mut #name = Lent::<#ty, #copy>::one(&mut self.#name);),
@@ -87,11 +88,11 @@ impl Generator<'_> {
         let fields = Vec::from_iter(vars.iter().map(|&var| self.field(var, &mut room)));
         let each = |part: fn(&Field) -> &TokenStream| Vec::from_iter(fields.iter().map(part));
         let names = Vec::from_iter(vars.iter().map(|var| &self.globals[var]));
-        let docs = vars.iter().map(|&var| {
-            self.doc(
-                self.program[var].span,
-                &format!("The C-- variable `{}`.", self.program[var].name),
-            )
+        let heads = vars.iter().map(|&var| {
+            let Variable { name, span, .. } = &self.program[var];
+            let is_own = span.file != Span::LIBRARY;
+            let doc = is_own.then(|| self.doc(*span, &format!("The C-- variable `{name}`.")));
+            doc.map(|doc| quote!(#doc pub))
         });
 
         let (before, lent, after) =
@@ -128,7 +129,7 @@ impl Generator<'_> {
         Some(quote! {
             #[doc = "The variables that change. The functions that touch them are its methods."]
             #[derive(Clone, Debug, #comparison)]
-            pub struct State { #(#docs pub #names: #types,)* #objects }
+            pub struct State { #(#heads #names: #types,)* #objects }
 
             impl Default for State {
                 fn default() -> Self { Self::new() }
