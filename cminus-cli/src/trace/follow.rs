@@ -24,6 +24,7 @@ pub fn follow(code: &RegisterCode, steps: &[Step], tracer: &Tracer) -> Vec<Vec<A
     let mut actions = Vec::from_iter((0..=steps.len()).map(|_| Vec::new()));
     // The step that it has come to, and for each call in progress, the line that it ran last.
     let (mut now, mut calls) = (0, Vec::<Option<usize>>::new());
+    let is_return = |at: u32| tracer.program.code().instrs.get(at as usize) == Some(&Instr::Return);
     code.watch(&mut tracer.stepper.console.replay(), |event, word| {
         let action = match event {
             Event::Enter => {
@@ -45,10 +46,10 @@ pub fn follow(code: &RegisterCode, steps: &[Step], tracer: &Tracer) -> Vec<Vec<A
                 // A `return` has those that end the locals, which all returns share.
                 let goes_on = last.is_some_and(|last| {
                     let previous = code.lines[last].origin;
-                    let instr = tracer.program.code().instrs.get(previous.index());
-                    last < line && previous == origin || instr == Some(&Instr::Return)
+                    last < line && previous == origin || is_return(previous.0)
                 });
-                let next = || (now + 1..=steps.len()).find(|it| steps[it - 1].at == origin.0);
+                let suits = |at| at == origin.0 || is_return(at) && is_return(origin.0);
+                let next = || (now + 1..=steps.len()).find(|it| suits(steps[it - 1].at));
                 now = match goes_on.then_some(now).or_else(next) {
                     Some(step) => step,
                     // The `return` after a program's statements has no Stack instruction.

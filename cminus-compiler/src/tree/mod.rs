@@ -246,7 +246,7 @@ impl Unit {
 
     /// Whether it has no statements and no `main`.
     pub fn is_library(&self) -> bool {
-        self.entry.is_none()
+        self.entry.is_none() && self.functions.iter().all(|function| &*function.name != "main")
     }
 
     /// The name of a function or variable that Rust would have to supply.
