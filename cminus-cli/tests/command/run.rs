@@ -112,3 +112,23 @@ fn a_library_need_only_be_valid_as_a_module() {
 fn a_missing_file_is_named() {
     assert!(Sandbox::new().run("run gone.c").error(1).starts_with("error: cannot read gone.c: "));
 }
+
+#[test]
+fn a_program_has_several_files_macros_and_arguments() {
+    let main =
+        "int scaled(char *);\nint main(int n, char **words) { printi(scaled(words[n - 1])); }";
+    let sandbox = Sandbox::new()
+        .with("main.c", main)
+        .with("scale.c", "#include <base.h>\nint scaled(char *n) { return BASE * BY * atoi(n); }")
+        .with("base.h", "#define BASE 2");
+    assert_eq!(sandbox.run("run main.c scale.c -I . -D BY=3 -- -x 7"), Ended::quietly(0, "42\n"));
+}
+
+#[test]
+fn a_program_opens_files_only_with_a_folder() {
+    let sandbox = Sandbox::new().with("open.c", r#"printb(fopen("open.c", "r") != 0);"#);
+    assert_eq!(sandbox.run("run open.c --dir ."), Ended::quietly(0, "true\n"));
+    let refused = sandbox.run("run open.c");
+    assert_eq!(refused.stdout, "false\n");
+    assert!(refused.stderr.contains("--dir"), "{}", refused.stderr);
+}
