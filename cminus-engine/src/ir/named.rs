@@ -31,6 +31,7 @@ pub(crate) struct Span {
     pub bias: i64,
     pub count: u32,
     /// The bytes from the object's start to the first of those places.
+    #[cfg_attr(not(feature = "jit"), expect(dead_code, reason = "only the JIT reads it"))]
     pub first: u32,
 }
 
