@@ -154,7 +154,8 @@ core::cfg_select! {
     // On the web, `std` has a clock that panics.
     all(feature = "std", not(all(target_family = "wasm", target_os = "unknown"))) => {
         fn now(service: Service) -> i64 {
-            static START: std::sync::LazyLock<std::time::Instant> = std::sync::LazyLock::new(std::time::Instant::now);
+            use std::{sync::LazyLock, time::Instant};
+            static START: LazyLock<Instant> = LazyLock::new(Instant::now);
             match service {
                 Service::Clock => START.elapsed().as_micros() as i64,
                 _ => std::time::UNIX_EPOCH.elapsed().map_or(-1, |time| time.as_nanos() as i64),

@@ -66,7 +66,7 @@ impl Generator<'_> {
                 self.epilogue();
             }
             Instr::Primitive(primitive) => self.primitive(primitive, at),
-            _ => unreachable!("`{}` is level 2, which was refused", instr.mnemonic()),
+            _ => unreachable!("`{}` is beyond level 1, and was refused", instr.mnemonic()),
         }
     }
 

@@ -1,4 +1,4 @@
-//! Refuses what the x86 back end cannot translate, all of which is level 2.
+//! Refuses what the x86 back end cannot translate, all of which is beyond level 1.
 
 use super::pieces::{self, Piece};
 use crate::input::{Loaded, drawn};

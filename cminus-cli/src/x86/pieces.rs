@@ -1,7 +1,7 @@
 //! Divides a function into what is translated at one go.
 //!
 //! That is one instruction, but for a long initialiser of a local array. The compiler copies that
-//! from a constant as bytes, which are level 2, so the whole copy is taken as one piece.
+//! from a constant as bytes, which level 1 lacks, so the whole copy is taken as one piece.
 
 use cminus_listing::Listing;
 use cminus_runtime::{Code, Function, Instr, Label, Shape, Var, Verified};

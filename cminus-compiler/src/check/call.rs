@@ -239,7 +239,11 @@ impl Checker<'_> {
         }
         for (id, span) in wrong {
             let name = &self.unit[id].name;
-            self.error(span, format!("these arguments do not match the definition of `{name}`; give its declaration the same parameters"));
+            let message = format!(
+                "these arguments do not match the definition of `{name}`; \
+                 give its declaration the same parameters"
+            );
+            self.error(span, message);
         }
     }
 }

@@ -199,7 +199,8 @@ impl Checker<'_> {
                     .filter(|object| object.home == Home::Local)
                 {
                     let message = format!(
-                        "this points to `{}`, which ends when the function returns; let the caller pass the memory in, or use `malloc` or `static`",
+                        "this points to `{}`, which ends when the function returns; \
+                         let the caller pass the memory in, or use `malloc` or `static`",
                         local.name
                     );
                     return Err(self.error(at, message));
