@@ -248,5 +248,5 @@ fn a_checkout_with_crlf_line_ends_has_the_whole_library() {
 fn the_examples_do_not_build_cranelift() {
     let root = Path::new(env!("CARGO_MANIFEST_DIR"));
     let tree = stdout(cargo(root, "tree --package cminus-examples"));
-    assert!(tree.contains("cminus-engine") && !tree.contains("cranelift"), "{tree}");
+    assert!(tree.contains("cminus-macros") && !tree.contains("cranelift"), "{tree}");
 }
