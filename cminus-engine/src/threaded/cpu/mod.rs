@@ -5,7 +5,7 @@
 //!
 //! # Safety
 //!
-//! A [`Cpu`] is made only by [`enter`], by handlers and in [`native_stack`], and its methods rely
+//! A [`Cpu`] is made only by [`enter`], by handlers, by [`serve`] and in [`native_stack`], and its methods rely
 //! on these facts:
 //!
 //! - `at` is in encoded code, where each micro-operation has the fields that it reads, each target
@@ -20,16 +20,19 @@
 
 #![allow(unsafe_code)]
 
+mod call_out;
+mod handlers;
 pub mod native_stack;
 
+pub use call_out::{Service, serve};
+pub use handlers::*;
+
 use super::Callee;
-use super::frames::{CALLER, DEEPER, DISCARD, FIRST_PARAM, RESUME, ROOM};
-use super::key::{A, M, Mode, T, has};
-use super::services::Work;
+use super::frames::{CALLER, DEEPER, FIRST_PARAM, RESUME, ROOM};
+use super::key::{A, Mode, T, has};
 use super::vm::Stop;
-use crate::fault;
 use cminus_runtime::memory::{Entry, address::WINDOW_BITS};
-use cminus_runtime::{Scalar, TrapKind, Word, World};
+use cminus_runtime::{Scalar, Word, World};
 use std::ptr::{with_exposed_provenance, with_exposed_provenance_mut};
 
 pub type Ip = *const u32;
@@ -122,133 +125,6 @@ impl<First: Micro, Second: Micro> Micro for (First, Second) {
 /// The words that a handler or a target takes in the code.
 pub const POINTER_WORDS: usize = 2;
 
-/// Win64 passes only four arguments in registers, and then makes no tail calls.
-macro_rules! handlers {
-    ($($definitions:tt)*) => {
-        #[cfg(all(windows, target_arch = "x86_64"))]
-        handlers_with_convention! { "sysv64-unwind" $($definitions)* }
-        #[cfg(not(all(windows, target_arch = "x86_64")))]
-        handlers_with_convention! { "Rust" $($definitions)* }
-    };
-}
-
-macro_rules! handlers_with_convention {
-    ($convention:literal $(
-        $(#[$attribute:meta])*
-        $vis:vis fn $name:ident $(<$generic:ident: $bound:ident>)? ($cpu:ident) $body:block
-    )*) => {
-        pub type Handler = unsafe extern $convention fn(
-            Ip, u64, u64, i64, Ip, *mut Tables, f32, f64,
-        );
-        $(
-            $(#[$attribute])*
-            #[allow(clippy::too_many_arguments, reason = "they are the machine's registers")]
-            $vis unsafe extern $convention fn $name $(<$generic: $bound>)? (
-                at: Ip, frame: u64, acc: u64, budget: i64, top: Ip, tables: *mut Tables,
-                single: f32, double: f64,
-            ) {
-                #[allow(unused_mut)]
-                let mut $cpu = Cpu { at, frame, acc, budget, top, tables, single, double };
-                $body
-            }
-        )*
-    };
-}
-
-handlers! {
-    pub fn handler<M: Micro>(cpu) {
-        cpu.skip(POINTER_WORDS);
-        match M::run(&mut cpu) {
-            Ok(()) => cpu.call(cpu.next()),
-            Err(handler) => cpu.call(handler),
-        }
-    }
-
-    /// A backward jump to another loop than the last.
-    #[inline(never)]
-    fn change_loop(cpu) {
-        cpu.at = with_exposed_provenance(cpu.wide_field() as usize);
-        cpu.top = cpu.at;
-        cpu.call(cpu.next());
-    }
-
-    #[cold]
-    #[inline(never)]
-    fn rest_at_target(cpu) {
-        cpu.at = with_exposed_provenance(cpu.wide_field() as usize);
-        cpu.stop(Stop::Rest);
-    }
-
-    /// The accumulator has the address.
-    #[cold]
-    #[inline(never)]
-    pub fn fault(cpu) {
-        cpu.stop(Stop::Fault);
-    }
-
-    /// The accumulator has the index, and the next field the length.
-    #[cold]
-    #[inline(never)]
-    pub fn out_of_bounds(cpu) {
-        let length = { cpu }.field().into();
-        cpu.stop(Stop::Trap(TrapKind::OutOfBounds { index: cpu.acc as i64, length }));
-    }
-
-    /// The accumulator has the number of the function.
-    #[cold]
-    #[inline(never)]
-    pub fn wrong_callee(cpu) {
-        let found = cpu.callee(cpu.acc as u32).and_then(|callee| callee.pointer_type);
-        cpu.stop(Stop::Trap(fault::wrong_callee(found)));
-    }
-
-    #[cold]
-    #[inline(never)]
-    pub fn division_by_zero(cpu) {
-        cpu.stop(Stop::Trap(TrapKind::DivisionByZero));
-    }
-
-    #[cold]
-    #[inline(never)]
-    pub fn too_deep(cpu) {
-        cpu.stop(Stop::Trap(TrapKind::StackOverflow));
-    }
-
-    #[cold]
-    #[inline(never)]
-    pub fn rest(cpu) {
-        cpu.stop(Stop::Rest);
-    }
-
-    #[cold]
-    #[inline(never)]
-    pub fn no_frame(cpu) {
-        cpu.stop(Stop::NoFrame);
-    }
-
-    pub fn unwind(cpu) {
-        cpu.stop(Stop::Unwind);
-    }
-
-    #[inline(never)]
-    pub fn halt(cpu) {
-        cpu.stop(Stop::Done);
-    }
-
-    /// Ends a trial, with the address of the native stack in a slot.
-    #[inline(never)]
-    fn note_stack(cpu) {
-        cpu.set(DISCARD, native_stack::address() as u64);
-    }
-
-    /// The reason is in the `Control` already.
-    #[cold]
-    #[inline(never)]
-    fn failed(cpu) {
-        cpu.stop(cpu.control().stop);
-    }
-}
-
 /// Runs the code at `control.at` until it stops. The module's facts must hold.
 #[inline]
 pub fn enter(control: &mut Control) {
@@ -324,8 +200,8 @@ impl Cpu {
 
     #[inline(always)]
     fn control<'a>(self) -> &'a mut Control<'a, 'a> {
-        // SAFETY: the tables are its first field, and `enter` does not touch it until the handlers return. Each
-        // reference is dropped before the next is made.
+        // SAFETY: the tables are its first field, and `enter` does not touch it until the handlers
+        // return. Each reference is dropped before the next is made.
         unsafe { &mut *self.tables.cast() }
     }
 
@@ -567,43 +443,4 @@ impl Cpu {
         self.at = self.top;
         Err(self.next())
     }
-
-    /// Runs the service whose address is in the next fields.
-    #[inline(always)]
-    pub fn call_out(&mut self) -> Flow {
-        let start = self.at;
-        // SAFETY: the lowering wrote a service here.
-        let service = unsafe { self.at.cast::<Service>().read_unaligned() };
-        self.skip(POINTER_WORDS);
-        self.at = service(self.at, self.frame, self.tables, self.budget);
-        (self.acc, self.budget) = (self.control().acc, self.control().budget);
-        // Nothing reads these next, so they need not be saved.
-        (self.single, self.double) = (0.0, 0.0);
-        if self.at.is_null() {
-            return self.trap(start, failed);
-        }
-        self.give(self.acc, Scalar::U64, M)?;
-        Err(if self.budget < 0 { rest } else { self.next() })
-    }
-}
-
-/// Gives the field after its own, or null for a trap. The [`Control`] has the rest. It takes no
-/// `Cpu`, since a handler that lends its locals cannot end with a jump.
-pub type Service = fn(Ip, u64, *mut Tables, i64) -> Ip;
-
-pub fn serve<W: Work>(at: Ip, frame: u64, tables: *mut Tables, budget: i64) -> Ip {
-    let mut cpu = Cpu::new(at, frame, tables);
-    let control = cpu.control();
-    // An import may panic, and the world must then have just the fuel that is left.
-    control.world.fuel += budget;
-    match W::run(&mut cpu, control.world, control.args) {
-        Ok(result) => control.acc = result,
-        Err(kind) => (control.stop, cpu.at) = (Stop::Trap(kind), std::ptr::null()),
-    }
-    // Bulk work may have used more than all the fuel that the driver held back.
-    control.budget = budget.min(control.world.fuel);
-    control.world.fuel = control.world.fuel.saturating_sub(control.budget);
-    let entries = control.world.memory.table();
-    (control.tables.entries, control.tables.mask) = (entries.as_ptr(), Tables::mask(entries));
-    cpu.at
 }
