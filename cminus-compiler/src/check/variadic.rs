@@ -8,7 +8,7 @@ use super::convert::to_scalar;
 use super::initializer::balanced;
 use super::{Checker, Temporaries, Ty, Value};
 use crate::diagnostic::Outcome;
-use crate::tree::{Expr, ExprKind, Scalar, Type};
+use crate::tree::{Expr, Scalar, Type};
 use crate::{Span, ast};
 use cminus_runtime::{Op, Primitive};
 
@@ -87,7 +87,7 @@ impl Checker<'_> {
         let class = Expr::number(Scalar::I64, class_of(&ty) as u64, span);
         let is_there = word(&at, 0).load(Scalar::I64, span).binary(Op::LEq, class, span);
         let missing = primitive(Primitive::NoArgument, Vec::new(), Type::Void, span);
-        let check = is_there.select(Expr::new(ExprKind::Const(0), Type::Void, span), missing);
+        let check = is_there.select(Expr::zero(Type::Void, span), missing);
         let value = to_scalar(word(&at, 1).load(held_as(&ty), span), ty.tree().scalar());
         Ok(Value::new(first.around(check.then(value)), ty, span))
     }
