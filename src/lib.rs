@@ -62,7 +62,7 @@ pub use cminus_core::Stdio;
 pub use cminus_core::{Console, ConsoleError, Failure, Position, Trap, TrapKind};
 #[cfg(feature = "std")]
 pub use cminus_native::Mirror;
-pub use cminus_native::{Array, ArrayMut, Ptr};
+pub use cminus_native::{Array, ArrayMut, Callback, Caller, Lendable, Owner, Plain, Ptr};
 #[cfg(feature = "compile")]
 pub use {
     cminus_compiler::{CompileError, Diagnostic},

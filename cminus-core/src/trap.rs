@@ -86,10 +86,18 @@ pub enum TrapKind {
     ImportFailed,
     /// An import was to be given two arrays that overlap, and may write to one.
     Overlap,
-    /// A module returned a pointer to what Rust cannot see as a slice of that type.
+    /// A pointer leads to what Rust cannot see as a slice of that type.
     NotASlice,
     /// The console took no more output.
     OutputFailed,
+    /// A `size_t` was too large for a `usize`, on a target with 32 bits.
+    TooLarge,
+    /// Rust asked for C's text as a `str`, and it is not UTF-8.
+    NotUtf8,
+    /// Rust used a `Ptr` in a module that has no heap.
+    NoHeap,
+    /// Rust was to end an object while a call that may be using it is in progress.
+    InUse,
 }
 
 impl fmt::Display for TrapKind {
@@ -128,8 +136,12 @@ impl fmt::Display for TrapKind {
             Self::AssertionFailed => "assertion failed",
             Self::ImportFailed => "an import failed",
             Self::Overlap => "the arrays given to an import overlap",
-            Self::NotASlice => "the result is misaligned, or points into data of another type",
+            Self::NotASlice => "this is misaligned, or its bytes are not those of Rust's type",
             Self::OutputFailed => "the output could not be written",
+            Self::TooLarge => "a `size_t` is too large for this target's `usize`",
+            Self::NotUtf8 => "the text is not UTF-8; take it as a `CStr`",
+            Self::NoHeap => "this module has no heap; give it one with `#[c(memory = …)]`",
+            Self::InUse => "nothing can be freed while a call is in progress",
         })
     }
 }
@@ -166,6 +178,7 @@ pub struct Call {
 pub struct Trap {
     kind: TrapKind,
     position: Position,
+    lacks_zero: bool,
     #[cfg(feature = "alloc")]
     details: Option<Arc<Details>>,
     #[cfg(not(feature = "alloc"))]
@@ -185,9 +198,9 @@ impl Trap {
         core::cfg_select! {
             feature = "alloc" => {
                 let details = |it| Arc::new(Details { cause: Some(it), backtrace: Vec::new() });
-                Self { kind, position, details: cause.map(details) }
+                Self { kind, position, lacks_zero: false, details: cause.map(details) }
             }
-            _ => { Self { kind, position, cause } }
+            _ => { Self { kind, position, lacks_zero: false, cause } }
         }
     }
 
@@ -195,7 +208,17 @@ impl Trap {
     #[cfg(feature = "alloc")]
     pub fn with_backtrace(kind: TrapKind, backtrace: Vec<Call>, cause: Option<Failure>) -> Self {
         let position = backtrace.first().map(|call| call.position.clone()).unwrap_or_default();
-        Self { kind, position, details: Some(Arc::new(Details { cause, backtrace })) }
+        let details = Some(Arc::new(Details { cause, backtrace }));
+        Self { kind, position, lacks_zero: false, details }
+    }
+
+    /// The same trap, with advice if it is just past the end of Rust's text of this length.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn after_text(mut self, length: usize) -> Self {
+        let length = length as u64;
+        self.lacks_zero |= self.kind == TrapKind::OutOfBounds { index: length as i64, length };
+        self
     }
 
     /// Why the program stopped.
@@ -234,6 +257,9 @@ impl Eq for Trap {}
 impl fmt::Display for Trap {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         write!(f, "{}: {}", self.position, self.kind)?;
+        if self.lacks_zero {
+            f.write_str("; the text from Rust has no final zero, so pass `c\"…\"` or a `CString`")?;
+        }
         self.cause().map_or(Ok(()), |cause| write!(f, ": {cause}"))
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::{Failure, Plain, Ptr, plain};
 #[cfg(feature = "alloc")]
-use alloc::{boxed::Box, string::String, vec::Vec};
+use alloc::{boxed::Box, ffi::CString, string::String, vec::Vec};
 use core::slice;
 
 /// What Rust passed for a pointer.
@@ -16,6 +16,16 @@ pub enum Source<'a, T> {
 }
 
 impl<'a, T: Plain> Source<'a, T> {
+    /// The values, if it is more than an address.
+    #[inline]
+    pub fn items(&self) -> &[T] {
+        match self {
+            Self::Shared(items) => items,
+            Self::Unique(items) => items,
+            Self::Address(_) => &[],
+        }
+    }
+
     /// What a pointer result leads to, which is `offset` bytes from the first value.
     #[inline]
     pub fn rest<U: Plain>(self, offset: u64) -> Option<&'a [U]> {
@@ -55,6 +65,52 @@ pub trait Array<'a, T: Plain> {
 pub trait ArrayMut<'a, T: Plain> {
     #[doc(hidden)]
     fn source(self) -> Source<'a, T>;
+}
+
+/// What [`Ptr::lend`] takes: a reference to a slice, an array, a `Vec`, one value, or text. An array
+/// of arrays is lent flat.
+pub trait Lendable<'a> {
+    /// The type of one value.
+    type Item: Plain;
+    #[doc(hidden)]
+    fn lent(self) -> Source<'a, Self::Item>;
+}
+
+macro_rules! lendables {
+    ($($(#[$cfg:meta])* $array:ty, |$all:ident| $shared:expr, $unique:expr;)*) => {$(
+        $(#[$cfg])*
+        impl<'a, T: Plain> Lendable<'a> for &'a $array {
+            type Item = T::Item;
+            fn lent(self) -> Source<'a, T::Item> {
+                let $all = self;
+                Source::Shared(T::flat($shared))
+            }
+        }
+
+        $(#[$cfg])*
+        impl<'a, T: Plain> Lendable<'a> for &'a mut $array {
+            type Item = T::Item;
+            fn lent(self) -> Source<'a, T::Item> {
+                let $all = self;
+                Source::Unique(T::flat_mut($unique))
+            }
+        }
+    )*};
+}
+
+lendables! {
+    T, |one| slice::from_ref(one), slice::from_mut(one);
+    [T], |all| all, all;
+    &mut [T], |all| all, all;
+    #[cfg(feature = "alloc")] Vec<T>, |all| all, all;
+    #[cfg(feature = "alloc")] Box<[T]>, |all| all, all;
+}
+
+impl<'a, T: Plain> Lendable<'a> for &'a &[T] {
+    type Item = T::Item;
+    fn lent(self) -> Source<'a, T::Item> {
+        Lendable::lent(*self)
+    }
 }
 
 macro_rules! arrays {
@@ -101,6 +157,14 @@ macro_rules! texts {
                 Source::Shared(self.$bytes())
             }
         }
+
+        $(#[$cfg])*
+        impl<'a> Lendable<'a> for &'a $text {
+            type Item = u8;
+            fn lent(self) -> Source<'a, u8> {
+                Array::source(self)
+            }
+        }
     )*};
 }
 
@@ -108,6 +172,7 @@ texts! {
     str, as_bytes;
     core::ffi::CStr, to_bytes_with_nul;
     #[cfg(feature = "alloc")] String, as_bytes;
+    #[cfg(feature = "alloc")] CString, as_bytes_with_nul;
 }
 
 impl<'a, T: Plain> Array<'a, T> for Option<&'a [T]> {
@@ -135,9 +200,20 @@ impl<'a, T: Plain> ArrayMut<'a, T> for Ptr<T> {
 }
 
 /// What an import that is declared to return `T` may return: a `T`, or a `Result` of one.
-#[diagnostic::on_unimplemented(
-    message = "C-- declares this import to return `{T}`, but in Rust it returns `{Self}`",
-    note = "it may return `{T}`, or a `Result` of `{T}` and an error"
+#[cfg_attr(
+    feature = "alloc",
+    diagnostic::on_unimplemented(
+        message = "C-- declares this import to return `{T}`, but in Rust it returns `{Self}`",
+        note = "it may return `{T}`, or a `Result` of `{T}` and an error"
+    )
+)]
+#[cfg_attr(
+    not(feature = "alloc"),
+    diagnostic::on_unimplemented(
+        message = "this function returns `{Self}`, but C-- needs `{T}` or `Result<{T}, &'static str>`",
+        note = "without the feature `alloc` of cminus, an error is a `&'static str`; \
+                use `map_err`, or implement `From<YourError>` for `&'static str`"
+    )
 )]
 pub trait Outcome<T> {
     #[doc(hidden)]

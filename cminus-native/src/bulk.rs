@@ -2,7 +2,7 @@
 
 #![allow(unsafe_code)]
 
-use crate::{Access, At, Plain, Pointer, Step, TrapKind};
+use crate::{Access, At, Plain, Pointer, Step, TrapKind, plain};
 use cminus_core::float_text::{self, Digits};
 use cminus_core::memory::difference;
 use core::slice;
@@ -75,15 +75,14 @@ impl<'a, 'r> Pointer<'a, 'r> {
     /// The struct that is here, as Rust has it.
     #[inline]
     pub fn load<T: Plain>(self, mut at: At<'_, 'r>) -> Step<T> {
-        let mut value = T::ZERO;
-        value.decode(self.bytes(T::SIZE as u64, &mut at)?);
-        Ok(value)
+        let value = plain::decoded(self.bytes(T::SIZE as u64, &mut at)?);
+        at.expect(value)
     }
 
     /// Puts a struct from Rust here.
     #[inline]
     pub fn store<T: Plain>(self, value: T, mut at: At<'_, 'r>) -> Step<()> {
-        value.encode(self.bytes_mut(T::SIZE as u64, &mut at)?);
+        plain::overwrite(self.bytes_mut(T::SIZE as u64, &mut at)?, &value);
         Ok(())
     }
 }

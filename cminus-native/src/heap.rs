@@ -6,11 +6,10 @@
 #![allow(unsafe_code)]
 
 use crate::run::{Brand, Files};
-use crate::{At, Object, Pointer, Run, Step, Table, Trap, TrapKind, storage};
-use alloc::{boxed::Box, vec::Vec};
-use cminus_core::Memory;
-use cminus_core::memory::{self, Bounds, Entry, Extent, Origin, address};
-use core::{cell::UnsafeCell, fmt, marker::PhantomData};
+use crate::{Absent, At, Object, Pointer, Run, Space, Step, Table, Trap, TrapKind, storage};
+use cminus_core::memory::{self, Attempt, Bounds, Entry, Extent, Housed, Origin, address};
+use cminus_core::{MAX_MEMORY, Memory};
+use core::{cell::UnsafeCell, fmt, marker::PhantomData, slice};
 
 /// A global that has an entry.
 pub struct Global {
@@ -24,11 +23,15 @@ pub struct Global {
     pub data: storage::Data<'static>,
 }
 
-/// A program's memory between calls from Rust. The first call makes it.
-#[derive(Clone, Default)]
-pub struct Objects(Option<Box<Memory>>);
+/// A program's memory between calls from Rust. Without `alloc` it has `INLINE` bytes for all of it.
+#[derive(Clone)]
+pub struct Objects<const INLINE: usize = 0> {
+    memory: Housed<INLINE>,
+    /// What stands in for it, if there was no room.
+    absent: Absent,
+}
 
-impl fmt::Debug for Objects {
+impl<const INLINE: usize> fmt::Debug for Objects<INLINE> {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str("..")
     }
@@ -58,33 +61,58 @@ impl Drop for Unwinder<'_> {
     }
 }
 
-fn load(globals: &[Global]) -> Option<Box<Memory>> {
-    let mut places = Vec::with_capacity(globals.len());
-    let mut offset = 0_u32;
-    for &Global { size, element, is_writable, .. } in globals {
-        places.push(memory::Global { offset, extent: Extent { size, element, is_writable } });
-        offset = offset.checked_add(size)?.checked_next_multiple_of(8)?;
+impl Global {
+    /// The bytes that it takes among the others.
+    const fn room(&self) -> u32 {
+        self.size.saturating_add(7) & !7
     }
-    let mut memory = Box::new(Memory::new(&places).ok()?);
-    for (global, place) in globals.iter().zip(places) {
-        storage::init(&mut memory.globals_mut()[place.offset as usize..], global.data);
+
+    /// The `INLINE` of [`Objects`] with these globals, and a heap of `limit` bytes.
+    pub const fn inline_size(mut globals: &[Self], limit: u64) -> usize {
+        /// For the first few entries, which even a program that never allocates may need.
+        const SPARE: usize = 1024;
+        if cfg!(feature = "alloc") {
+            return 0;
+        }
+        let entries = (globals.len() + address::FIRST_GLOBAL as usize).next_power_of_two();
+        let mut size = limit as usize + entries * size_of::<Entry>() + SPARE;
+        while let [first, others @ ..] = globals {
+            (size, globals) = (size + first.room() as usize, others);
+        }
+        size
     }
-    Some(memory)
 }
 
-impl Objects {
-    /// As [`Run::scope`], for a program with these globals in its table.
+impl<const INLINE: usize> Objects<INLINE> {
+    /// The memory of a program with these globals in its table, and a heap of `limit` bytes.
+    pub fn new(globals: &[Global], limit: u64) -> Self {
+        let places = globals.iter().scan(0_u32, |end, global| {
+            let &Global { size, element, is_writable, .. } = global;
+            let offset = core::mem::replace(end, end.saturating_add(global.room()));
+            Some(memory::Global { offset, extent: Extent { size, element, is_writable } })
+        });
+        let mut objects = Self { memory: Housed::EMPTY, absent: Absent(TrapKind::OutOfMemory) };
+        objects.memory.start(places.clone());
+        // SAFETY: it is not swapped.
+        if let Some(memory) = unsafe { objects.memory.get_mut() } {
+            for (global, place) in globals.iter().zip(places) {
+                storage::init(&mut memory.globals_mut()[place.offset as usize..], global.data);
+            }
+            let limit = limit.saturating_add(memory.globals().len() as u64);
+            memory.limit = limit.min(MAX_MEMORY.into());
+        }
+        objects
+    }
+
+    /// As [`Run::scope`], for a program with this memory.
     #[inline]
     pub fn scope<'e, T>(
         &mut self,
-        globals: &[Global],
         files: Files,
         call: impl for<'r> FnOnce(Lender<'e, 'r>, &mut Heap<'r>, &mut Run<'r>) -> Step<T>,
     ) -> Result<T, Trap> {
-        if self.0.is_none() {
-            self.0 = load(globals);
-        }
-        let Some(memory) = &mut self.0 else {
+        // SAFETY: `call` gets it as a `Heap`, and no other has that one's brand to be swapped with.
+        let Some(memory) = (unsafe { self.memory.get_mut() }) else {
             return Run::scope(files, |run| Err(run.at(1, 1).trap(TrapKind::OutOfMemory)));
         };
         let unwinder = Unwinder(memory);
@@ -94,6 +122,19 @@ impl Objects {
             call(Lender(PhantomData), heap, run)
         });
         outcome.map_err(|stopped| stopped.into_trap(files, unwinder.0.table()))
+    }
+
+    /// The memory, for a `Ptr` to read.
+    #[inline]
+    pub fn space(&self) -> &dyn Space {
+        self.memory.get().map_or(&self.absent, |memory| memory)
+    }
+
+    /// The memory, for a `Ptr` to change.
+    #[inline]
+    pub fn space_mut(&mut self) -> &mut dyn Space {
+        // SAFETY: a `dyn Space` cannot be swapped.
+        unsafe { self.memory.get_mut() }.map_or(&mut self.absent, |memory| memory)
     }
 }
 
@@ -120,10 +161,13 @@ impl<'r> Heap<'r> {
     #[inline(always)]
     fn entry(&self, address: u64) -> Entry {
         // SAFETY: no borrow of the memory outlasts the method that makes it.
-        unsafe { *(*self.memory.get()).entry(address) }
+        let memory = unsafe { &*self.memory.get() };
+        let mut entry = *memory.entry(address);
+        entry.bytes = memory.first_byte(&entry);
+        entry
     }
 
-    /// `change` gives no bytes back, and does not reach this heap in another way.
+    /// `change` gives back only blocks that were freed before, and does not reach this heap in another way.
     #[inline(always)]
     fn change<T>(&self, change: impl FnOnce(&mut Memory) -> T) -> T {
         // SAFETY: as in `entry`.
@@ -167,7 +211,7 @@ impl<'r> Heap<'r> {
 
     /// A zeroed local whose size is not a constant.
     #[inline]
-    pub fn alloca(size: u64, element: i32, heap: &Self, at: At) -> Step<u64> {
+    pub fn alloca(size: u64, element: i32, heap: &Self, at: At<'_, 'r>) -> Step<u64> {
         at.expect(heap.change(|memory| memory.alloca(size, element as u32)))
     }
 
@@ -193,6 +237,53 @@ impl<'r> Heap<'r> {
     #[inline]
     pub fn free(address: u64, heap: &mut Self, at: At) -> Step<()> {
         at.expect(heap.memory.get_mut().free(address))
+    }
+}
+
+/// The heap, while C waits for Rust. It borrows the run, so nothing else reaches any object.
+pub(crate) struct Visit<'v, 'r> {
+    heap: &'v Heap<'r>,
+    run: PhantomData<&'v mut Run<'r>>,
+}
+
+impl<'v, 'r> Visit<'v, 'r> {
+    pub fn new(heap: &'v Heap<'r>, _: &'v mut Run<'r>) -> Self {
+        Self { heap, run: PhantomData }
+    }
+
+    fn locate(&self, address: u64, size: u64, writes: bool) -> Result<*mut u8, TrapKind> {
+        self.heap.change(|memory| memory.locate(Attempt { address, size, writes, is_bulk: true }))
+    }
+}
+
+impl Space for Visit<'_, '_> {
+    fn bytes(&self, address: u64, size: u64) -> Result<&[u8], TrapKind> {
+        let first = self.locate(address, size, false)?;
+        // SAFETY: they are in an object, which stays while the heap is borrowed. Only `bytes_mut`
+        // can write to it.
+        Ok(unsafe { slice::from_raw_parts(first, size as usize) })
+    }
+
+    fn rest(&self, address: u64) -> Result<u64, TrapKind> {
+        self.heap.change(|memory| memory.rest(address))
+    }
+
+    fn bytes_mut(&mut self, address: u64, size: u64) -> Result<&mut [u8], TrapKind> {
+        let first = self.locate(address, size, true)?;
+        // SAFETY: as in `bytes`, and `&mut self` keeps other views away.
+        Ok(unsafe { slice::from_raw_parts_mut(first, size as usize) })
+    }
+
+    fn begin(&mut self, origin: Origin, extent: Extent) -> Result<u64, TrapKind> {
+        // A loan would have to end before the call does.
+        if origin != Origin::Heap {
+            return Err(TrapKind::InUse);
+        }
+        self.heap.change(|memory| Space::begin(memory, origin, extent))
+    }
+
+    fn end(&mut self, _: Origin, _: u64) -> Result<(), TrapKind> {
+        Err(TrapKind::InUse)
     }
 }
 

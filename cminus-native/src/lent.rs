@@ -1,8 +1,9 @@
 //! What Rust lends to C: an argument, a field of a `State`, or an `extern` array.
 
-use crate::{At, Plain, Pointer, Source, Step, TrapKind, plain, storage};
+use crate::{At, Plain, Pointer, Source, Step, Trap, TrapKind, plain, storage};
 
 /// Room for a copy: on the stack up to `ROOM` items, and beyond that on the heap if there is one.
+#[derive(Clone)]
 pub(crate) enum Buffer<T, const ROOM: usize> {
     Inline([T; ROOM], usize),
     #[cfg(feature = "alloc")]
@@ -26,6 +27,16 @@ impl<T: Plain, const ROOM: usize> Buffer<T, ROOM> {
             #[cfg(feature = "alloc")]
             Self::Boxed(items) => items,
         }
+    }
+}
+
+/// C's bytes of a variable that has `size_t`s, between calls. It is empty unless `usize` is narrower.
+#[derive(Clone)]
+pub struct Kept<const ROOM: usize>([Option<Buffer<u8, ROOM>>; (usize::BITS < 64) as usize]);
+
+impl<const ROOM: usize> Default for Kept<ROOM> {
+    fn default() -> Self {
+        Self(core::array::from_fn(|_| None))
     }
 }
 
@@ -57,7 +68,10 @@ impl<'a, T: Plain, const ROOM: usize> Lent<'a, T, ROOM> {
 
     #[inline]
     fn encoded<'c>(items: &[T], copy: &'c mut Option<Buffer<u8, ROOM>>) -> Option<&'c mut [u8]> {
-        let bytes = copy.insert(Buffer::new(items.len().checked_mul(T::SIZE)?)?).items();
+        if copy.is_none() {
+            *copy = Buffer::new(items.len().checked_mul(T::SIZE)?);
+        }
+        let bytes = copy.as_mut()?.items();
         plain::encode_all(items, bytes);
         Some(bytes)
     }
@@ -69,7 +83,7 @@ impl<'a, T: Plain, const ROOM: usize> Lent<'a, T, ROOM> {
     }
 
     /// Gives a variable its first value.
-    pub fn init(mut self, data: storage::Data) {
+    pub fn init(&mut self, data: storage::Data) {
         storage::init(self.writable().expect("there is memory for a variable"), data);
     }
 
@@ -85,6 +99,29 @@ impl<'a, T: Plain, const ROOM: usize> Lent<'a, T, ROOM> {
         };
         let bytes = bytes.ok_or_else(|| at.trap(TrapKind::OutOfMemory))?;
         Ok(Pointer::to_constant(bytes, start, element))
+    }
+
+    /// Traps if C has left a `size_t` in the copy that Rust has no room for.
+    #[inline]
+    pub fn check_sizes(&mut self, at: At) -> Step<()> {
+        at.expect(self.copy.as_mut().map_or(Ok(()), |copy| plain::check_sizes::<T>(copy.items())))
+    }
+
+    /// Goes on with the copy that [`Self::keep`] left.
+    #[inline]
+    #[must_use]
+    pub fn with_kept(mut self, kept: &mut Kept<ROOM>) -> Self {
+        self.copy = kept.0.first_mut().and_then(Option::take);
+        self
+    }
+
+    /// Ends the loan of a variable, and keeps C's bytes if they may say more than Rust's value.
+    #[inline]
+    pub fn keep(&mut self, kept: &mut Kept<ROOM>) {
+        if let Some(place) = kept.0.first_mut() {
+            self.copy_back();
+            *place = self.copy.take();
+        }
     }
 
     /// Gives back what was lent, with any changes.
@@ -108,5 +145,16 @@ impl<T: Plain, const ROOM: usize> Drop for Lent<'_, T, ROOM> {
     #[inline]
     fn drop(&mut self) {
         self.copy_back();
+    }
+}
+
+impl<const ROOM: usize> Lent<'_, u8, ROOM> {
+    /// Adds advice to a trap just past the end of this text, if that has no final zero.
+    #[inline]
+    pub fn advise(&self, trap: Trap) -> Trap {
+        match self.source {
+            Source::Shared(text) if text.last() != Some(&0) => trap.after_text(text.len()),
+            _ => trap,
+        }
     }
 }

@@ -8,7 +8,7 @@
 //!
 //! ```
 //! # use cminus_native::*;
-//! let outcome = Objects::default().scope(&[], &[], |_, heap, run| {
+//! let outcome = <Objects>::new(&[], 1024).scope(&[], |_, heap, run| {
 //!     let block = Heap::allocate(1, 16, heap).find(heap);
 //!     block.write(0, 7_u8, run.at(1, 1))?;
 //!     run.at(1, 1).lend([(block, Access::Mut)], |[loan]| {
@@ -22,7 +22,7 @@
 //!
 //! ```compile_fail,E0502
 //! # use cminus_native::*;
-//! Objects::default().scope(&[], &[], |_, heap, run| {
+//! <Objects>::new(&[], 1024).scope(&[], |_, heap, run| {
 //!     let block = Heap::allocate(1, 16, heap).find(heap);
 //!     Heap::free(block.address(), heap, run.at(1, 1))?;
 //!     block.write(0, 7_u8, run.at(1, 1))
@@ -59,7 +59,7 @@
 //!
 //! ```compile_fail,E0597
 //! # use cminus_native::*;
-//! Objects::default().scope(&[], &[], |lender, heap, run| {
+//! <Objects>::new(&[], 1024).scope(&[], |lender, heap, run| {
 //!     let mut bytes = [0];
 //!     Ok(lender.enter(Pointer::to(&mut bytes, 16, 1), heap, run.at(1, 1))?.address())
 //! });
@@ -74,32 +74,45 @@ extern crate std;
 
 mod argument;
 mod bulk;
+mod callback;
+mod caller;
 pub mod check;
 pub mod console;
-#[cfg(feature = "alloc")]
+mod fuel;
 mod heap;
 mod lent;
 mod loan;
 #[cfg(feature = "std")]
 mod mirror;
 mod number;
+mod owner;
+mod parameter;
 pub mod plain;
 mod pointer;
 mod ptr;
+pub mod record;
 mod run;
 mod stack;
 pub mod storage;
 mod table;
 
 pub use crate::__cminus_struct as c_struct;
-pub use argument::{Array, ArrayMut, Outcome, Source};
+#[cfg(feature = "alloc")]
+pub use alloc::boxed::Box;
+pub use argument::{Array, ArrayMut, Lendable, Outcome, Source};
+pub use callback::{Callback, Callbacks, LentCallback};
+pub use caller::Caller;
 #[cfg(feature = "std")]
 pub use cminus_core::Stdio;
-pub use cminus_core::{Access, Console, Failure, Trap, TrapKind, math};
+pub use cminus_core::{Access, Console, Failure, Trap, TrapKind, Word, math};
 pub use core::prelude::v1::*;
-pub use lent::Lent;
+pub use fuel::Fuel;
+pub use heap::{Global, Heap, Lender, Objects};
+pub use lent::{Kept, Lent};
 #[cfg(feature = "std")]
 pub use mirror::Mirror;
+pub use number::{merge, narrow, widen};
+pub use owner::{Absent, Owner, Space};
 pub use plain::Plain;
 pub use pointer::{Object, Pointer};
 pub use ptr::Ptr;
@@ -107,8 +120,3 @@ pub use run::{At, Run, Step, Stop};
 pub use stack::STACK_BUDGET;
 pub use storage::Bytes;
 pub use table::{Constant, Constants, Table, Thin};
-#[cfg(feature = "alloc")]
-pub use {
-    alloc::boxed::Box,
-    heap::{Global, Heap, Lender, Objects},
-};

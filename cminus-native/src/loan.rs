@@ -39,6 +39,7 @@ impl<'l> Loan<'l> {
     pub fn view<T: Plain, const ROOM: usize>(self) -> Option<View<'l, T, ROOM>> {
         let mut copy = None;
         if plain::cast::<u8, T>(self.bytes()).is_none() {
+            plain::check_sizes::<T>(self.bytes()).ok()?;
             let count = self.bytes().len().checked_div(T::SIZE).unwrap_or(0);
             plain::decode_all(copy.insert(Buffer::new(count)?).items(), self.bytes());
         }

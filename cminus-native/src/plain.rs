@@ -2,21 +2,50 @@
 
 #![allow(unsafe_code)]
 
-use crate::number::Number;
+use crate::TrapKind;
+use crate::number::{self, Number};
 use core::{any::TypeId, slice};
 
-/// A C-- number, pointer, struct or array, in Rust.
+/// How a type's bytes in Rust compare with its bytes in C--, from most alike to least.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Likeness {
+    /// They are the same, and any bytes are a value.
+    Raw,
+    /// They are the same, but it has `bool`s.
+    Guarded,
+    /// Its parts are in the same places, with padding between. It may have `bool`s.
+    Padded,
+    /// They differ.
+    Unlike,
+}
+
+/// What some bytes must pass.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Test {
+    /// Each `bool` is 0 or 1.
+    Bools,
+    /// Each `size_t` fits in a `usize`.
+    Sizes,
+}
+
+/// A type that both Rust and C-- have: a number, a [`Ptr`](crate::Ptr), a module's struct, or an
+/// array of those.
 ///
 /// # Safety
 ///
-/// All-zero bytes are a value. If `RAW`, it has no padding and any bytes are a value.
+/// All-zero bytes are a value, and `LIKENESS` is true. Unless that is `Unlike`, all bytes that pass
+/// `Test::Bools` are a value.
 pub unsafe trait Plain: Copy + 'static {
     /// An array's innermost element, or else the type itself.
     type Item: Plain;
     /// C--'s `sizeof`, which is the same on every target.
     const SIZE: usize;
-    /// Whether its bytes in Rust are its bytes in C--.
-    const RAW: bool;
+    /// It is a struct or an array, which C-- passes by its address.
+    const IS_AGGREGATE: bool = true;
+    /// How its bytes in Rust compare with those in C--.
+    const LIKENESS: Likeness;
+    /// Whether its bytes in Rust are its bytes in C--, whatever they are.
+    const RAW: bool = matches!(Self::LIKENESS, Likeness::Raw);
     /// The value of a variable without an initialiser.
     // SAFETY: all-zero bytes are a value.
     const ZERO: Self = unsafe { core::mem::zeroed() };
@@ -27,6 +56,8 @@ pub unsafe trait Plain: Copy + 'static {
     fn encode(&self, bytes: &mut [u8]);
     /// Whether the two have the same bytes in C--.
     fn is_same(&self, other: &Self) -> bool;
+    /// Whether the value at the start of `bytes` passes `test`.
+    fn passes(bytes: &[u8], test: Test) -> bool;
 
     /// The innermost elements of `all`.
     fn flat(all: &[Self]) -> &[Self::Item];
@@ -64,14 +95,20 @@ macro_rules! __cminus_item {
 }
 
 macro_rules! numbers {
-    ($($number:ty),*) => {$(
+    ($($number:ident),*) => {$(
         // SAFETY: a number has no padding, zero is one, and only `bool` refuses some bytes.
         unsafe impl Plain for $number {
             __cminus_item!();
             const SIZE: usize = <Self as Number>::SIZE as usize;
-            const RAW: bool = (cfg!(target_endian = "little") || size_of::<Self>() == 1)
-                && size_of::<Self>() == <Self as Plain>::SIZE
-                && !matches!(stringify!($number).as_bytes(), b"bool");
+            const IS_AGGREGATE: bool = false;
+            const LIKENESS: Likeness = match size_of::<Self>() {
+                _ if numbers!(@is bool $number) => Likeness::Guarded,
+                1 => Likeness::Raw,
+                size if size == <Self as Plain>::SIZE && cfg!(target_endian = "little") => {
+                    Likeness::Raw
+                }
+                _ => Likeness::Unlike,
+            };
 
             #[inline]
             fn decode(&mut self, bytes: &[u8]) {
@@ -81,15 +118,31 @@ macro_rules! numbers {
 
             #[inline]
             fn encode(&self, bytes: &mut [u8]) {
-                bytes[..<Self as Plain>::SIZE].copy_from_slice(&self.to_memory().to_ne_bytes());
+                let mut before = Self::ZERO;
+                before.decode(bytes);
+                // A `size_t` that Rust has not changed keeps the bits that a `usize` lacks.
+                if Self::RAW || !numbers!(@is usize $number) || !before.is_same(self) {
+                    bytes[..<Self as Plain>::SIZE].copy_from_slice(&self.to_memory().to_ne_bytes());
+                }
             }
 
             #[inline]
             fn is_same(&self, other: &Self) -> bool {
                 self.to_memory() == other.to_memory()
             }
+
+            #[inline]
+            fn passes(bytes: &[u8], test: Test) -> bool {
+                match test {
+                    Test::Bools => !numbers!(@is bool $number) || bytes[0] <= 1,
+                    Test::Sizes => !numbers!(@is usize $number) || number::fits(get(bytes)),
+                }
+            }
         }
     )*};
+    (@is bool bool) => { true };
+    (@is usize usize) => { true };
+    (@is $kind:ident $number:ident) => { false };
 }
 
 numbers!(bool, i8, u8, i16, u16, i32, u32, i64, u64, usize, f32, f64);
@@ -98,7 +151,8 @@ numbers!(bool, i8, u8, i16, u16, i32, u32, i64, u64, usize, f32, f64);
 unsafe impl<T: 'static> Plain for crate::Ptr<T> {
     __cminus_item!();
     const SIZE: usize = 8;
-    const RAW: bool = u64::RAW;
+    const IS_AGGREGATE: bool = false;
+    const LIKENESS: Likeness = u64::LIKENESS;
 
     #[inline]
     fn decode(&mut self, bytes: &[u8]) {
@@ -114,13 +168,18 @@ unsafe impl<T: 'static> Plain for crate::Ptr<T> {
     fn is_same(&self, other: &Self) -> bool {
         self == other
     }
+
+    #[inline]
+    fn passes(_: &[u8], _: Test) -> bool {
+        true
+    }
 }
 
 // SAFETY: an array is its elements end to end.
 unsafe impl<T: Plain, const N: usize> Plain for [T; N] {
     type Item = T::Item;
     const SIZE: usize = N * T::SIZE;
-    const RAW: bool = T::RAW;
+    const LIKENESS: Likeness = T::LIKENESS;
 
     #[inline]
     fn decode(&mut self, bytes: &[u8]) {
@@ -136,6 +195,10 @@ unsafe impl<T: Plain, const N: usize> Plain for [T; N] {
         self.iter().zip(other).all(|(item, other)| item.is_same(other))
     }
 
+    fn passes(bytes: &[u8], test: Test) -> bool {
+        all_pass::<T>(&bytes[..Self::SIZE], test)
+    }
+
     #[inline]
     fn flat(all: &[Self]) -> &[T::Item] {
         T::flat(all.as_flattened())
@@ -147,109 +210,95 @@ unsafe impl<T: Plain, const N: usize> Plain for [T; N] {
     }
 }
 
-/// Defines a struct, from its size and its fields' offsets in C--.
-#[doc(hidden)]
-#[macro_export]
-macro_rules! __cminus_struct {
-    (#[doc = $doc:literal] $name:ident: $size:literal {
-        $(#[doc = $field_doc:literal] $field:ident: $ty:ty = $offset:literal,)*
-    }) => {
-        #[doc = $doc]
-        #[derive(Clone, Copy, Debug, PartialEq)]
-        #[repr(C)]
-        pub struct $name {
-            $(#[doc = $field_doc] pub $field: $ty,)*
-        }
-
-        impl ::core::default::Default for $name {
-            fn default() -> Self {
-                <Self as $crate::Plain>::ZERO
-            }
-        }
-
-        // SAFETY: these methods compile only if every field is `Plain`, and `RAW` holds only if
-        // the fields are raw themselves and leave no byte over.
-        unsafe impl $crate::Plain for $name {
-            $crate::__cminus_item!();
-            const SIZE: ::core::primitive::usize = $size;
-            const RAW: ::core::primitive::bool = $crate::plain::is_raw::<Self>(&[$(
-                $crate::plain::Field::of(
-                    |all: &Self| &all.$field,
-                    ::core::mem::offset_of!(Self, $field) == $offset,
-                ),
-            )*]);
-
-            #[inline]
-            fn decode(&mut self, bytes: &[u8]) {
-                $($crate::Plain::decode(&mut self.$field, &bytes[$offset..]);)*
-            }
-
-            #[inline]
-            fn encode(&self, bytes: &mut [u8]) {
-                $($crate::Plain::encode(&self.$field, &mut bytes[$offset..]);)*
-            }
-
-            fn is_same(&self, other: &Self) -> bool {
-                ![$($crate::Plain::is_same(&self.$field, &other.$field)),*].contains(&false)
-            }
-
-            fn member<__U: $crate::Plain>(&self, offset: usize) -> ::core::option::Option<&[__U]> {
-                $(if offset.wrapping_sub($offset) < <$ty as $crate::Plain>::SIZE {
-                    let field = ::core::slice::from_ref(&self.$field);
-                    return $crate::plain::rest(field, offset - $offset);
-                })*
-                ::core::option::Option::None
-            }
-
-            fn member_mut<__U: $crate::Plain>(
-                &mut self,
-                offset: usize,
-            ) -> ::core::option::Option<&mut [__U]> {
-                $(if offset.wrapping_sub($offset) < <$ty as $crate::Plain>::SIZE {
-                    let field = ::core::slice::from_mut(&mut self.$field);
-                    return $crate::plain::rest_mut(field, offset - $offset);
-                })*
-                ::core::option::Option::None
-            }
-        }
-    };
-}
-
-/// What [`is_raw`] needs to know of one field.
-pub struct Field {
-    size: usize,
-    is_raw: bool,
-}
-
-impl Field {
-    /// The field that `_reach` gives, which is in place if Rust puts it where C does.
-    pub const fn of<S, F: Plain>(_reach: fn(&S) -> &F, is_in_place: bool) -> Self {
-        Self { size: size_of::<F>(), is_raw: F::RAW && is_in_place }
-    }
-}
-
-/// Whether the struct `S`, with these fields, has the same bytes in Rust as in C--.
-pub const fn is_raw<S: Plain>(mut fields: &[Field]) -> bool {
-    let mut size = 0;
-    while let [Field { is_raw: true, size: more }, others @ ..] = fields {
-        size += *more;
-        fields = others;
-    }
-    fields.is_empty() && size == size_of::<S>() && size == S::SIZE
-}
-
+/// Sets as many of `items` as there are values in `bytes`.
 #[inline]
-pub(crate) fn decode_all<T: Plain>(items: &mut [T], bytes: &[u8]) {
+pub fn decode_all<T: Plain>(items: &mut [T], bytes: &[u8]) {
+    if T::RAW
+        && let Some(own) = cast_mut::<T, u8>(items)
+        && let Some(bytes) = bytes.get(..own.len())
+    {
+        return own.copy_from_slice(bytes);
+    }
     for (item, bytes) in items.iter_mut().zip(bytes.chunks_exact(T::SIZE.max(1))) {
         item.decode(bytes);
     }
 }
 
+/// Writes as many of `items` as fit.
 #[inline]
-pub(crate) fn encode_all<T: Plain>(items: &[T], bytes: &mut [u8]) {
+pub fn encode_all<T: Plain>(items: &[T], bytes: &mut [u8]) {
+    if T::RAW
+        && let Some(own) = cast::<T, u8>(items)
+        && let Some(bytes) = bytes.get_mut(..own.len())
+    {
+        return bytes.copy_from_slice(own);
+    }
     for (item, bytes) in items.iter().zip(bytes.chunks_exact_mut(T::SIZE.max(1))) {
         item.encode(bytes);
     }
+}
+
+/// The value at the start of `bytes`.
+#[inline]
+pub fn get<T: Plain>(bytes: &[u8]) -> T {
+    let mut value = T::ZERO;
+    value.decode(bytes);
+    value
+}
+
+/// The same, unless a `size_t` in it is too large for Rust.
+#[inline]
+pub fn decoded<T: Plain>(bytes: &[u8]) -> Result<T, TrapKind> {
+    check_sizes::<T>(&bytes[..T::SIZE]).map(|()| get(bytes))
+}
+
+/// Puts `value` at the start of `bytes`, with zeros for its padding.
+#[inline]
+pub fn overwrite<T: Plain>(bytes: &mut [u8], value: &T) {
+    if !T::RAW {
+        bytes[..T::SIZE].fill(0);
+    }
+    value.encode(bytes);
+}
+
+fn all_pass<T: Plain>(bytes: &[u8], test: Test) -> bool {
+    T::RAW || bytes.chunks_exact(T::SIZE.max(1)).all(|item| T::passes(item, test))
+}
+
+/// Fails if these values have a `size_t` that is too large for Rust.
+#[inline]
+pub fn check_sizes<T: Plain>(bytes: &[u8]) -> Result<(), TrapKind> {
+    let fits = usize::BITS == 64 || all_pass::<T>(bytes, Test::Sizes);
+    if fits { Ok(()) } else { Err(TrapKind::TooLarge) }
+}
+
+/// How many values `bytes` are as they stand, if `T` is no less alike than `least`.
+#[inline]
+fn view_len<T: Plain>(bytes: &[u8], least: Likeness) -> Option<usize> {
+    let is_alike = T::LIKENESS as u8 <= least as u8 && bytes.as_ptr().cast::<T>().is_aligned();
+    (is_alike && all_pass::<T>(bytes, Test::Bools)).then(|| bytes.len() / T::SIZE.max(1))
+}
+
+/// C's bytes as Rust's values, if they are such.
+#[inline]
+pub fn view<T: Plain>(bytes: &[u8]) -> Option<&[T]> {
+    if bytes.is_empty() {
+        return Some(&[]);
+    }
+    let len = view_len::<T>(bytes, Likeness::Padded)?;
+    // SAFETY: the bytes are aligned, and are so many values.
+    Some(unsafe { slice::from_raw_parts(bytes.as_ptr().cast(), len) })
+}
+
+/// The same, to write to. A type with padding will not do, since Rust would leave that undefined.
+#[inline]
+pub fn view_mut<T: Plain>(bytes: &mut [u8]) -> Option<&mut [T]> {
+    if bytes.is_empty() {
+        return Some(&mut []);
+    }
+    let len = view_len::<T>(bytes, Likeness::Guarded)?;
+    // SAFETY: as in `view`, and whatever is written has all its bytes initialised.
+    Some(unsafe { slice::from_raw_parts_mut(bytes.as_mut_ptr().cast(), len) })
 }
 
 /// How many `U` there are in `items`, if they can be seen as those.

@@ -163,7 +163,6 @@ impl<'a, 'r> Pointer<'a, 'r> {
     }
 
     /// The object's first byte, its bounds, and whether it can be written.
-    #[cfg(feature = "alloc")]
     #[inline(always)]
     pub(crate) fn parts(self) -> (*mut u8, Bounds, bool) {
         let Self { bytes, start, length, element, is_writable, .. } = self;
@@ -180,6 +179,12 @@ impl<'a, 'r> Pointer<'a, 'r> {
     #[inline(always)]
     pub(crate) fn with_address(self, address: u64) -> Self {
         Self { offset: address.wrapping_sub(self.start), ..self }
+    }
+
+    /// The same pointer, into an object that ends at most `size` bytes on.
+    #[inline(always)]
+    pub(crate) fn reaching(self, size: u64) -> Self {
+        Self { length: self.length.min(self.offset.saturating_add(size)), ..self }
     }
 
     /// The same pointer, to read only.

@@ -22,6 +22,8 @@ pub(crate) type Files = &'static [&'static str];
 pub struct Run<'r> {
     stopped: Option<Stopped>,
     pub(crate) stack: Stack,
+    /// What is left, in a module that counts it. Below zero, it is owed.
+    pub fuel: i64,
     /// The bytes of variables that are too large for the stack.
     #[cfg_attr(not(feature = "std"), expect(dead_code))]
     pub(crate) large: &'r Cell<u64>,
@@ -67,7 +69,8 @@ impl Run<'_> {
         call: impl for<'r> FnOnce(&mut Run<'r>) -> Step<T>,
     ) -> Result<T, Stopped> {
         let large = &Cell::new(0);
-        let mut run = Run { stopped: None, stack: Stack::new(), large, brand: PhantomData };
+        let mut run =
+            Run { stopped: None, stack: Stack::new(), fuel: 0, large, brand: PhantomData };
         call(&mut run).map_err(|Stop(())| run.stopped.take().expect("the `Stop` is this run's"))
     }
 

@@ -1,7 +1,7 @@
 //! From a thin pointer to a resolved one.
 
-use crate::{Plain, Pointer, plain};
-use cminus_core::memory::address;
+use crate::{Plain, Pointer, Space, TrapKind, plain};
+use cminus_core::memory::{Attempt, Bounds, Extent, Origin, address};
 
 /// The objects that an address can lead to: a [`Heap`](crate::Heap), or just [`Constants`].
 pub trait Table<'r> {
@@ -77,6 +77,7 @@ impl Constant {
 }
 
 /// The table of a program that stores the addresses of nothing but these, in their order.
+#[derive(Clone, Copy)]
 pub struct Constants(pub &'static [Constant]);
 
 impl Constants {
@@ -96,5 +97,36 @@ impl<'r> Table<'r> for Constants {
     #[inline]
     fn find(&self, address: u64) -> Pointer<'_, 'r> {
         self.holder(address).map_or(Pointer::NULL, |holder| holder.pointer()).with_address(address)
+    }
+}
+
+impl Space for Constants {
+    fn bytes(&self, address: u64, size: u64) -> Result<&[u8], TrapKind> {
+        let bytes = self.rest::<u8>(address).or((size == 0).then_some(&[]));
+        bytes.and_then(|bytes| bytes.get(..size.try_into().ok()?)).ok_or_else(|| {
+            let none = Constant::new(0, 0, &[]);
+            let Constant { bytes, start, element } = *self.holder(address).unwrap_or(&none);
+            let bounds = Bounds { start, length: bytes.len() as u64, element };
+            bounds.fault(Attempt { address, size, writes: false, is_bulk: true })
+        })
+    }
+
+    fn rest(&self, address: u64) -> Result<u64, TrapKind> {
+        match self.rest::<u8>(address) {
+            Some(bytes) => Ok(bytes.len() as u64),
+            None => self.bytes(address, u64::from(address != 0)).map(|_| 0),
+        }
+    }
+
+    fn bytes_mut(&mut self, address: u64, size: u64) -> Result<&mut [u8], TrapKind> {
+        self.bytes(address, size).and(Err(TrapKind::ReadOnly))
+    }
+
+    fn begin(&mut self, _: Origin, _: Extent) -> Result<u64, TrapKind> {
+        Err(TrapKind::NoHeap)
+    }
+
+    fn end(&mut self, _: Origin, _: u64) -> Result<(), TrapKind> {
+        Err(TrapKind::NoHeap)
     }
 }

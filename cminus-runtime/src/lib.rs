@@ -24,4 +24,4 @@ pub use interpreter::{Frame, Interpreter};
 pub use operator::Op;
 pub use primitive::Primitive;
 pub use verify::{FrameSize, Types, Verified, VerifyError};
-pub use world::{BYTES_PER_FUEL, Host, World};
+pub use world::{Host, World};

@@ -1,6 +1,6 @@
 //! What an engine works on and does not own, so that engines are interchangeable.
 
-use crate::{Console, ImportId, Memory, TrapKind};
+use crate::{BYTES_PER_FUEL, Console, ImportId, Memory, TrapKind};
 
 /// The Rust around a program.
 pub trait Host {
@@ -27,9 +27,6 @@ pub struct World<'a> {
     /// How many calls may be in progress at once.
     pub max_depth: u32,
 }
-
-/// One instruction takes about as long as touching this many bytes.
-pub const BYTES_PER_FUEL: u64 = 16;
 
 impl World<'_> {
     /// Charges for touching `bytes` of memory, so that fuel bounds time.

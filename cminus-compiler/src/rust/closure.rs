@@ -108,7 +108,7 @@ impl Generator<'_> {
         }
         let mut outcome = match self.flow.has_heap {
             true => {
-                quote!(Objects::default().scope(TABLE, FILES, |lender, heap, run| { #setup #call }))
+                quote!(<Objects>::new(TABLE, u64::MAX).scope(FILES, |lender, heap, run| { #setup #call }))
             }
             false => quote!(Run::scope(FILES, |run| { #setup #call })),
         };

@@ -101,7 +101,6 @@ impl Generator<'_> {
         let heap_args = has_heap.then(|| quote!(lender, heap,));
         let heap_params = has_heap.then(|| quote!(Lender<'e, 'r>, &mut Heap<'r>,));
         let scope = if has_heap { quote!(self.__objects.scope) } else { quote!(Run::scope) };
-        let table = has_heap.then(|| quote!(__c::TABLE,));
         let lend = quote! {
             #[inline]
             fn __lend<'e, T>(
@@ -110,7 +109,7 @@ impl Generator<'_> {
                     &mut __c::Globals<'_, 'r>, #heap_params &mut Run<'r>,
                 ) -> Step<T>,
             ) -> Result<T, Trap> {
-                #scope(#table __c::FILES, |#heap_args run| {
+                #scope(__c::FILES, |#heap_args run| {
                     #(#before)*
                     let g = &mut __c::Globals { __life: [], #(#names: #lent,)* #(#listed,)* };
                     let outcome = call(g, #heap_args run);
@@ -123,7 +122,7 @@ impl Generator<'_> {
         let (types, values, fills) =
             (each(|field| &field.ty), each(|field| &field.value), each(|field| &field.fill));
         let objects = has_heap.then(|| quote!(__objects: Objects));
-        let no_objects = has_heap.then(|| quote!(__objects: Objects::default()));
+        let no_objects = has_heap.then(|| quote!(__objects: Objects::new(__c::TABLE, u64::MAX)));
         let comparison = (!has_heap).then(|| quote!(PartialEq));
         let budget = self.budget(self.state(), "`State`");
         Some(quote! {

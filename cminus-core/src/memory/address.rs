@@ -19,6 +19,10 @@ pub const BLOCK_ALIGNMENT: u64 = 16;
 pub const FIRST_GLOBAL: u32 = 2;
 const FUNCTIONS: u64 = (1 << WINDOW_BITS) + MARGIN;
 const FUNCTION_SPACING: u64 = 16;
+/// The closures that Rust lends have the second half of the functions' window.
+const CALLBACKS: u64 = 3 << (WINDOW_BITS - 1);
+/// What Rust gets for a loan that there was no room for. An access near it says so.
+pub const NO_ROOM: u64 = 0xc7_0000_0000;
 
 /// The number of the entry in whose window `address` lies.
 #[inline(always)]
@@ -53,6 +57,18 @@ pub const fn of_function(number: u32) -> u64 {
 pub const fn function_at(address: u64) -> Option<u32> {
     let number = (address.wrapping_sub(FUNCTIONS) / FUNCTION_SPACING) as u32;
     if of_function(number) == address { Some(number) } else { None }
+}
+
+/// The address of the closure that Rust lends for this parameter, in the call with this number.
+#[inline]
+pub const fn of_callback(parameter: u32, call: u32) -> u64 {
+    CALLBACKS + ((call as u64) << 20 | parameter as u64) % (1 << (WINDOW_BITS - 1))
+}
+
+/// Whether a closure may once have had this address.
+#[inline]
+pub const fn is_callback(address: u64) -> bool {
+    address.wrapping_sub(CALLBACKS) < 1 << (WINDOW_BITS - 1)
 }
 
 /// `address + index × stride`. The product saturates, so a huge index cannot wrap back inside.

@@ -38,6 +38,8 @@ impl Bounds {
         let element = u64::from(self.element);
         if attempt.address.wrapping_add(MARGIN) < 2 * MARGIN {
             TrapKind::NullPointer
+        } else if attempt.address.wrapping_sub(address::NO_ROOM) < u32::MAX.into() {
+            TrapKind::OutOfMemory
         } else if offset.unsigned_abs() >= MARGIN {
             TrapKind::WildPointer
         } else if starts_inside && size <= length - offset as u64 {

@@ -4,7 +4,7 @@
 //! that origin and size takes both, at addresses that have never been used.
 
 use super::address::{self, BLOCK_ALIGNMENT, MARGIN, MAX_ENTRIES};
-use super::block::{self, SMALL};
+use super::class::{CLASSES, SMALL, capacity, class_of};
 use super::entry::GRAIN;
 use super::{Entry, Extent, Memory, Origin};
 use crate::{MAX_MEMORY, TrapKind};
@@ -21,7 +21,7 @@ impl Memory {
         }
         let extent = Extent { size: size as u32, element: 0, is_writable: true };
         let Some(number) = self.begin(Origin::Heap, extent) else { return 0 };
-        let entry = &mut self.table[number as usize];
+        let entry = self.row(number);
         if alignment > BLOCK_ALIGNMENT {
             // That is off the grain, so any earlier address may be stale.
             (entry.start, entry.largest) = (entry.start.next_multiple_of(alignment), 31);
@@ -53,12 +53,12 @@ impl Memory {
             return self.free(address).map(|()| 0);
         }
         if size <= MAX_MEMORY.into()
-            && block::class_of(size as u32) == old.class
+            && class_of(size as u32) == old.class
             && let Some(start) = old.next_start()
         {
             let extent = Extent { size: size as u32, element: 0, is_writable: true };
             let moved = Entry { start, largest: old.largest_after(), ..old };
-            self.table[address::entry_of(address) as usize] = moved.holding(extent);
+            *self.row(address::entry_of(address)) = moved.holding(extent);
             let grown = size.saturating_sub(old.readable.into());
             self.bytes_mut(start + u64::from(old.readable), grown)?.fill(0);
             return Ok(start);
@@ -76,11 +76,11 @@ impl Memory {
     pub fn push(&mut self, origin: Origin, extent: Extent) -> Result<u64, TrapKind> {
         let is_possible = matches!(origin, Origin::Local | Origin::Lent)
             && extent.size <= MAX_MEMORY
-            && self.stack.try_reserve(1).is_ok();
+            && self.store.reserve().is_some();
         let number = is_possible.then(|| self.begin(origin, extent)).flatten();
         let number = number.ok_or(TrapKind::OutOfMemory)?;
-        self.stack.push(number);
-        Ok(self.table[number as usize].start)
+        self.store.push(number);
+        Ok(self.row(number).start)
     }
 
     /// As [`Self::push`], for bytes that Rust lends without a copy.
@@ -95,13 +95,36 @@ impl Memory {
         bytes: *mut u8,
         extent: Extent,
     ) -> Result<u64, TrapKind> {
-        let is_possible = extent.size <= MAX_MEMORY && self.stack.try_reserve(1).is_ok();
+        let is_possible = extent.size <= MAX_MEMORY && self.store.reserve().is_some();
         let number = is_possible.then(|| self.blockless(Origin::Lent)).flatten();
         let number = number.ok_or(TrapKind::OutOfMemory)?;
-        self.stack.push(number);
-        let entry = &mut self.table[number as usize];
+        self.store.push(number);
+        let entry = self.row(number);
         *entry = Entry { bytes, ..entry.holding(extent) };
         Ok(entry.start)
+    }
+
+    /// Room for a copy of what Rust lends for several calls, which is not held against the limit.
+    pub fn begin_loan(&mut self, extent: Extent) -> Result<u64, TrapKind> {
+        let limit = core::mem::replace(&mut self.limit, u64::MAX);
+        let number = (extent.size <= MAX_MEMORY).then(|| self.begin(Origin::Lent, extent));
+        self.limit = limit;
+        let entry = *self.row(number.flatten().ok_or(TrapKind::OutOfMemory)?);
+        self.used -= u64::from(capacity(entry.class));
+        Ok(entry.start)
+    }
+
+    /// Ends what [`Self::begin_loan`] gave.
+    pub fn end_loan(&mut self, address: u64) -> Result<(), TrapKind> {
+        let (entry, number) = (*self.entry(address), address::entry_of(address));
+        let is_lent = entry.origin == Origin::Lent && entry.is_live && entry.start == address;
+        if !is_lent || self.store.stack().contains(&number) {
+            return Err(TrapKind::NoLongerLent);
+        }
+        self.used += u64::from(capacity(entry.class));
+        self.drop_block(number);
+        self.end(number);
+        Ok(())
     }
 
     /// A local whose size is known only now.
@@ -112,7 +135,7 @@ impl Memory {
 
     /// Lets nothing more be written to the object at `address`.
     pub fn seal(&mut self, address: u64) {
-        if let Some(entry) = self.table.get_mut(address::entry_of(address) as usize) {
+        if let Some(entry) = self.store.table_mut().get_mut(address::entry_of(address) as usize) {
             entry.writable = 0;
         }
     }
@@ -120,14 +143,14 @@ impl Memory {
     /// How many objects are pushed.
     #[inline(always)]
     pub fn mark(&self) -> usize {
-        self.stack.len()
+        self.store.stack().len()
     }
 
     /// Ends what was pushed since `mark`. Its bytes stay allocated.
     #[inline]
     pub fn release(&mut self, mark: usize) {
-        while self.stack.len() > mark
-            && let Some(number) = self.stack.pop()
+        while self.store.stack().len() > mark
+            && let Some(number) = self.store.pop()
         {
             self.end(number);
         }
@@ -137,14 +160,19 @@ impl Memory {
     #[inline]
     pub fn unwind(&mut self) {
         self.release(0);
-        if self.spare > 16 * MAX_SPARE {
-            self.drop_spare_blocks();
+        if self.spare > (16 * MAX_SPARE).min(self.limit / 8) {
+            self.drop_spare_blocks(&[Origin::Heap, Origin::Local, Origin::Lent]);
         }
     }
 
     #[inline(always)]
+    fn row(&mut self, number: u32) -> &mut Entry {
+        &mut self.store.table_mut()[number as usize]
+    }
+
+    #[inline(always)]
     fn heap_block(&self, address: u64) -> Result<&Entry, TrapKind> {
-        let entry = self.table.get(address::entry_of(address) as usize);
+        let entry = self.table().get(address::entry_of(address) as usize);
         match entry.filter(|entry| entry.origin == Origin::Heap) {
             Some(entry) if entry.is_live && entry.start == address => Ok(entry),
             Some(entry) if entry.once_held(address) => Err(TrapKind::DoubleFree),
@@ -155,18 +183,18 @@ impl Memory {
     /// Gives the number of an entry with a new object.
     #[inline(always)]
     fn begin(&mut self, origin: Origin, extent: Extent) -> Option<u32> {
-        let class = block::class_of(extent.size);
+        let class = class_of(extent.size);
         let number = match self.take_free(origin, class) {
             Some(number) => {
-                self.spare -= u64::from(block::capacity(class));
-                let bytes = self.table[number as usize].bytes;
+                self.spare -= u64::from(capacity(class));
+                let bytes = self.store.locate(self.table()[number as usize].bytes);
                 // SAFETY: the entry owns a block of this class, which has room for the object.
                 unsafe { bytes.write_bytes(0, extent.size as usize) };
                 number
             }
             None => self.with_new_block(origin, class)?,
         };
-        let entry = &mut self.table[number as usize];
+        let entry = self.row(number);
         *entry = entry.holding(extent);
         Some(number)
     }
@@ -174,22 +202,32 @@ impl Memory {
     #[inline(always)]
     fn take_free(&mut self, origin: Origin, class: u8) -> Option<u32> {
         let first = &mut self.free[origin as usize][usize::from(class)];
-        (*first != 0).then(|| core::mem::replace(first, self.table[*first as usize].element))
+        let table = self.store.table();
+        (*first != 0).then(|| core::mem::replace(first, table[*first as usize].element))
     }
 
     fn with_new_block(&mut self, origin: Origin, class: u8) -> Option<u32> {
-        let size = block::capacity(class);
+        self.try_new_block(origin, class).or_else(|| {
+            // A back end may still point into an ended local, but never into a freed block.
+            self.drop_spare_blocks(&[Origin::Heap]);
+            self.try_new_block(origin, class)
+        })
+    }
+
+    #[inline(always)]
+    fn try_new_block(&mut self, origin: Origin, class: u8) -> Option<u32> {
+        let size = capacity(class);
         if self.used + u64::from(size) > self.limit {
             return None;
         }
         let number = self.blockless(origin)?;
-        let Some(bytes) = block::zeroed(size) else {
+        let Some(bytes) = self.store.zeroed(size) else {
             self.add_free(number);
             return None;
         };
         self.used += u64::from(size);
-        let entry = &mut self.table[number as usize];
-        (entry.bytes, entry.class) = (bytes.as_ptr(), class);
+        let entry = self.row(number);
+        (entry.bytes, entry.class) = (bytes, class);
         Some(number)
     }
 
@@ -201,12 +239,11 @@ impl Memory {
 
     fn new_entry(&mut self, origin: Origin) -> Option<u32> {
         let number = Some(self.entries).filter(|&number| number < MAX_ENTRIES)?;
-        if number as usize == self.table.len() {
-            self.table.try_reserve_exact(self.table.len()).ok()?;
-            self.table.resize(2 * self.table.len(), Entry::UNUSED);
+        if number as usize == self.table().len() {
+            self.store.grow_table(2 * number as usize)?;
         }
         let start = address::first_in(number, origin.alignment());
-        self.table[number as usize] = Entry { start, origin, ..Entry::UNUSED };
+        *self.row(number) = Entry { start, origin, ..Entry::UNUSED };
         self.entries += 1;
         self.used += size_of::<Entry>() as u64;
         Some(number)
@@ -215,10 +252,10 @@ impl Memory {
     /// Ends the object of an entry, which moves on in its window.
     #[inline(always)]
     fn end(&mut self, number: u32) {
-        let entry = &mut self.table[number as usize];
+        let entry = &mut self.store.table_mut()[number as usize];
         let (next, largest) = (entry.next_start(), entry.largest_after());
         *entry = Entry { readable: 0, writable: 0, is_live: false, largest, ..*entry };
-        self.spare += u64::from(block::capacity(entry.class));
+        self.spare += u64::from(capacity(entry.class));
         match next {
             Some(start) => {
                 entry.start = start;
@@ -231,17 +268,17 @@ impl Memory {
     /// Hands the block of an entry whose window is used up to a new entry.
     #[cold]
     fn retire(&mut self, number: u32) {
-        let Entry { origin, bytes, class, .. } = self.table[number as usize];
+        let Entry { origin, bytes, class, .. } = *self.row(number);
         if let Some(heir) = self.new_entry(origin) {
-            self.table[number as usize].class = 0;
-            self.table[heir as usize] = Entry { bytes, class, ..self.table[heir as usize] };
+            self.row(number).class = 0;
+            *self.row(heir) = Entry { bytes, class, ..*self.row(heir) };
             self.add_free(heir);
         }
     }
 
     #[inline(always)]
     fn add_free(&mut self, number: u32) {
-        let entry = &mut self.table[number as usize];
+        let entry = &mut self.store.table_mut()[number as usize];
         let first = &mut self.free[entry.origin as usize][usize::from(entry.class)];
         entry.element = core::mem::replace(first, number);
     }
@@ -249,21 +286,21 @@ impl Memory {
     /// Gives back the block of an entry, whose object has ended or is ending.
     #[inline]
     fn drop_block(&mut self, number: u32) {
-        let entry = &mut self.table[number as usize];
-        let size = block::capacity(core::mem::take(&mut entry.class));
+        let entry = self.row(number);
+        let (block, size) = (entry.bytes, capacity(core::mem::take(&mut entry.class)));
         // SAFETY: the entry owned a block of that class, and now has none.
-        unsafe { block::give_back(entry.bytes, size) };
+        unsafe { self.store.give_back(block, size) };
         self.used -= u64::from(size);
     }
 
     #[cold]
-    fn drop_spare_blocks(&mut self) {
-        for origin in [Origin::Heap, Origin::Local, Origin::Lent] {
-            for class in 1..block::CLASSES as u8 {
+    fn drop_spare_blocks(&mut self, origins: &[Origin]) {
+        for &origin in origins {
+            for class in 1..CLASSES as u8 {
                 while let Some(number) = self.take_free(origin, class) {
                     self.drop_block(number);
                     self.add_free(number);
-                    self.spare -= u64::from(block::capacity(class));
+                    self.spare -= u64::from(capacity(class));
                 }
             }
         }

@@ -6,18 +6,18 @@
 #![allow(unsafe_code)]
 
 pub mod address;
-#[cfg(feature = "alloc")]
-mod block;
+mod class;
 mod entry;
 mod fault;
-#[cfg(feature = "alloc")]
 mod lifetime;
-#[cfg(feature = "alloc")]
+#[cfg_attr(feature = "alloc", path = "system.rs")]
+#[cfg_attr(not(feature = "alloc"), path = "inline.rs")]
+mod store;
 mod table;
 
 pub use entry::{Entry, Extent, Origin};
 pub use fault::{Attempt, Bounds};
-#[cfg(feature = "alloc")]
+pub use store::Housed;
 pub use table::{Global, Memory};
 
 /// The difference of the first two bytes that differ, or 0, as `memcmp` gives it.

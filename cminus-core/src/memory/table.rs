@@ -1,34 +1,33 @@
 //! The table, and reading and writing through it.
 
 use super::address::{self, FIRST_GLOBAL, MAX_ENTRIES};
-use super::block::{self, CLASSES};
-use super::{Attempt, Entry, Extent};
+use super::class::CLASSES;
+use super::store::Store;
+use super::{Attempt, Entry, Extent, Origin};
 use crate::{MAX_MEMORY, Scalar, TrapKind};
-use alloc::vec::Vec;
-use core::{ptr::NonNull, slice};
+use core::slice;
 
 /// All the objects of one program.
 ///
 /// It keeps one invariant, on which every access rests: the first `readable` bytes at an entry's
-/// `bytes` are initialised, and belong to this memory.
+/// first byte are initialised, and belong to this memory.
 #[derive(Debug)]
 pub struct Memory {
-    /// Its length is a power of two.
-    pub(super) table: Vec<Entry>,
+    /// The table, whose length is a power of two, and the stack: the entries of the locals and of
+    /// what Rust lends for a call, oldest first.
+    pub(super) store: Store,
     /// How many entries have been handed out.
     pub(super) entries: u32,
     /// For each origin that ends, and each class of block, the first free entry or 0.
     pub(super) free: [[u32; CLASSES]; 3],
-    /// The entries of the locals, and of what Rust lends, oldest first.
-    pub(super) stack: Vec<u32>,
     /// The bytes of the globals, of all blocks, and of the entries that came after the globals'.
     pub(super) used: u64,
     /// The part of those that free entries keep for their next objects.
     pub(super) spare: u64,
     /// The most bytes that the objects and the table may take.
     pub limit: u64,
-    globals: NonNull<u8>,
-    globals_size: u32,
+    pub(super) globals: *mut u8,
+    pub(super) globals_size: u32,
 }
 
 // SAFETY: it owns the bytes that its pointers lead to.
@@ -46,25 +45,29 @@ pub struct Global {
 }
 
 impl Memory {
-    /// Memory with these globals, which are all zeros. Global `n` has the address `of_global(n)`.
-    pub fn new(globals: &[Global]) -> Result<Self, TrapKind> {
-        let end = |global: &Global| u64::from(global.offset) + u64::from(global.extent.size);
-        let size = globals.iter().map(end).max().unwrap_or(0).next_multiple_of(8);
-        let entries = globals.len() + FIRST_GLOBAL as usize;
+    pub(super) fn in_store(
+        mut store: Store,
+        globals: impl Iterator<Item = Global> + Clone,
+    ) -> Result<Self, TrapKind> {
+        let end = |global: Global| u64::from(global.offset) + u64::from(global.extent.size);
+        let size = globals.clone().map(end).max().unwrap_or(0).next_multiple_of(8);
+        let entries = globals.clone().count() + FIRST_GLOBAL as usize;
         if size > MAX_MEMORY.into() || entries > MAX_ENTRIES as usize {
             return Err(TrapKind::OutOfMemory);
         }
-        let bytes = block::zeroed(size as u32).ok_or(TrapKind::OutOfMemory)?;
-        let mut table = alloc::vec![Entry::UNUSED; entries.next_power_of_two()];
-        for (global, number) in globals.iter().zip(0..) {
-            let first = bytes.as_ptr().wrapping_add(global.offset as usize);
-            table[(FIRST_GLOBAL + number) as usize] = Entry::global(number, first, global.extent);
+        store.grow_table(entries.next_power_of_two()).ok_or(TrapKind::OutOfMemory)?;
+        let bytes = store.zeroed(size as u32).ok_or(TrapKind::OutOfMemory)?;
+        let places = &mut store.table_mut()[FIRST_GLOBAL as usize..entries];
+        // The iterator is the caller's, so what it gives the second time is checked again.
+        for ((place, global), number) in places.iter_mut().zip(globals).zip(0..) {
+            assert!(end(global) <= size, "the globals are those that were measured");
+            *place =
+                Entry::global(number, bytes.wrapping_add(global.offset as usize), global.extent);
         }
         Ok(Self {
-            table,
+            store,
             entries: entries as u32,
             free: [[0; CLASSES]; 3],
-            stack: Vec::new(),
             used: size,
             spare: 0,
             limit: MAX_MEMORY.into(),
@@ -76,35 +79,46 @@ impl Memory {
     /// The entries, whose number is a power of two. A new object may move them.
     #[inline(always)]
     pub fn table(&self) -> &[Entry] {
-        &self.table
+        self.store.table()
     }
 
     /// The entry to check `address` against. If its own is missing, another will refuse it.
     #[inline(always)]
     pub fn entry(&self, address: u64) -> &Entry {
-        let number = address::entry_of(address) as usize & (self.table.len() - 1);
+        let number = address::entry_of(address) as usize & (self.table().len() - 1);
         // SAFETY: the table is never empty, so the mask leaves a number below its length.
-        unsafe { self.table.get_unchecked(number) }
+        unsafe { self.table().get_unchecked(number) }
+    }
+
+    /// Where the object of one of its entries is. With `alloc`, that is the entry's `bytes`.
+    #[inline(always)]
+    pub fn first_byte(&self, entry: &Entry) -> *mut u8 {
+        let is_borrowed = entry.origin == Origin::Lent && entry.class == 0;
+        if is_borrowed { entry.bytes } else { self.store.locate(entry.bytes) }
     }
 
     /// The bytes of all the globals, even those that a program may not write.
     #[inline(always)]
     pub fn globals(&self) -> &[u8] {
         // SAFETY: the block has that many bytes, and `&self` keeps writers away.
-        unsafe { slice::from_raw_parts(self.globals.as_ptr(), self.globals_size as usize) }
+        unsafe {
+            slice::from_raw_parts(self.store.locate(self.globals), self.globals_size as usize)
+        }
     }
 
     /// The same, to write to.
     #[inline(always)]
     pub fn globals_mut(&mut self) -> &mut [u8] {
         // SAFETY: the block has that many bytes, and `&mut self` keeps all others away.
-        unsafe { slice::from_raw_parts_mut(self.globals.as_ptr(), self.globals_size as usize) }
+        unsafe {
+            slice::from_raw_parts_mut(self.store.locate(self.globals), self.globals_size as usize)
+        }
     }
 
     /// The first byte of the globals, which never move, for an engine that checks its own offsets.
     #[inline(always)]
     pub fn globals_pointer(&mut self) -> *mut u8 {
-        self.globals.as_ptr()
+        self.store.locate(self.globals)
     }
 
     /// The first of the bytes that `attempt` asks for, if they lie wholly inside one live object.
@@ -113,9 +127,9 @@ impl Memory {
         let entry = self.entry(attempt.address);
         let length = if attempt.writes { entry.writable } else { entry.readable };
         match entry.offset(attempt.address, attempt.size, length) {
-            Some(offset) => Ok(entry.bytes.wrapping_add(offset)),
+            Some(offset) => Ok(self.first_byte(entry).wrapping_add(offset)),
             None if attempt.size == 0 => Ok(core::ptr::dangling_mut()),
-            None => Err(attempt.fault_in(&self.table)),
+            None => Err(attempt.fault_in(self.table())),
         }
     }
 
@@ -177,39 +191,5 @@ impl Memory {
         let first = self.locate(Attempt { address, size, writes: true, is_bulk })?;
         // SAFETY: the bytes are in one object, and `&mut self` keeps all others away.
         Ok(unsafe { slice::from_raw_parts_mut(first, size as usize) })
-    }
-}
-
-impl Clone for Memory {
-    fn clone(&self) -> Self {
-        let copy = |bytes: *const u8, size: u32, capacity: u32| {
-            let block = block::zeroed(capacity).expect("there is memory for a copy");
-            // SAFETY: both have that many bytes.
-            unsafe { block.as_ptr().copy_from_nonoverlapping(bytes, size as usize) };
-            block
-        };
-        let globals = copy(self.globals.as_ptr(), self.globals_size, self.globals_size);
-        let mut table = self.table.clone();
-        for entry in &mut table {
-            if entry.class > 0 {
-                entry.bytes =
-                    copy(entry.bytes, entry.readable, block::capacity(entry.class)).as_ptr();
-            } else if entry.is_live {
-                let offset = entry.bytes.addr() - self.globals.addr().get();
-                entry.bytes = globals.as_ptr().wrapping_add(offset);
-            }
-        }
-        Self { table, stack: self.stack.clone(), globals, ..*self }
-    }
-}
-
-impl Drop for Memory {
-    fn drop(&mut self) {
-        for entry in self.table.iter().filter(|entry| entry.class > 0) {
-            // SAFETY: an entry with a class owns a block of that class.
-            unsafe { block::give_back(entry.bytes, block::capacity(entry.class)) };
-        }
-        // SAFETY: `new` allocated it with this size.
-        unsafe { block::give_back(self.globals.as_ptr(), self.globals_size) };
     }
 }
