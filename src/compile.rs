@@ -2,7 +2,7 @@
 
 use crate::{CompileError, Program};
 use alloc::string::String;
-use cminus_compiler::{Files, Form, Input, Options, Source, stack};
+use cminus_compiler::{Files, Form, Input, Options, Source, SuppliedHeader, stack};
 use std::path::PathBuf;
 
 /// Compiles C-- at run time. It reads no file; a [`Compiler`] can allow that.
@@ -71,6 +71,32 @@ impl Compiler {
     #[must_use]
     pub fn with_import(mut self, name: impl Into<String>) -> Self {
         self.options.imports.push(name.into());
+        self
+    }
+
+    /// Supplies a header from memory, which `#include "name"` and `#include <name>` then find
+    /// before any other. It replaces one that was supplied under the same name.
+    #[must_use]
+    pub fn with_header(self, name: impl Into<String>, text: impl Into<String>) -> Self {
+        self.supplying(SuppliedHeader { name: name.into(), text: text.into(), is_prelude: false })
+    }
+
+    /// Supplies a header that every file sees without an `#include`. Errors and traps in it give
+    /// `name`, and those in the program keep the program's own line numbers.
+    ///
+    /// ```
+    /// let compiler = cminus::Compiler::new().with_prelude("game.h", "void walk(int steps);");
+    /// let error = compiler.with_name("orc.c").compile("walk(1);\nwlak(2);").unwrap_err();
+    /// assert_eq!(error.diagnostics()[0].position().to_string(), "orc.c:2:1");
+    /// ```
+    #[must_use]
+    pub fn with_prelude(self, name: impl Into<String>, text: impl Into<String>) -> Self {
+        self.supplying(SuppliedHeader { name: name.into(), text: text.into(), is_prelude: true })
+    }
+
+    fn supplying(mut self, header: SuppliedHeader) -> Self {
+        self.options.headers.retain(|earlier| earlier.name != header.name);
+        self.options.headers.push(header);
         self
     }
 

@@ -25,7 +25,7 @@ pub mod stack;
 mod tree;
 
 pub use diagnostic::{CompileError, Diagnostic};
-pub use options::Options;
+pub use options::{Options, SuppliedHeader};
 pub use source::{Anchor, Source, Span};
 pub use tree::{Unit, walk};
 

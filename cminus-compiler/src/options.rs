@@ -17,4 +17,17 @@ pub struct Options {
     pub imports: Vec<String>,
     /// Rust supplies nothing, so what no file defines is a mistake, if it can be reached.
     pub stands_alone: bool,
+    /// Headers that come from memory. No two have one name.
+    pub headers: Vec<SuppliedHeader>,
+}
+
+/// A header that is in no file. `#include` finds it before any other of its name.
+#[derive(Clone, Debug)]
+pub struct SuppliedHeader {
+    /// What `#include`, errors and traps call it.
+    pub name: String,
+    /// What it says.
+    pub text: String,
+    /// Every file starts with it, and an `#include` of it adds nothing.
+    pub is_prelude: bool,
 }

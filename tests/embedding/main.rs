@@ -7,6 +7,7 @@ mod closures;
 mod environment;
 mod expansion;
 mod fuel;
+mod headers;
 mod imports;
 mod linking;
 mod loading;

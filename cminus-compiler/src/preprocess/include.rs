@@ -3,7 +3,7 @@
 use super::{Preprocessor, expand};
 use crate::diagnostic::Outcome;
 use crate::lex::{Kind, Token};
-use crate::{Files, Source, Span, library, limits};
+use crate::{Files, Source, Span, SuppliedHeader, library, limits};
 use std::path::{Path, PathBuf};
 
 pub enum Header {
@@ -20,6 +20,11 @@ impl<'a> Preprocessor<'a> {
         let line =
             if is_macro { &self.expand(line.to_vec(), expand::Context::Directive)? } else { line };
         match self.header(span, line)? {
+            Header::Own(name) | Header::Library(name)
+                if let Some(header) = self.find_supplied(&name, span) =>
+            {
+                self.include_supplied(header, Some(span))
+            }
             Header::Own(name) => self.include_file(&name, span),
             Header::Library(name) if let Some(path) = self.find_in_folders(&name) => {
                 self.include_path(&path, &name, span)
@@ -53,8 +58,31 @@ impl<'a> Preprocessor<'a> {
     pub(super) fn can_include(&self, header: &Header, span: Span) -> bool {
         let (Header::Own(name) | Header::Library(name)) = header;
         library::header(name, false).is_some()
+            || self.find_supplied(name, span).is_some()
             || self.find_in_folders(name).is_some()
             || matches!(header, Header::Own(_)) && self.find(name, span).is_some()
+    }
+
+    pub(super) fn include_preludes(&mut self) -> Outcome {
+        let mut preludes = self.options.headers.iter().filter(|header| header.is_prelude);
+        preludes.try_for_each(|header| self.include_supplied(header, None))
+    }
+
+    /// The library's headers include one another, whatever else has their names.
+    fn find_supplied(&self, name: &str, span: Span) -> Option<&'a SuppliedHeader> {
+        let header = self.options.headers.iter().find(|header| header.name == name);
+        header.filter(|_| span.file != Span::LIBRARY)
+    }
+
+    fn include_supplied(&mut self, header: &'a SuppliedHeader, include: Option<Span>) -> Outcome {
+        let file = *self.supplied.entry(&header.name).or_insert_with(|| {
+            let source = Source::new(&header.name, &header.text);
+            self.sources.push(Source { included_at: include, ..source });
+            self.sources.len() as u32 - 1
+        });
+        self.include_source(file, &header.name, include.unwrap_or_default())?;
+        self.once.extend(header.is_prelude.then_some(file));
+        Ok(())
     }
 
     fn include_header(&mut self, name: &str, span: Span) -> Option<Outcome> {
@@ -129,6 +157,10 @@ impl<'a> Preprocessor<'a> {
         let file = self.load(path, Path::new(name), Some(span)).map_err(|error| {
             self.report.error(span, format!("cannot include `{name}`: {error}"))
         })?;
+        self.include_source(file, name, span)
+    }
+
+    fn include_source(&mut self, file: u32, name: &str, span: Span) -> Outcome {
         if self.once.contains(&file) {
             return Ok(());
         }
@@ -167,7 +199,7 @@ impl<'a> Preprocessor<'a> {
         if let Some(&file) = self.files.get(&canonical) {
             return Ok(file);
         }
-        if self.sources.len() == limits::FILES {
+        if self.sources.len() >= limits::FILES {
             return Err(std::io::Error::other("the limit is 4,000 files"));
         }
         let name =

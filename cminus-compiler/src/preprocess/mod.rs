@@ -33,6 +33,8 @@ pub struct Preprocessor<'a> {
     pushed_packs: Vec<pragma::PushedPack>,
     /// The files that were read, by their canonical paths.
     files: HashMap<PathBuf, u32>,
+    /// The same for the supplied headers, by their names.
+    supplied: HashMap<&'a str, u32>,
     once: HashSet<u32>,
     headers: HashSet<String>,
     include_depth: usize,
@@ -69,6 +71,7 @@ impl<'a> Preprocessor<'a> {
             pack: None,
             pushed_packs: Vec::new(),
             files: HashMap::from_iter(path.map(|path| (path, 0))),
+            supplied: HashMap::new(),
             once: HashSet::new(),
             headers: HashSet::new(),
             include_depth: 0,
@@ -95,6 +98,7 @@ impl<'a> Preprocessor<'a> {
             line.first().and_then(|name| self.macros.remove(&name.text));
             self.define(Span::default(), &line)?;
         }
+        self.include_preludes()?;
         self.file(file)?;
         Ok(std::mem::take(&mut self.output))
     }
