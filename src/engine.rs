@@ -1,5 +1,6 @@
 //! The choice of engine.
 
+use crate::error::Fault;
 use crate::program::Loaded;
 use crate::{Error, Position, Trap};
 use alloc::vec::Vec;
@@ -115,7 +116,15 @@ impl Runner {
 }
 
 impl Loaded {
-    /// A trap that comes before any code has run.
+    #[cold]
+    pub(crate) fn error(&self, fault: Fault) -> Error {
+        match fault {
+            Fault::Trap(kind) => self.before_start(kind),
+            Fault::Other(error) => *error,
+        }
+    }
+
+    /// A trap that comes before any code has run, or after all has.
     pub(crate) fn before_start(&self, kind: TrapKind) -> Error {
         let file = self.verified.code().files.first().cloned().unwrap_or_default();
         Trap::new(kind, Position { file, line: 1, column: 1 }, None).into()

@@ -1,18 +1,21 @@
 //! The state of one [`Machine`](crate::Machine), and how a call runs on it.
 
+use crate::arguments::{Arguments, Passed, make_room};
 use crate::engine::Runner;
-use crate::import::Surroundings;
-use crate::program::{Loaded, Shared};
-use crate::values::{self, Arguments, Passed};
+use crate::output::Output;
+use crate::program::Loaded;
+use crate::signature::{Declared, Given, Signature};
+use crate::surroundings::{Imports, Surroundings};
 use crate::{Console, Engine, Error, Trap, TrapKind};
-use alloc::vec::Vec;
-use cminus_runtime::{FuncId, Home, MAX_DEPTH, MAX_MEMORY, Memory, Name, World};
+use alloc::{sync::Arc, vec::Vec};
+use cminus_runtime::{Element, FuncId, Home, MAX_DEPTH, MAX_MEMORY, Memory, Name, World};
+use core::cell::OnceCell;
 
 /// All of a machine that does not depend on its console's type.
 pub(crate) struct Instance {
-    pub program: Result<Shared<Loaded>, Error>,
+    pub program: Result<Arc<Loaded>, Error>,
     /// Made when it is first needed, so that a limit can come before it.
-    memory: Option<Memory>,
+    memory: OnceCell<Memory>,
     /// Made once every import is known to be there.
     runner: Option<Runner>,
     /// For each global, whether it is an `extern` that Rust has yet to set.
@@ -23,13 +26,13 @@ pub(crate) struct Instance {
     /// `None` is no limit. Below zero, it is owed.
     pub fuel: Option<i64>,
     pub max_depth: u32,
-    pub max_memory: u32,
+    max_memory: u32,
     /// The call that ran out of fuel.
     pub paused: Option<FuncId>,
     /// The arguments of the last call.
     passed: Passed,
-    /// Some of them were `&mut`, and are to be copied back.
-    pub owes_arrays: bool,
+    /// Some of them were `&mut`, or the result is a struct, and so there is something to copy out.
+    pub owes_copies: bool,
 }
 
 /// Writes back the fuel that a call leaves, even if an import or the console panics.
@@ -46,7 +49,7 @@ impl Drop for Meter<'_> {
 }
 
 impl Instance {
-    pub fn new(mut program: Result<Shared<Loaded>, Error>) -> Self {
+    pub fn new(mut program: Result<Arc<Loaded>, Error>) -> Self {
         if cfg!(target_endian = "big") {
             program = Err(Error::Unsupported("a `Machine` needs a little-endian target".into()));
         }
@@ -54,7 +57,7 @@ impl Instance {
             unset: externs(&program),
             uninitialised: computed(&program),
             program,
-            memory: None,
+            memory: OnceCell::new(),
             runner: None,
             engine: Engine::default(),
             fuel: None,
@@ -62,13 +65,13 @@ impl Instance {
             max_memory: MAX_MEMORY,
             paused: None,
             passed: Passed::default(),
-            owes_arrays: false,
+            owes_copies: false,
         }
     }
 
     pub fn reset(&mut self) {
         self.drop_runner();
-        (self.memory, self.unset) = (None, externs(&self.program));
+        (self.memory, self.unset) = (OnceCell::new(), externs(&self.program));
         self.uninitialised = computed(&self.program);
     }
 
@@ -77,26 +80,58 @@ impl Instance {
         self.runner.is_some()
     }
 
-    /// Copies the arrays of the last call back out.
+    /// Copies the arrays of the last call back out, and then takes its result.
     #[inline]
-    pub fn write_back(&self, args: &mut impl Arguments) {
-        self.memory.iter().for_each(|memory| args.take_back(&self.passed, memory));
+    pub fn finish<R: Output>(
+        &self,
+        outcome: Result<u64, Error>,
+        args: &mut impl Arguments,
+    ) -> Result<R, Error> {
+        let (program, memory) = (self.program()?, self.memory()?);
+        let taken_back = args.take_back(&self.passed, memory);
+        let word = outcome?;
+        let word =
+            if R::GIVEN.and_then(Given::struct_size).is_some() { self.passed[0] } else { word };
+        taken_back.and_then(|()| R::take(word, memory)).map_err(|fault| program.error(fault))
     }
 
     #[inline]
-    pub fn program(&self) -> Result<&Shared<Loaded>, Error> {
+    pub fn program(&self) -> Result<&Arc<Loaded>, Error> {
         self.program.as_ref().map_err(Error::clone)
     }
 
-    pub fn memory(&mut self) -> Result<&mut Memory, Error> {
-        let program = self.program.as_ref().map_err(Error::clone)?;
-        let load = || match program.verified.globals_size() <= self.max_memory {
+    #[inline]
+    pub fn memory(&self) -> Result<&Memory, Error> {
+        self.memory.get().map_or_else(|| self.load_memory(), Ok)
+    }
+
+    #[cold]
+    fn load_memory(&self) -> Result<&Memory, Error> {
+        let program = self.program()?;
+        let memory = match program.verified.globals_size() <= self.max_memory {
             true => program.verified.load(),
             false => Err(TrapKind::OutOfMemory),
         };
-        let memory =
-            self.memory.take().map_or_else(load, Ok).map_err(|kind| program.before_start(kind))?;
-        Ok(self.memory.insert(memory))
+        let memory = memory.map_err(|kind| program.before_start(kind))?;
+        Ok(self.memory.get_or_init(|| memory))
+    }
+
+    /// Whoever has this keeps the engines' contract: see [`Self::execute`].
+    pub fn memory_mut(&mut self) -> Result<&mut Memory, Error> {
+        self.memory()?;
+        let memory = self.memory.get_mut().expect("it was just loaded");
+        memory.limit = self.max_memory.into();
+        Ok(memory)
+    }
+
+    pub fn replace_memory(&mut self, memory: Memory) {
+        self.drop_runner();
+        self.memory = memory.into();
+    }
+
+    pub fn set_max_memory(&mut self, bytes: usize) {
+        self.max_memory = bytes.min(MAX_MEMORY as usize) as u32;
+        self.drop_runner();
     }
 
     pub fn drop_runner(&mut self) {
@@ -104,41 +139,48 @@ impl Instance {
     }
 
     pub fn make_runner(&mut self) -> Result<(), Error> {
-        let (program, engine, limit) = (self.program()?.clone(), self.engine, self.max_memory);
+        let (program, engine) = (self.program()?.clone(), self.engine);
         if let Some(index) = self.unset.iter().position(|&unset| unset) {
             return Err(Error::MissingImport(
                 (*program.verified.code().variables[index].name).into(),
             ));
         }
-        let memory = self.memory()?;
-        memory.limit = limit.into();
-        self.runner = Some(Runner::new(engine, &program, memory)?);
+        self.runner = Some(Runner::new(engine, &program, self.memory_mut()?)?);
         Ok(())
     }
 
     /// Calls function `id` with `args`, or without them, goes on with it.
     #[inline]
-    pub fn execute<A: Arguments>(
+    pub fn execute<A: Arguments, R: Output>(
         &mut self,
         id: FuncId,
         args: Option<&A>,
-        host: &mut Surroundings<impl Console>,
+        host: &mut Surroundings<impl Console, impl Imports>,
     ) -> Result<u64, Error> {
         let (Ok(program), Some(memory), Some(runner)) =
-            (&self.program, &mut self.memory, &mut self.runner)
+            (&self.program, self.memory.get_mut(), &mut self.runner)
         else {
             return Err(Error::NotPaused);
         };
         self.paused = None;
+        let result_size = R::GIVEN.and_then(Given::struct_size);
         if let Some(args) = args {
             memory.unwind();
-            self.owes_arrays = A::SHAPES.iter().copied().any(values::is_mutable);
-            if let Err(kind) = args.pass(memory, &mut self.passed) {
+            self.owes_copies =
+                result_size.is_some() || A::GIVEN.iter().any(|given| given.is_mutable());
+            let passed = args.pass(memory, &mut self.passed).and_then(|()| {
+                if let Some(size) = result_size {
+                    self.passed[0] = make_room(Element::Struct(size), size.into(), memory)?;
+                }
+                Ok(())
+            });
+            if let Err(kind) = passed {
                 self.passed = Default::default();
                 return Err(program.before_start(kind));
             }
         }
-        let call = args.map(|_| (id, &self.passed[..A::SHAPES.len()]));
+        let call = args
+            .map(|_| (id, &self.passed[usize::from(result_size.is_none())..1 + A::GIVEN.len()]));
         let world =
             World { memory, host, fuel: self.fuel.unwrap_or(i64::MAX), max_depth: self.max_depth };
         let mut meter = Meter { world, fuel: &mut self.fuel };
@@ -170,23 +212,21 @@ impl Instance {
     }
 
     #[cold]
-    pub fn mismatch(&self, id: FuncId, given: values::Signature) -> Error {
+    pub fn mismatch(&self, id: FuncId, given: Signature) -> Error {
         self.program().map_or_else(core::convert::identity, |program| {
-            let (code, function) =
-                (program.verified.code(), &program.verified.code().functions[id.index()]);
-            let params: Vec<_> = code.params(function).iter().map(|param| param.shape).collect();
-            values::mismatch(code, &function.name, (&params, function.result), given)
+            let code = program.verified.code();
+            given.mismatch(&code.functions[id.index()].name, Declared::function(code, id))
         })
     }
 }
 
 /// For each global, whether it is an `extern`; or nothing, if the program needs nothing of Rust.
-fn externs(program: &Result<Shared<Loaded>, Error>) -> Vec<bool> {
+fn externs(program: &Result<Arc<Loaded>, Error>) -> Vec<bool> {
     let needy = program.iter().filter(|program| program.needs_rust);
     let globals = needy.flat_map(|program| program.verified.code().globals());
     globals.map(|global| global.home == Home::Extern).collect()
 }
 
-fn computed(program: &Result<Shared<Loaded>, Error>) -> Vec<Name> {
+fn computed(program: &Result<Arc<Loaded>, Error>) -> Vec<Name> {
     program.as_ref().map_or(Vec::new(), |program| program.verified.code().computed.to_vec())
 }

@@ -2,8 +2,10 @@
 
 #![allow(unsafe_code)]
 
+use crate::signature::Given;
+use crate::text::c_str;
 use cminus_runtime::memory::Attempt;
-use cminus_runtime::{Access, Memory, Shape, TrapKind};
+use cminus_runtime::{Memory, TrapKind};
 use core::slice;
 
 /// The memory that one argument points to.
@@ -11,6 +13,34 @@ pub enum Bytes<'m> {
     None,
     Shared(&'m [u8]),
     Unique(&'m mut [u8]),
+}
+
+impl<'m> Bytes<'m> {
+    pub fn shared(self) -> &'m [u8] {
+        if let Self::Shared(bytes) = self { bytes } else { &[] }
+    }
+
+    pub fn unique(self) -> &'m mut [u8] {
+        if let Self::Unique(bytes) = self { bytes } else { &mut [] }
+    }
+}
+
+/// How much a parameter takes of the memory that its argument points to.
+#[derive(Clone, Copy)]
+pub enum Reach {
+    Nothing,
+    /// So many bytes.
+    One(usize),
+    /// The whole elements of this size up to the end of the object.
+    Rest(usize),
+    /// A string, with its final zero.
+    Text,
+}
+
+/// What one parameter asks for.
+pub struct Want {
+    pub given: Given,
+    pub reach: Reach,
 }
 
 /// Some bytes of one live object.
@@ -22,12 +52,19 @@ struct Loan {
 }
 
 impl Loan {
-    /// The whole elements from `address` to the end of its object, if there are any.
-    fn of(address: u64, shape: Shape, memory: &Memory) -> Result<Option<Self>, TrapKind> {
-        let Shape::Pointer(element, access) = shape else { return Ok(None) };
-        let rest = memory.rest(address)?;
-        let size = rest - rest.checked_rem(element.size().into()).unwrap_or(rest);
-        let writes = access == Access::Mut;
+    /// The bytes at `address` that are wanted, if there are any.
+    #[inline]
+    fn of(address: u64, want: Want, memory: &Memory) -> Result<Option<Self>, TrapKind> {
+        let size = match want.reach {
+            Reach::Nothing => return Ok(None),
+            Reach::One(size) => size as u64,
+            Reach::Rest(element) => {
+                let rest = memory.rest(address)?;
+                rest - rest.checked_rem(element as u64).unwrap_or(rest)
+            }
+            Reach::Text => c_str(memory, address)?.count_bytes() as u64 + 1,
+        };
+        let writes = want.given.is_mutable();
         let first = memory.locate(Attempt { address, size, writes, is_bulk: true })?;
         Ok((size > 0).then_some(Self { first, size: size as usize, writes }))
     }
@@ -38,16 +75,16 @@ impl Loan {
     }
 }
 
-/// Shares out `memory` among the arguments, whose types are `shapes`.
+/// Shares out `memory` among the arguments.
 #[inline]
 pub fn lend<'m, const N: usize>(
     args: &[u64],
-    shapes: [Shape; N],
+    wants: [Want; N],
     memory: &'m mut Memory,
 ) -> Result<[Bytes<'m>; N], TrapKind> {
     let mut loans = [None::<Loan>; N];
-    for (index, shape) in shapes.into_iter().enumerate() {
-        loans[index] = Loan::of(args[index], shape, memory)?;
+    for (index, want) in wants.into_iter().enumerate() {
+        loans[index] = Loan::of(args[index], want, memory)?;
         if let Some(loan) = loans[index]
             && loans[..index].iter().flatten().any(|&earlier| loan.clashes_with(earlier))
         {

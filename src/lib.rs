@@ -31,8 +31,12 @@ extern crate alloc;
 #[cfg(feature = "std")]
 extern crate std;
 
+#[cfg(feature = "alloc")]
+mod arguments;
 #[cfg(feature = "compile")]
 mod compile;
+#[cfg(feature = "alloc")]
+mod declarations;
 #[cfg(feature = "alloc")]
 mod engine;
 #[cfg(feature = "alloc")]
@@ -47,13 +51,25 @@ mod import;
 #[cfg(feature = "alloc")]
 mod instance;
 #[cfg(feature = "alloc")]
+mod item;
+#[cfg(feature = "alloc")]
 mod lend;
 #[cfg(feature = "alloc")]
 mod machine;
 #[cfg(feature = "alloc")]
+mod output;
+#[cfg(feature = "alloc")]
+mod parameter;
+#[cfg(feature = "alloc")]
 mod program;
 #[cfg(feature = "alloc")]
-mod values;
+mod signature;
+#[cfg(feature = "alloc")]
+mod snapshot;
+#[cfg(feature = "alloc")]
+mod surroundings;
+#[cfg(feature = "alloc")]
+mod text;
 #[cfg(feature = "alloc")]
 mod variables;
 
@@ -63,31 +79,49 @@ pub use cminus_core::{Console, ConsoleError, Failure, Position, Trap, TrapKind};
 #[cfg(feature = "std")]
 pub use cminus_native::Mirror;
 pub use cminus_native::{Array, ArrayMut, Callback, Caller, Lendable, Owner, Plain, Ptr};
+#[cfg(feature = "alloc")]
+pub use {
+    arguments::Arguments,
+    cminus_listing::ListingError,
+    cminus_runtime::{Buffer, Call, Instr, Op, Primitive},
+    declarations::Declaration,
+    engine::Engine,
+    environment::Environment,
+    error::Error,
+    import::Import,
+    item::{Item, Number, Value},
+    machine::{Callee, Function, Machine},
+    output::Output,
+    program::Program,
+    snapshot::Snapshot,
+    surroundings::{Imports, Local, Sendable},
+    variables::Setting,
+};
 #[cfg(feature = "compile")]
 pub use {
     cminus_compiler::{CompileError, Diagnostic},
     compile::{Compiler, compile},
 };
-#[cfg(feature = "alloc")]
-pub use {
-    cminus_listing::ListingError,
-    cminus_runtime::{Buffer, Call, Instr, Op, Primitive},
-    engine::Engine,
-    environment::Environment,
-    error::Error,
-    import::Import,
-    machine::{Callee, Function, Machine},
-    program::Program,
-    values::{Arguments, Number, Output},
-};
 
 #[doc(hidden)]
-pub use facade::__runtime;
+pub mod __runtime {
+    pub use crate::facade::__runtime::*;
+    #[cfg(feature = "alloc")]
+    pub use crate::item::{ByValue, Crossing, struct_element};
+
+    /// Where there are machines, a module's structs are defined so that they can cross into one.
+    #[cfg(feature = "alloc")]
+    pub mod native {
+        pub use crate::__cminus_value_struct as c_struct;
+        pub use crate::facade::__runtime::native::{c_struct as plain_struct, *};
+    }
+}
 
 /// Runs the examples in the manual as tests.
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]
 #[doc = include_str!("../docs/embedding.md")]
+#[doc = include_str!("../docs/programs.md")]
 #[doc = include_str!("../docs/safety.md")]
 #[doc = include_str!("../docs/stack-machine.md")]
 struct Manual;

@@ -1,12 +1,12 @@
 //! A program under control.
 
-use crate::import::Surroundings;
 use crate::instance::Instance;
 use crate::program::Identity;
-use crate::values::{self, Arguments, Output};
-use crate::{Console, Engine, Error, Import, Program, Trap, TrapKind};
-use alloc::vec;
-use cminus_runtime::{FuncId, MAX_MEMORY};
+use crate::signature::{Declared, Signature};
+use crate::surroundings::{Imports, Local, Sendable, Surroundings};
+use crate::{Arguments, Console, Engine, Error, Import, Item, Output, Program, Trap, TrapKind};
+use cminus_runtime::{FuncId, Word};
+use core::{fmt, marker::PhantomData};
 
 #[cfg(feature = "std")]
 type DefaultConsole = crate::Stdio;
@@ -15,7 +15,8 @@ type DefaultConsole = crate::Buffer;
 
 /// One instance of a [`Program`]: its variables, its console and imports, and its limits.
 ///
-/// Variables keep their values from one call to the next, and after a trap.
+/// Variables keep their values from one call to the next, and after a trap. It is `Send` if its
+/// console is, even while a call waits for fuel.
 ///
 /// ```
 /// use cminus::{Buffer, Machine, Program, cminus};
@@ -29,9 +30,11 @@ type DefaultConsole = crate::Buffer;
 /// assert_eq!(machine.console().text(), "1\n2\n3\n");
 /// assert_eq!(machine.get("n"), Ok(3));
 /// ```
-pub struct Machine<'a, C = DefaultConsole> {
+pub struct Machine<'a, C = DefaultConsole, I = Sendable<'a>> {
     pub(crate) instance: Instance,
-    surroundings: Surroundings<'a, C>,
+    surroundings: Surroundings<C, I>,
+    /// How long the imports may borrow for.
+    borrows: PhantomData<&'a ()>,
 }
 
 /// A function that was looked up once, so that calling it needs no search by name.
@@ -44,18 +47,18 @@ pub struct Function {
 /// What [`Machine::call`] can call: a name, or a [`Function`].
 pub trait Callee {
     #[doc(hidden)]
-    fn function<C: Console>(self, machine: &Machine<C>) -> Result<Function, Error>;
+    fn function<C: Console, I: Imports>(self, machine: &Machine<C, I>) -> Result<Function, Error>;
 }
 
 impl<S: AsRef<str> + ?Sized> Callee for &S {
-    fn function<C: Console>(self, machine: &Machine<C>) -> Result<Function, Error> {
+    fn function<C: Console, I: Imports>(self, machine: &Machine<C, I>) -> Result<Function, Error> {
         machine.function(self.as_ref())
     }
 }
 
 impl Callee for Function {
     #[inline]
-    fn function<C: Console>(self, _: &Machine<C>) -> Result<Function, Error> {
+    fn function<C: Console, I: Imports>(self, _: &Machine<C, I>) -> Result<Function, Error> {
         Ok(self)
     }
 }
@@ -66,28 +69,17 @@ impl Machine<'_> {
     /// [`Buffer`]: crate::Buffer
     pub fn new(program: &Program) -> Self {
         let instance = Instance::new(program.load());
-        let code = instance.program.as_ref().ok().map(|program| program.verified.code());
-        let imports = code.map_or(vec![], |code| code.imports.iter().map(|_| None).collect());
-        Self {
-            instance,
-            surroundings: Surroundings {
-                console: Default::default(),
-                imports,
-                unused: None,
-                cause: None,
-            },
-        }
+        let imports = instance.program().map_or(0, |program| program.verified.code().imports.len());
+        let surroundings = Surroundings::new(Default::default(), imports);
+        Self { instance, surroundings, borrows: PhantomData }
     }
 }
 
-impl<'a, C: Console> Machine<'a, C> {
+impl<'a, C: Console, I: Imports> Machine<'a, C, I> {
     /// Uses another console. A `&mut` to one will do.
-    pub fn with_console<D: Console>(self, console: D) -> Machine<'a, D> {
-        let Surroundings { imports, unused, cause, .. } = self.surroundings;
-        Machine {
-            instance: self.instance,
-            surroundings: Surroundings { console, imports, unused, cause },
-        }
+    pub fn with_console<D: Console>(self, console: D) -> Machine<'a, D, I> {
+        let surroundings = self.surroundings.with_console(console);
+        Machine { instance: self.instance, surroundings, borrows: PhantomData }
     }
 
     /// Uses another engine. A call that ran out of fuel can no longer be resumed.
@@ -117,17 +109,51 @@ impl<'a, C: Console> Machine<'a, C> {
     /// also the most.
     #[must_use]
     pub fn with_max_memory(mut self, bytes: usize) -> Self {
-        self.instance.max_memory = bytes.min(MAX_MEMORY as usize) as u32;
-        self.instance.drop_runner();
+        self.instance.set_max_memory(bytes);
         self
     }
 
     /// Supplies the function that the program declares as `name`, if it calls one.
     /// A wrong type is an error before anything runs.
     #[must_use]
-    pub fn with_import<S>(mut self, name: &str, function: impl Import<S> + 'a) -> Self {
+    pub fn with_import<S>(self, name: &str, function: impl Import<S> + Send + 'a) -> Self
+    where
+        I: From<Sendable<'a>>,
+    {
+        self.given(name, function, |function| Sendable::new(function).into())
+    }
+
+    /// The same for a function that is not `Send`, such as one that holds an `Rc` or borrows a
+    /// `RefCell`. The machine is then not `Send` either:
+    ///
+    /// ```compile_fail,E0277
+    /// let program = cminus::cminus! { int next(void); return next(); };
+    /// let count = std::rc::Rc::new(1);
+    /// let mut machine = cminus::Machine::new(&program).with_local_import("next", move || *count);
+    /// std::thread::spawn(move || machine.run());
+    /// ```
+    #[must_use]
+    pub fn with_local_import<S>(
+        self,
+        name: &str,
+        function: impl Import<S> + 'a,
+    ) -> Machine<'a, C, Local<'a>>
+    where
+        I: Into<Local<'a>>,
+    {
+        let surroundings = self.surroundings.into_local();
+        let machine = Machine { instance: self.instance, surroundings, borrows: PhantomData };
+        machine.given(name, function, Local::new)
+    }
+
+    fn given<S, F: Import<S>>(
+        mut self,
+        name: &str,
+        function: F,
+        hold: impl FnOnce(F) -> I,
+    ) -> Self {
         if let Ok(program) = &self.instance.program {
-            self.surroundings.give(program.verified.code(), name, function);
+            self.surroundings.give(program.verified.code(), name, function, hold);
         }
         self.instance.drop_runner();
         self
@@ -159,6 +185,16 @@ impl<'a, C: Console> Machine<'a, C> {
         self.instance.fuel = self.instance.fuel.map(|fuel| fuel.saturating_add_unsigned(more));
     }
 
+    /// Whether a call ran out of fuel, and can be resumed.
+    pub fn is_paused(&self) -> bool {
+        self.instance.paused.is_some()
+    }
+
+    /// Gives up the call that waits for fuel, if there is one. What it has done stays done.
+    pub fn abandon(&mut self) {
+        self.instance.paused = None;
+    }
+
     /// Gives every variable its first value again. An `extern` must then be set again.
     pub fn reset(&mut self) {
         self.instance.reset();
@@ -178,7 +214,7 @@ impl<'a, C: Console> Machine<'a, C> {
         let entry = self.instance.program()?.verified.code().entry().ok_or(Error::Library)?;
         self.prepare()?;
         self.instance.uninitialised.clear();
-        exit_is_result(self.instance.execute(entry, Some(&()), &mut self.surroundings))
+        exit_is_result(self.instance.execute::<_, ()>(entry, Some(&()), &mut self.surroundings))
     }
 
     /// Looks up a function for [`call`](Self::call).
@@ -188,8 +224,9 @@ impl<'a, C: Console> Machine<'a, C> {
         Ok(Function { id, program: program.identity })
     }
 
-    /// Calls a function with a tuple of arguments. Arrays are copied in, and `&mut` ones back out.
-    /// A write to any other traps, and so does the use of a pointer to either in a later call.
+    /// Calls a function with a tuple of [`Arguments`]. What a reference leads to is copied in, and
+    /// back out if it is `&mut`. A write to any other traps, and so does the use of a pointer to
+    /// either in a later call.
     ///
     /// ```
     /// static SUMS: cminus::Program = cminus::cminus! {
@@ -226,13 +263,13 @@ impl<'a, C: Console> Machine<'a, C> {
         let id = self.instance.paused.ok_or(Error::NotPaused)?;
         let code = self.instance.program()?.verified.code();
         let result = code.functions[id.index()].result;
-        let suits = result.is_none() || values::agrees(result, <i32 as Output>::SHAPE);
-        if self.instance.owes_arrays || !suits {
-            return Err(self.instance.mismatch(id, (&[], <i32 as Output>::SHAPE)));
+        let int = <i32 as Item>::ALONE;
+        if self.instance.owes_copies || !result.is_none_or(|result| int.suits(result)) {
+            return Err(self.instance.mismatch(id, Signature { params: &[], result: Some(int) }));
         }
         let is_entry = code.entry() == Some(id);
-        let outcome = self.instance.execute::<()>(id, None, &mut self.surroundings);
-        if is_entry { exit_is_result(outcome) } else { outcome.map(i32::of_word) }
+        let outcome = self.instance.execute::<(), ()>(id, None, &mut self.surroundings);
+        if is_entry { exit_is_result(outcome) } else { outcome.map(i32::from_word) }
     }
 
     /// Goes on with a [`call`](Self::call) that ran out of fuel. Give the same arguments again:
@@ -248,24 +285,32 @@ impl<'a, C: Console> Machine<'a, C> {
         mut args: A,
         is_new: bool,
     ) -> Result<R, Error> {
-        let code = self.instance.program()?.verified.code();
-        let function = &code.functions[id.index()];
-        let mut params = A::SHAPES.iter().zip(code.params(function));
-        let agrees = function.params as usize == A::SHAPES.len()
-            && params.all(|(&given, param)| values::agrees(Some(param.shape), Some(given)))
-            && values::agrees(function.result, R::SHAPE);
-        if !agrees {
-            return Err(self.instance.mismatch(id, (A::SHAPES, R::SHAPE)));
+        let signature = Signature { params: A::GIVEN, result: R::GIVEN };
+        if !signature.suits(Declared::function(self.instance.program()?.verified.code(), id)) {
+            return Err(self.instance.mismatch(id, signature));
         }
         self.prepare()?;
-        let outcome = self.instance.execute(id, is_new.then_some(&args), &mut self.surroundings);
-        self.instance.write_back(&mut args);
-        outcome.map(R::of_word)
+        let outcome =
+            self.instance.execute::<A, R>(id, is_new.then_some(&args), &mut self.surroundings);
+        self.instance.finish(outcome, &mut args)
+    }
+}
+
+impl<C: Console, I: Imports> fmt::Debug for Machine<'_, C, I> {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let code = self.instance.program().ok().map(|program| program.verified.code());
+        let paused =
+            code.zip(self.instance.paused).map(|(code, id)| &code.functions[id.index()].name);
+        f.debug_struct("Machine")
+            .field("engine", &self.instance.engine)
+            .field("fuel", &self.fuel())
+            .field("paused_in", &paused)
+            .finish_non_exhaustive()
     }
 }
 
 fn exit_is_result(outcome: Result<u64, Error>) -> Result<i32, Error> {
-    outcome.map(i32::of_word).or_else(|error| match error.trap().map(Trap::kind) {
+    outcome.map(i32::from_word).or_else(|error| match error.trap().map(Trap::kind) {
         Some(TrapKind::Exit(result)) => Ok(result),
         _ => Err(error),
     })

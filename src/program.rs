@@ -2,16 +2,11 @@
 
 use crate::engine::Translations;
 use crate::{Error, Instr, ListingError};
-use alloc::{string::ToString, vec::Vec};
+use alloc::{string::ToString, sync::Arc, vec::Vec};
 use cminus_listing::Listing;
 use cminus_runtime::{Code, FuncId, Home, Verified};
 use core::sync::atomic::Ordering;
 use core::{fmt, str::FromStr};
-
-#[cfg(feature = "std")]
-pub(crate) type Shared<T> = alloc::sync::Arc<T>;
-#[cfg(not(feature = "std"))]
-pub(crate) type Shared<T> = alloc::rc::Rc<T>;
 
 /// A program for the Stack machine: from the macro, from `compile`, or parsed from a listing.
 ///
@@ -27,7 +22,7 @@ pub(crate) type Shared<T> = alloc::rc::Rc<T>;
 pub struct Program {
     code: Code,
     #[cfg(feature = "std")]
-    loaded: std::sync::OnceLock<Result<Shared<Loaded>, Error>>,
+    loaded: std::sync::OnceLock<Result<Arc<Loaded>, Error>>,
 }
 
 /// Tells a loaded program from every other, even one whose address it has since been given.
@@ -62,13 +57,13 @@ pub(crate) struct Loaded {
 }
 
 impl Loaded {
-    fn new(verified: Verified) -> Shared<Self> {
+    fn new(verified: Verified) -> Arc<Self> {
         let code = verified.code();
         let mut by_name: Vec<_> = (0..code.functions.len() as u32).map(FuncId).collect();
         by_name.sort_unstable_by_key(|id| &code.functions[id.index()].name);
         let needs_rust = !code.imports.is_empty()
             || code.globals().iter().any(|global| global.home == Home::Extern);
-        Shared::new(Self {
+        Arc::new(Self {
             identity: Identity::fresh(),
             verified,
             translations: Translations::default(),
@@ -109,7 +104,7 @@ impl Program {
         cminus_listing::parse(text, file).map(|verified| Self::new(verified.code().clone()))
     }
 
-    pub(crate) fn load(&self) -> Result<Shared<Loaded>, Error> {
+    pub(crate) fn load(&self) -> Result<Arc<Loaded>, Error> {
         let load = || match Verified::new(self.code.clone()) {
             Ok(verified) => Ok(Loaded::new(verified)),
             Err(error) => Err(Error::Unsupported(error.to_string())),

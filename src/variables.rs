@@ -1,85 +1,239 @@
 //! A machine's global variables, by name.
 
-use crate::values::{Number, is_twin, read_all, speller, write_all};
-use crate::{Console, Error, Machine};
-use alloc::{format, string::ToString, vec::Vec};
-use cminus_runtime::{Element, Home, Scalar, Shape, Var};
+use crate::arguments::Sealed;
+use crate::declarations::global_type;
+use crate::item::{self, Item, Value};
+use crate::signature::{Given, is_same_element};
+use crate::text::Text;
+use crate::{Console, Error, Imports, Machine, Output, TrapKind};
+use alloc::{ffi::CString, format, string::String, string::ToString, vec::Vec};
+use cminus_runtime::memory::address::{self, BLOCK_ALIGNMENT};
+use cminus_runtime::{Element, Home, Memory, Scalar, Shape, Var};
+use core::{ffi::CStr, ops::Range};
 
-/// A global, found and checked.
-struct Found<'m> {
-    bytes: &'m mut [u8],
-    scalar: Scalar,
-    /// Otherwise it is a number, which takes a whole word.
-    is_array: bool,
+/// A global that was found by its name.
+pub struct Global {
+    index: usize,
+    shape: Shape,
+    /// Its place among the bytes of the globals.
+    bytes: Range<usize>,
+    is_constant: bool,
 }
 
-impl<C: Console> Machine<'_, C> {
-    /// The value of a global number.
-    pub fn get<T: Number>(&mut self, name: &str) -> Result<T, Error> {
-        let Found { bytes, scalar, .. } = self.find::<T>(name, None, false)?;
-        Ok(T::from_word(scalar.read(bytes)))
+impl Global {
+    /// Its type, if it is one number or pointer. One whose address is taken is an array of one.
+    fn scalar(&self) -> Option<Scalar> {
+        match self.shape {
+            Shape::Array(Element::Scalar(scalar), 1) => Some(scalar),
+            Shape::Array(..) => None,
+            shape => Some(shape.scalar()),
+        }
     }
 
-    /// Sets a global number. An `extern` one must be set before anything runs.
-    pub fn set<T: Number>(&mut self, name: &str, value: T) -> Result<(), Error> {
-        let Found { bytes, scalar, is_array } = self.find::<T>(name, None, true)?;
-        let stored = if is_array { scalar } else { Scalar::U64 };
-        stored.write(bytes, scalar.extend(value.to_word()));
+    /// Whether a `given` is the number or the pointer in it.
+    fn holds_word(&self, given: Given) -> bool {
+        match (self.shape, given) {
+            (_, Given::Value(Element::Struct(_))) => false,
+            // The shape of such an array does not say what the pointer points to.
+            (
+                Shape::Array(Element::Scalar(Scalar::Pointer), 1),
+                Given::Address(_) | Given::TEXT,
+            ) => true,
+            (Shape::Array(..), _) => {
+                self.scalar().is_some_and(|one| given.suits(Shape::Scalar(one)))
+            }
+            (shape, _) => given.suits(shape),
+        }
+    }
+
+    /// Whether a `given` is all its bytes: a struct, or the characters of a string.
+    fn holds_bytes(&self, given: Given) -> bool {
+        match (self.shape, given) {
+            (Shape::Array(declared, 1), Given::Value(element @ Element::Struct(_))) => {
+                declared == element
+            }
+            (_, Given::Reference(element, _)) => self.is_array_of(element),
+            _ => false,
+        }
+    }
+
+    fn is_array_of(&self, given: Element) -> bool {
+        matches!(self.shape, Shape::Array(declared, _) if is_same_element(declared, given))
+    }
+
+    fn store_word(&self, word: u64, memory: &mut Memory) {
+        let bytes = &mut memory.globals_mut()[self.bytes.clone()];
+        let size = bytes.len();
+        bytes.copy_from_slice(&word.to_le_bytes()[..size]);
+    }
+}
+
+/// What a global can be set to: a [`Value`], or a `&str`, `&String`, `&CStr` or `&CString`.
+pub trait Setting: Sealed<Global> {
+    #[doc(hidden)]
+    fn suits(&self, global: &Global) -> bool;
+    #[doc(hidden)]
+    fn spelled(&self) -> String;
+    #[doc(hidden)]
+    fn store(&self, global: &Global, memory: &mut Memory) -> Result<(), TrapKind>;
+}
+
+impl<T: Value> Sealed<Global> for T {}
+
+impl<T: Value> Setting for T {
+    fn suits(&self, global: &Global) -> bool {
+        global.holds_word(T::ALONE) || global.holds_bytes(T::ALONE)
+    }
+
+    fn spelled(&self) -> String {
+        T::ALONE.to_string()
+    }
+
+    fn store(&self, global: &Global, memory: &mut Memory) -> Result<(), TrapKind> {
+        match item::word_of(*self) {
+            Some(word) => global.store_word(word, memory),
+            None => item::write_all(&mut memory.globals_mut()[global.bytes.clone()], &[*self]),
+        }
+        Ok(())
+    }
+}
+
+macro_rules! texts {
+    ($($text:ty),*) => {$(
+        impl Sealed<Global> for &$text {}
+
+        impl Setting for &$text {
+            fn suits(&self, global: &Global) -> bool {
+                let fits = Text::bytes(*self).len() < global.bytes.len();
+                global.holds_word(Given::TEXT) || global.holds_bytes(Given::TEXT) && fits
+            }
+
+            fn spelled(&self) -> String {
+                format!("char[{}]", Text::bytes(*self).len() + 1)
+            }
+
+            fn store(&self, global: &Global, memory: &mut Memory) -> Result<(), TrapKind> {
+                store_text(Text::bytes(*self), global, memory)
+            }
+        }
+    )*};
+}
+
+texts!(str, String, CStr, CString);
+
+fn store_text(text: &[u8], global: &Global, memory: &mut Memory) -> Result<(), TrapKind> {
+    if global.holds_bytes(Given::TEXT) {
+        let (start, rest) = memory.globals_mut()[global.bytes.clone()].split_at_mut(text.len());
+        start.copy_from_slice(text);
+        rest.fill(0);
+        return Ok(());
+    }
+    let block = memory.allocate(text.len() as u64 + 1, BLOCK_ALIGNMENT);
+    if block == 0 {
+        return Err(TrapKind::OutOfMemory);
+    }
+    memory.bytes_mut(block, text.len() as u64)?.copy_from_slice(text);
+    global.store_word(block, memory);
+    Ok(())
+}
+
+impl<C: Console, I: Imports> Machine<'_, C, I> {
+    /// The value of a global number, pointer or struct; or the string in a `char` array, or that
+    /// a `char *` points to.
+    pub fn get<T: Output>(&self, name: &str) -> Result<T, Error> {
+        let (global, memory) = (self.readable(name)?, self.instance.memory()?);
+        let word = match (T::GIVEN, global.scalar()) {
+            (Some(given), Some(scalar)) if global.holds_word(given) => {
+                scalar.read(&memory.globals()[global.bytes])
+            }
+            (Some(given), _) if global.holds_bytes(given) => {
+                address::of_global(global.index as u32)
+            }
+            (given, _) => {
+                return Err(
+                    self.mismatch(&global, given.map_or("void".into(), |given| given.to_string()))
+                );
+            }
+        };
+        let program = self.instance.program()?;
+        T::take(word, memory).map_err(|fault| program.error(fault))
+    }
+
+    /// Sets a global number, pointer or struct. An `extern` one must be set before anything runs.
+    ///
+    /// A string is copied into a `char` array, where it must fit with its final zero. For a
+    /// `char *` it is copied to a new block of the heap, which is the program's to free.
+    pub fn set<T: Setting>(&mut self, name: &str, value: T) -> Result<(), Error> {
+        let global = self.global(name)?;
+        if global.is_constant || !value.suits(&global) {
+            return Err(self.mismatch(&global, value.spelled()));
+        }
+        if let Err(kind) = value.store(&global, self.instance.memory_mut()?) {
+            return Err(self.instance.program()?.before_start(kind));
+        }
+        self.note_set(name, &global);
         Ok(())
     }
 
     /// The elements of a global array, one row after another.
-    pub fn get_array<T: Number>(&mut self, name: &str) -> Result<Vec<T>, Error> {
-        Ok(read_all(self.find::<T>(name, Some(0), false)?.bytes).collect())
+    pub fn get_array<T: Item>(&self, name: &str) -> Result<Vec<T>, Error> {
+        let global = self.readable(name)?;
+        if !global.is_array_of(T::ELEMENT) || !global.bytes.len().is_multiple_of(T::SIZE) {
+            return Err(self.mismatch(&global, format!("{}[]", Given::Value(T::ELEMENT))));
+        }
+        let (program, memory) = (self.instance.program()?, self.instance.memory()?);
+        item::read_vec(&memory.globals()[global.bytes]).map_err(|fault| program.error(fault))
     }
 
     /// Sets the first elements of a global array.
-    pub fn set_array<T: Number>(&mut self, name: &str, values: &[T]) -> Result<(), Error> {
-        write_all(self.find::<T>(name, Some(values.len()), true)?.bytes, values);
+    pub fn set_array<T: Item>(&mut self, name: &str, values: &[T]) -> Result<(), Error> {
+        let global = self.global(name)?;
+        let fits = values.len().saturating_mul(T::SIZE) <= global.bytes.len();
+        if global.is_constant || !global.is_array_of(T::ELEMENT) || !fits {
+            let given = format!("{}[{}]", Given::Value(T::ELEMENT), T::flat(values).len());
+            return Err(self.mismatch(&global, given));
+        }
+        item::write_all(
+            &mut self.instance.memory_mut()?.globals_mut()[global.bytes.clone()],
+            values,
+        );
+        self.note_set(name, &global);
         Ok(())
     }
 
-    /// Finds a number, or an array with at least `wanted` elements.
-    fn find<T: Number>(
-        &mut self,
-        name: &str,
-        wanted: Option<usize>,
-        sets: bool,
-    ) -> Result<Found<'_>, Error> {
+    fn global(&self, name: &str) -> Result<Global, Error> {
         let program = &self.instance.program()?.verified;
         let index = program.code().globals().iter().position(|global| global.name == name);
         let index = index.ok_or_else(|| Error::NotFound(name.into()))?;
         let variable = &program.code().variables[index];
-        let shape = variable.shape;
-        let scalar = match (shape, wanted) {
-            // A number whose address is taken is an array of one.
-            (Shape::Scalar(scalar) | Shape::Array(Element::Scalar(scalar), 1), None) => {
-                Some(scalar)
-            }
-            (Shape::Array(Element::Scalar(scalar), len), Some(wanted)) => {
-                (wanted <= len as usize).then_some(scalar)
-            }
-            _ => None,
-        };
-        let breaks_const = sets && variable.home == Home::Constant;
-        let suits =
-            |&scalar: &Scalar| is_twin(scalar, T::SCALAR, wanted.is_some()) && !breaks_const;
-        let Some(scalar) = scalar.filter(suits) else {
-            let qualifier = if breaks_const { "const " } else { "" };
-            let declared = format!("{qualifier}{}", speller(program.code(), name)(shape));
-            let given = wanted.map_or(T::SCALAR.to_string(), |len| format!("{}[{len}]", T::SCALAR));
-            return Err(Error::Mismatch { name: name.into(), declared, given });
-        };
         let start = program.global(Var(index as u32)).offset as usize;
-        if sets {
-            self.instance.uninitialised.retain(|waiting| waiting != name);
-        } else if self.instance.uninitialised.iter().any(|waiting| waiting == name) {
-            return Err(Error::Uninitialised(name.into()));
+        Ok(Global {
+            index,
+            shape: variable.shape,
+            bytes: start..start + variable.shape.size() as usize,
+            is_constant: variable.home == Home::Constant,
+        })
+    }
+
+    fn readable(&self, name: &str) -> Result<Global, Error> {
+        match self.instance.uninitialised.iter().any(|waiting| waiting == name) {
+            true => Err(Error::Uninitialised(name.into())),
+            false => self.global(name),
         }
-        if let Some(unset) = self.instance.unset.get_mut(index).filter(|_| sets) {
+    }
+
+    fn note_set(&mut self, name: &str, global: &Global) {
+        self.instance.uninitialised.retain(|waiting| waiting != name);
+        if let Some(unset) = self.instance.unset.get_mut(global.index) {
             *unset = false;
         }
-        let bytes = &mut self.instance.memory()?.globals_mut()[start..][..shape.size() as usize];
-        Ok(Found { bytes, scalar, is_array: matches!(shape, Shape::Array(..)) })
+    }
+
+    fn mismatch(&self, global: &Global, given: String) -> Error {
+        self.instance.program().map_or_else(core::convert::identity, |program| {
+            let code = program.verified.code();
+            let name = code.variables[global.index].name.to_string();
+            Error::Mismatch { name, declared: global_type(code, global.index), given }
+        })
     }
 }

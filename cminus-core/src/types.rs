@@ -45,6 +45,20 @@ impl Scalar {
         (Self::Pointer, "pointer"),
     ];
 
+    /// Its name in C.
+    pub const fn c_name(self) -> &'static str {
+        match self {
+            Self::I8 => "signed char",
+            Self::U8 => "unsigned char",
+            Self::U16 => "unsigned short",
+            Self::U32 => "unsigned",
+            Self::U64 => "unsigned long",
+            Self::Size => "size_t",
+            Self::Pointer => "void*",
+            _ => Self::NAMES[self as usize].1,
+        }
+    }
+
     /// Its size in bytes.
     pub const fn size(self) -> u32 {
         match self {

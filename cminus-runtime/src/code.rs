@@ -26,8 +26,13 @@ pub struct Code {
     pub links: Cow<'static, [Link]>,
     /// What each call through a pointer expects of its function.
     pub signatures: Cow<'static, [Signature]>,
-    /// For messages: `[owner, name]` for each struct in the type of a global or a function, in order.
-    pub struct_names: Cow<'static, [[Name; 2]]>,
+    /// For Rust: the prototype of each function, if the program defines it. A listing has none of
+    /// this table or the next two.
+    pub prototypes: Cow<'static, [Option<Prototype>]>,
+    /// The prototype of each import.
+    pub import_prototypes: Cow<'static, [Prototype]>,
+    /// The type of each global as C spells it, if the program declares it outside any function.
+    pub global_types: Cow<'static, [Option<Name>]>,
     /// Where the instructions came from, in their order.
     pub marks: Cow<'static, [Mark]>,
     /// The files that the marks name.
@@ -83,6 +88,17 @@ pub struct Import {
     pub params: Cow<'static, [Shape]>,
     /// What it returns.
     pub result: Option<Shape>,
+}
+
+/// What C says of a function's type, beyond its shapes.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Prototype {
+    /// The type, as C spells it.
+    pub text: Name,
+    /// It returns a struct, through a pointer that comes before its parameters.
+    pub returns_struct: bool,
+    /// Which of its parameters are structs, each passed as a pointer to a copy, in rising order.
+    pub struct_params: Cow<'static, [u32]>,
 }
 
 /// A value of a `switch`, and where it leads.

@@ -136,8 +136,8 @@ impl Instr {
     }
 }
 
-/// Every instruction under its bare name, as an expansion of `cminus!` spells it.
+/// Every instruction under its bare name, and what else an expansion of `cminus!` spells so.
 pub mod names {
     pub use super::Instr::*;
-    pub use crate::{operator::instrs::*, primitive::instrs::*};
+    pub use crate::{Prototype, operator::instrs::*, primitive::instrs::*};
 }

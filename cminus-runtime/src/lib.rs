@@ -18,7 +18,9 @@ mod world;
 
 pub use call_graph::{call_cycles, call_groups};
 pub use cminus_core::*;
-pub use code::{Case, Code, Data, Function, Home, Import, Link, Mark, Signature, Target, Variable};
+pub use code::{
+    Case, Code, Data, Function, Home, Import, Link, Mark, Prototype, Signature, Target, Variable,
+};
 pub use instr::{FuncId, ImportId, Instr, Label, SignatureId, TableId, Var};
 pub use interpreter::{Frame, Interpreter};
 pub use operator::Op;

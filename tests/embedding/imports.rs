@@ -98,7 +98,7 @@ fn a_machine_supplies_imports() {
 }
 
 #[test]
-fn an_import_borrows_only_live_and_aligned_memory() {
+fn an_import_borrows_only_live_memory_and_copies_what_is_misaligned() {
     static LENDER: Program = cminus! {
         #include <stdlib.h>
         void copy(int *to, const int *from);
@@ -115,8 +115,8 @@ fn an_import_borrows_only_live_and_aligned_memory() {
         let outcomes = [0, 1, 2, 3].map(|how| {
             machine.call::<i32>("lend", (how,)).map_err(|error| error.trap().unwrap().kind())
         });
-        use TrapKind::{Freed, ImportFailed, ReadOnly};
-        assert_eq!(outcomes, [Ok(2), Err(Freed), Err(ReadOnly), Err(ImportFailed)]);
+        use TrapKind::{Freed, ReadOnly};
+        assert_eq!(outcomes, [Ok(2), Err(Freed), Err(ReadOnly), Ok(2 << 8)]);
     }
 }
 
@@ -137,7 +137,7 @@ fn what_is_missing_or_mistyped_is_named_before_anything_runs() {
     let error = machine().with_import("parse", |_: &mut [u8]| 1).prepare().unwrap_err();
     assert_eq!(
         error.to_string(),
-        "`parse` is `int (const char*)` in C--, but Rust has it as `int (uchar*)`"
+        "`parse` is `int (const char*)` in C--, but Rust has it as `int (unsigned char*)`"
     );
 }
 

@@ -4,15 +4,18 @@
 
 mod citizen;
 mod closures;
+mod crossing;
 mod environment;
 mod expansion;
 mod fuel;
 mod headers;
 mod imports;
+mod inspection;
 mod linking;
 mod loading;
 mod machine;
 mod modules;
+mod threads;
 
 use cminus::Engine;
 

@@ -29,6 +29,7 @@ impl Checker<'_> {
         let problem = match function.ty.arity {
             Arity::Variadic => "cannot be variadic",
             Arity::Unknown if given > 0 => "must list its parameters",
+            _ if self.form == Form::Program => "",
             _ if function.ty.result.is_pointer() => {
                 "cannot return a pointer; let it fill an array instead"
             }
@@ -81,8 +82,9 @@ impl Checker<'_> {
                     return;
                 };
                 let ty = &self.vars[var.index()].ty;
+                let is_set_by_machine = self.form == Form::Program && !variable.read_only;
                 let problem = match (self.form, &ty.kind) {
-                    _ if ty.innermost().is_pointer() => {
+                    _ if ty.innermost().is_pointer() && !is_set_by_machine => {
                         "is a pointer, which Rust cannot supply; declare an array"
                     }
                     (Form::Closure | Form::Module, _) if is_written => {
@@ -92,8 +94,9 @@ impl Checker<'_> {
                     (Form::Program, Kind::Array(_, None)) => {
                         "comes from Rust, so it needs a length here"
                     }
-                    (Form::Program, _) if ty.innermost().is_aggregate() => {
-                        "comes from Rust, so in a program it must be a number or an array of them"
+                    (Form::Program, _) if ty.innermost().is_aggregate() && !is_set_by_machine => {
+                        "is a constant from Rust, so in a program it must be a number or an array \
+                         of them; without `const`, a `Machine` can set it"
                     }
                     _ => return,
                 };

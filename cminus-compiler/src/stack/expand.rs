@@ -6,7 +6,7 @@ use crate::rust::syntax::{
     KEYWORDS, boundary, ident, ident_at, identifier, literal, memory, plain,
 };
 use crate::tree::{self, Unit, Variable};
-use cminus_runtime::{Code, Element, Home, Instr, Op, Primitive, Scalar, Shape, Word};
+use cminus_runtime::{Code, Element, Home, Instr, Op, Primitive, Prototype, Scalar, Shape, Word};
 use proc_macro2::{Ident, Literal, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use std::fmt::Debug;
@@ -16,7 +16,7 @@ const RESERVED: &str = "Push PushLong PushFloat PushDouble PushFunction Load Sto
     Op Index Member Bound Get Put Jump JumpIf JumpUnless Switch Call CallPointer CallImport Return \
     Primitive Var Label FuncId ImportId TableId SignatureId Borrowed Some None Ok Err Slot Global \
     Extern Constant INSTRS VARIABLES FUNCTIONS IMPORTS TABLES LINKS SIGNATURES MARKS FILES \
-    COMPUTED STRUCT_NAMES code data program";
+    COMPUTED PROTOTYPES IMPORT_PROTOTYPES GLOBAL_TYPES code data program";
 
 /// The expression, whose value is a `Program`.
 pub fn expand(unit: &Unit, target: &Target) -> TokenStream {
@@ -110,6 +110,14 @@ fn call(name: &str, argument: impl ToTokens) -> TokenStream {
 
 fn option(value: Option<TokenStream>) -> TokenStream {
     value.map_or_else(|| quote!(None), |value| call("Some", value))
+}
+
+fn prototype(Prototype { text, returns_struct, struct_params }: &Prototype) -> TokenStream {
+    let struct_params = struct_params.iter().copied().map(plain);
+    quote!(Prototype {
+        text: Borrowed(#text), returns_struct: #returns_struct,
+        struct_params: Borrowed(&[#(#struct_params),*])
+    })
 }
 
 fn range(range: &std::ops::Range<u32>) -> TokenStream {
@@ -220,10 +228,12 @@ impl<'a> Spelling<'a> {
             let parts = mark.map(plain);
             quote!([#(#parts),*])
         });
-        let struct_names = code
-            .struct_names
+        let prototypes = code.prototypes.iter().map(|own| option(own.as_ref().map(prototype)));
+        let import_prototypes = code.import_prototypes.iter().map(prototype);
+        let global_types = code
+            .global_types
             .iter()
-            .map(|[owner, name]| quote!([Borrowed(#owner), Borrowed(#name)]));
+            .map(|own| option(own.as_ref().map(|text| call("Borrowed", text))));
         let (files, computed) = (code.files.iter(), code.computed.iter());
         quote! {
             #(const #vars: Var = Var(#var_numbers);)*
@@ -238,7 +248,9 @@ impl<'a> Spelling<'a> {
             const MARKS: &[Mark] = &[#(#marks),*];
             const FILES: &[Name] = &[#(Borrowed(#files)),*];
             const COMPUTED: &[Name] = &[#(Borrowed(#computed)),*];
-            const STRUCT_NAMES: &[[Name; 2]] = &[#(#struct_names),*];
+            const PROTOTYPES: &[::core::option::Option<Prototype>] = &[#(#prototypes),*];
+            const IMPORT_PROTOTYPES: &[Prototype] = &[#(#import_prototypes),*];
+            const GLOBAL_TYPES: &[::core::option::Option<Name>] = &[#(#global_types),*];
             pub const fn code(__data: &'static [Data]) -> Code {
                 Code {
                     instrs: Borrowed(INSTRS), variables: Borrowed(VARIABLES),
@@ -246,7 +258,8 @@ impl<'a> Spelling<'a> {
                     tables: Borrowed(TABLES), data: Borrowed(__data),
                     links: Borrowed(LINKS), signatures: Borrowed(SIGNATURES),
                     marks: Borrowed(MARKS), files: Borrowed(FILES), computed: Borrowed(COMPUTED),
-                    struct_names: Borrowed(STRUCT_NAMES),
+                    prototypes: Borrowed(PROTOTYPES), global_types: Borrowed(GLOBAL_TYPES),
+                    import_prototypes: Borrowed(IMPORT_PROTOTYPES),
                 }
             }
         }

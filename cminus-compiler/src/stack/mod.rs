@@ -5,6 +5,7 @@
 mod assembler;
 mod expand;
 mod expr;
+mod prototype;
 mod stmt;
 mod writes;
 
@@ -15,6 +16,7 @@ use crate::names::Names;
 use crate::tree::{self, ExprKind, Linkage, Passing, Stmt, Target, Unit};
 use assembler::Assembler;
 use cminus_runtime::{Access, Code, Data, Home, Import, Link, Shape, Var, Variable};
+use prototype::{global_type, prototype};
 use std::collections::BTreeSet;
 
 /// The Stack code of a program.
@@ -49,11 +51,18 @@ fn program(unit: &Unit) -> (Code, Vec<tree::Var>) {
 
     let mut callees = Names::default();
     for import in &unit.imports {
-        let params = import.signature.params.iter().map(|it| passing(unit, it)).collect();
-        let result = import.signature.result.as_ref().map(|it| passing(unit, it));
+        let mut params = Vec::from_iter(import.signature.params.iter().map(|it| passing(unit, it)));
+        let result = match import.signature.result {
+            Some(Passing::Struct(id)) => {
+                params.insert(0, Shape::Pointer(unit.element(tree::Item::Struct(id)), Access::Mut));
+                None
+            }
+            ref result => result.as_ref().map(|it| passing(unit, it)),
+        };
+        code.import_prototypes.to_mut().push(prototype(unit, &import.signature));
         code.imports.to_mut().push(Import {
             name: callees.claim(&import.name).into(),
-            params,
+            params: params.into(),
             result,
         });
     }
@@ -70,15 +79,8 @@ fn program(unit: &Unit) -> (Code, Vec<tree::Var>) {
         }
     }
     for (function, name) in unit.functions.iter().zip(chosen) {
-        let tree::Signature { params, result } = &function.signature;
-        let is_own = function.linkage != Linkage::Library;
-        for passing in result.iter().chain(params).filter(|_| is_own) {
-            match passing {
-                Passing::Scalar(_) => {}
-                Passing::Pointer(layout, _) => name_struct(unit, &name, layout.item, &mut code),
-                Passing::Struct(id) => name_struct(unit, &name, tree::Item::Struct(*id), &mut code),
-            }
-        }
+        let is_own = function.linkage != Linkage::Library && !name.is_empty();
+        code.prototypes.to_mut().push(is_own.then(|| prototype(unit, &function.signature)));
         Assembler::new(unit, &written, &mut code, &mut vars, Names::inside(&names))
             .function(function, name);
     }
@@ -143,9 +145,7 @@ fn declaration(
         _ if variable.read_only && variable.object.is_some() && is_written => Home::Constant,
         _ => Home::Global,
     };
-    if let Some(item) = variable.object.as_ref().map(|layout| layout.item).or(variable.pointee) {
-        name_struct(unit, &name, item, code);
-    }
+    code.global_types.to_mut().push(variable.is_top_level.then(|| global_type(unit, variable)));
     code.variables.to_mut().push(Variable {
         name: name.into(),
         shape: shape(unit, variable, is_written),
@@ -158,15 +158,6 @@ fn declaration(
         bytes: run.1.clone().into(),
     }));
     var
-}
-
-/// Notes the name of `item`, if it is a struct or a union, which the type of `owner` has.
-fn name_struct(unit: &Unit, owner: &str, item: tree::Item, code: &mut Code) {
-    if let tree::Item::Struct(id) = item {
-        let keyword = if unit[id].is_union { "union" } else { "struct" };
-        let name = format!("{keyword} {}", unit[id].names.first().map_or("{…}", |name| name));
-        code.struct_names.to_mut().push([owner.to_owned().into(), name.into()]);
-    }
 }
 
 fn shape(unit: &Unit, variable: &tree::Variable, is_written: bool) -> Shape {

@@ -155,11 +155,22 @@ pub extern "C" fn apply(op: u64, a: u64, b: u64) -> u64 {
     Op::ALL.get(op as usize).and_then(|op| op.apply(a, b)).unwrap_or_default()
 }
 
+/// One call from Rust, on its own stack.
+struct Call(Coroutine<(), (), ()>);
+
+// SAFETY: a suspended stack holds the closure of `begin`, generated frames, `call_out` and
+// `suspend`. These keep only numbers, and pointers to the code, the context, the memory and that
+// stack, none of which belongs to a thread. Imports, consoles and the allocator have returned before
+// `call_out` suspends, and their panics are in the `Visit`, so no value of the user's is left there.
+// Nothing on it uses a thread-local after it is resumed, but by a fresh call. The `Visit` and the
+// link to the parent's stack are the driver's, and are written anew for each resumption.
+unsafe impl Send for Call {}
+
 /// The calls in progress of one machine.
 pub struct Jit {
     server: Server,
     /// One of these two has the stack, once there is one.
-    call: Option<Coroutine<(), (), ()>>,
+    call: Option<Call>,
     idle: Option<DefaultStack>,
     is_paused: bool,
 }
@@ -189,7 +200,7 @@ impl Jit {
         }
         loop {
             self.is_paused = world.fuel <= 0 && self.server.can_pause();
-            let Some(call) = self.call.as_mut().filter(|_| !self.is_paused) else {
+            let Some(Call(call)) = self.call.as_mut().filter(|_| !self.is_paused) else {
                 return Err(TrapKind::OutOfFuel);
             };
             let mut visit = Visit { server: &mut self.server, world, served: None };
@@ -240,7 +251,7 @@ impl Jit {
         // SAFETY: it was compiled with this signature.
         let entry = unsafe { std::mem::transmute::<*const u8, Entry>(code.entry) };
         let context = context.address();
-        self.call = Some(Coroutine::with_stack(stack, move |yielder, ()| {
+        self.call = Some(Call(Coroutine::with_stack(stack, move |yielder, ()| {
             let place = std::ptr::with_exposed_provenance_mut::<&Suspender>(
                 context + context::YIELDER as usize,
             );
@@ -249,13 +260,13 @@ impl Jit {
                 place.write(yielder);
                 entry(context, function.0.into());
             }
-        }));
+        })));
         Ok(())
     }
 
     /// Drops any call in progress, and keeps its stack.
     fn abandon(&mut self) {
-        if let Some(mut call) = self.call.take() {
+        if let Some(Call(mut call)) = self.call.take() {
             // SAFETY: its stack holds only generated frames, and `suspend`, with nothing to drop.
             unsafe { call.force_reset() };
             self.idle = Some(call.into_stack());

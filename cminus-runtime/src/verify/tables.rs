@@ -18,10 +18,9 @@ pub fn check(code: &Code) -> Result<Vec<FrameSize>, String> {
         }
     }
     for import in code.imports.iter() {
-        let params = import.params.iter().all(|&param| is_value(param));
-        if !params || !matches!(import.result, None | Some(Shape::Scalar(_))) {
+        if !import.params.iter().chain(&import.result).all(|&shape| is_value(shape)) {
             let name = &import.name;
-            return Err(format!("`{name}` is an import: it takes values, and returns a number"));
+            return Err(format!("`{name}` is an import: it takes and returns values, not arrays"));
         }
     }
     for data in code.data.iter() {

@@ -1,0 +1,65 @@
+//! What a function or a global of a `Machine` gives Rust.
+
+use crate::error::Fault;
+use crate::item::{self, Value};
+use crate::signature::Given;
+use crate::text::c_str;
+use alloc::{ffi::CString, string::String};
+use cminus_runtime::Memory;
+
+/// What a call or a global can give: a [`Value`]; `()` from a `void` function; or the copy of a
+/// string, as a `String` or a `CString`, which is in an `Option` if the pointer may be null.
+#[diagnostic::on_unimplemented(
+    message = "a `Machine` cannot give a `{Self}`",
+    note = "it gives numbers, `Ptr`s, the structs of a `cminus!` module, `String`, `CString` or `()`"
+)]
+pub trait Output: Sized {
+    #[doc(hidden)]
+    const GIVEN: Option<Given>;
+    /// The word of a struct is its address.
+    #[doc(hidden)]
+    fn take(word: u64, memory: &Memory) -> Result<Self, Fault>;
+}
+
+impl Output for () {
+    const GIVEN: Option<Given> = None;
+    #[inline]
+    fn take(_: u64, _: &Memory) -> Result<(), Fault> {
+        Ok(())
+    }
+}
+
+impl<T: Value> Output for T {
+    const GIVEN: Option<Given> = Some(T::ALONE);
+    #[inline]
+    fn take(word: u64, memory: &Memory) -> Result<T, Fault> {
+        match T::ALONE.struct_size() {
+            Some(size) => item::read(memory.bytes(word, size.into())?),
+            None => item::read(&word.to_le_bytes()),
+        }
+    }
+}
+
+macro_rules! texts {
+    ($($text:ty: |$found:ident| $copy:expr;)*) => {$(
+        impl Output for $text {
+            const GIVEN: Option<Given> = Some(Given::TEXT);
+            fn take(address: u64, memory: &Memory) -> Result<Self, Fault> {
+                let $found = c_str(memory, address)?;
+                Ok($copy)
+            }
+        }
+
+        impl Output for Option<$text> {
+            const GIVEN: Option<Given> = Some(Given::TEXT);
+            fn take(address: u64, memory: &Memory) -> Result<Self, Fault> {
+                (address != 0).then(|| <$text>::take(address, memory)).transpose()
+            }
+        }
+    )*};
+}
+
+texts! {
+    CString: |text| text.into();
+    String: |text| text.to_str()?.into();
+}
