@@ -1,10 +1,10 @@
 //! What Rust passes to a function of a `Machine`.
 
-use crate::error::Fault;
 use crate::item::{self, ByReference, ByValue, Crossing, Item, Value};
 use crate::signature::Given;
 use crate::text::Text;
 use alloc::{ffi::CString, string::String, vec::Vec};
+use cminus_native::plain;
 use cminus_runtime::memory::{Extent, Origin};
 use cminus_runtime::{Access, Element, Memory, TrapKind};
 use core::{convert::Infallible, ffi::CStr, slice};
@@ -18,7 +18,7 @@ pub trait Argument<Way> {
     const GIVEN: Given;
     fn pass(&self, memory: &mut Memory) -> Result<u64, TrapKind>;
     #[inline]
-    fn take_back(&mut self, _passed: u64, _memory: &Memory) -> Result<(), Fault> {
+    fn take_back(&mut self, _passed: u64, _memory: &Memory) -> Result<(), TrapKind> {
         Ok(())
     }
 }
@@ -55,9 +55,10 @@ impl<T: ItemsMut + ?Sized> Argument<ByReference> for &mut T {
     fn pass(&self, memory: &mut Memory) -> Result<u64, TrapKind> {
         copy_in(self.items(), 0, memory)
     }
-    fn take_back(&mut self, passed: u64, memory: &Memory) -> Result<(), Fault> {
+    fn take_back(&mut self, passed: u64, memory: &Memory) -> Result<(), TrapKind> {
         let bytes = memory.rest(passed).and_then(|size| memory.bytes(passed, size));
-        item::read_all(self.items_mut(), bytes.unwrap_or_default())
+        let bytes = bytes.unwrap_or_default();
+        plain::check_sizes::<T::Item>(bytes).map(|()| plain::decode_all(self.items_mut(), bytes))
     }
 }
 
@@ -114,7 +115,7 @@ texts!(str, String, CStr, CString);
 fn copy_in<T: Item>(items: &[T], final_zeros: usize, memory: &mut Memory) -> Result<u64, TrapKind> {
     let size = (items.len() as u64).saturating_mul(T::SIZE as u64) + final_zeros as u64;
     let copy = make_room(T::ELEMENT, size, memory)?;
-    item::write_all(memory.bytes_mut(copy, size)?, items);
+    plain::encode_all(items, memory.bytes_mut(copy, size)?);
     Ok(copy)
 }
 
@@ -145,7 +146,7 @@ pub trait Arguments: Sealed {
     }
     #[doc(hidden)]
     #[inline]
-    fn take_back(&mut self, _passed: &Passed, _memory: &Memory) -> Result<(), Fault> {
+    fn take_back(&mut self, _passed: &Passed, _memory: &Memory) -> Result<(), TrapKind> {
         Ok(())
     }
 }
@@ -186,7 +187,7 @@ macro_rules! arguments {
                 Ok(())
             }
             #[inline]
-            fn take_back(&mut self, passed: &Passed, memory: &Memory) -> Result<(), Fault> {
+            fn take_back(&mut self, passed: &Passed, memory: &Memory) -> Result<(), TrapKind> {
                 Ok(())$(.and(self.$index.take_back(passed[1 + $index], memory)))*
             }
         }

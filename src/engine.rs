@@ -1,6 +1,5 @@
 //! The choice of engine.
 
-use crate::error::Fault;
 use crate::program::Loaded;
 use crate::{Error, Position, Trap};
 use alloc::vec::Vec;
@@ -8,7 +7,7 @@ use alloc::vec::Vec;
 use cminus_engine::{Compiled, Jit};
 #[cfg(feature = "engine")]
 use cminus_engine::{Threaded, Vm, optimised};
-use cminus_runtime::{Call, FuncId, Interpreter, Memory, TrapKind, World};
+use cminus_runtime::{Call, FuncId, Interpreter, Label, Memory, TrapKind, World};
 #[cfg(feature = "engine")]
 use std::sync::{Arc, OnceLock};
 
@@ -116,15 +115,17 @@ impl Runner {
 }
 
 impl Loaded {
+    /// A trap that Rust meets in what a function has left for it.
     #[cold]
-    pub(crate) fn error(&self, fault: Fault) -> Error {
-        match fault {
-            Fault::Trap(kind) => self.before_start(kind),
-            Fault::Other(error) => *error,
+    pub(crate) fn after_call(&self, id: FuncId, kind: TrapKind) -> Error {
+        let code = self.verified.code();
+        match code.position(Label(code.functions[id.index()].instrs.start)) {
+            Some(position) => Trap::new(kind, position, None).into(),
+            None => self.before_start(kind),
         }
     }
 
-    /// A trap that comes before any code has run, or after all has.
+    /// A trap that comes from no code, as before any has run.
     pub(crate) fn before_start(&self, kind: TrapKind) -> Error {
         let file = self.verified.code().files.first().cloned().unwrap_or_default();
         Trap::new(kind, Position { file, line: 1, column: 1 }, None).into()

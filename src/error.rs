@@ -1,8 +1,8 @@
 //! What can go wrong in a `Machine`.
 
-use alloc::{boxed::Box, string::String};
+use alloc::string::String;
 use cminus_runtime::{Trap, TrapKind};
-use core::{fmt, str::Utf8Error};
+use core::fmt;
 
 /// Why a [`Program`](crate::Program) did not run, or did not finish.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -35,29 +35,8 @@ pub enum Error {
     Paused,
     /// A snapshot is of another program than the machine's.
     OtherProgram,
-    /// A string was wanted as a `String` or a `&str`, and is not UTF-8.
-    NotUtf8(Utf8Error),
     /// It cannot run in this build or on this processor, for the reason given.
     Unsupported(String),
-}
-
-/// Why Rust could not have a value that is in a machine.
-pub enum Fault {
-    /// C-- would have trapped too.
-    Trap(TrapKind),
-    Other(Box<Error>),
-}
-
-impl From<TrapKind> for Fault {
-    fn from(kind: TrapKind) -> Self {
-        Self::Trap(kind)
-    }
-}
-
-impl From<Utf8Error> for Fault {
-    fn from(error: Utf8Error) -> Self {
-        Self::Other(Error::NotUtf8(error).into())
-    }
 }
 
 impl Error {
@@ -106,7 +85,6 @@ impl fmt::Display for Error {
                 f.write_str("a call is waiting for fuel; resume it or abandon it first")
             }
             Self::OtherProgram => f.write_str("this is a snapshot of another program"),
-            Self::NotUtf8(error) => write!(f, "a string is not UTF-8: {error}"),
             Self::Unsupported(reason) => f.write_str(reason),
         }
     }

@@ -2,12 +2,12 @@
 
 use crate::Failure;
 use crate::arguments::{Sealed, for_each_tuple};
-use crate::error::Fault;
 use crate::item::{self, Crossing, Value};
 use crate::lend::{Want, lend};
 use crate::output::Output;
 use crate::parameter::Parameter;
 use crate::signature::Signature;
+use cminus_native::plain::overwrite;
 use cminus_runtime::{Memory, TrapKind};
 
 /// A Rust function or closure that C-- can call. It has up to 12 parameters.
@@ -58,7 +58,7 @@ impl<T: Value> Answer for T {
         if let Some(word) = item::word_of(self) {
             return Ok(word);
         }
-        item::write_all(memory.bytes_mut(args[0], T::SIZE as u64)?, &[self]);
+        overwrite(memory.bytes_mut(args[0], T::SIZE as u64)?, &self);
         Ok(0)
     }
 }
@@ -79,20 +79,6 @@ impl<T: Answer, E: Into<Failure>> Returned for Result<T, E> {
     type Answer = T;
     fn outcome(self) -> Result<T, Failure> {
         self.map_err(Into::into)
-    }
-}
-
-#[cold]
-fn failed(failure: Failure, cause: &mut Option<Failure>) -> TrapKind {
-    *cause = Some(failure);
-    TrapKind::ImportFailed
-}
-
-#[cold]
-fn refused(fault: Fault, cause: &mut Option<Failure>) -> TrapKind {
-    match fault {
-        Fault::Trap(kind) => kind,
-        Fault::Other(error) => failed(error, cause),
     }
 }
 
@@ -126,11 +112,14 @@ macro_rules! import {
                 let returned = {
                     let wants = [$(Want { given: $name::GIVEN, reach: $name::REACH }),*];
                     let [$($name),*] = lend(own, wants, memory)?;
-                    $(let mut $name =
-                        $name::hold(own[$index], $name).map_err(|fault| refused(fault, cause))?;)*
+                    $(let mut $name = $name::hold(own[$index], $name)?;)*
                     call(self, $($name::lend(&mut $name)),*)
                 };
-                returned.outcome().map_err(|failure| failed(failure, cause))?.give(args, memory)
+                let answer = returned.outcome().map_err(|failure| {
+                    *cause = Some(failure);
+                    TrapKind::ImportFailed
+                })?;
+                answer.give(args, memory)
             }
         }
     };

@@ -84,6 +84,7 @@ impl Instance {
     #[inline]
     pub fn finish<R: Output>(
         &self,
+        id: FuncId,
         outcome: Result<u64, Error>,
         args: &mut impl Arguments,
     ) -> Result<R, Error> {
@@ -92,7 +93,7 @@ impl Instance {
         let word = outcome?;
         let word =
             if R::GIVEN.and_then(Given::struct_size).is_some() { self.passed[0] } else { word };
-        taken_back.and_then(|()| R::take(word, memory)).map_err(|fault| program.error(fault))
+        taken_back.and_then(|()| R::take(word, memory)).map_err(|kind| program.after_call(id, kind))
     }
 
     #[inline]
@@ -185,9 +186,10 @@ impl Instance {
             World { memory, host, fuel: self.fuel.unwrap_or(i64::MAX), max_depth: self.max_depth };
         let mut meter = Meter { world, fuel: &mut self.fuel };
         #[expect(unsafe_code, reason = "this type keeps the engines' contract")]
-        // SAFETY: the runner was made with this memory, and is dropped before it. Only this crate
-        // implements `Arguments` and `Import`, and neither frees or replaces anything. The memory
-        // is unwound only for a new call, which abandons the last.
+        // SAFETY: the runner was made with this memory, and is dropped before it goes or is replaced.
+        // Only this crate implements `Arguments`, `Setting` and `Import`, and none frees or replaces
+        // anything. `Space` ends nothing under a call that can be resumed. The memory is unwound only
+        // for a new call, which abandons the last.
         let outcome = unsafe { runner.run(program, call, &mut meter.world) };
         drop(meter);
         match (outcome, host.console.flush()) {

@@ -1,10 +1,10 @@
 //! The Rust types that a machine's memory can hold.
 
 use crate::Ptr;
-use crate::error::Fault;
 use crate::signature::Given;
-use cminus_native::Plain;
-use cminus_runtime::{Element, Scalar, Word};
+use alloc::vec::Vec;
+use cminus_native::{Plain, plain};
+use cminus_runtime::{Element, Scalar, TrapKind, Word};
 
 /// What a machine's memory can hold: a [`Value`], or an array of items, which C-- sees flat.
 #[diagnostic::on_unimplemented(
@@ -115,37 +115,15 @@ pub const fn struct_element<T: Plain>() -> Element {
     Element::Struct(T::SIZE as u32)
 }
 
-/// The item at the start of `bytes`.
-#[inline]
-pub fn read<T: Item>(bytes: &[u8]) -> Result<T, Fault> {
-    let mut item = T::ZERO;
-    read_all(core::slice::from_mut(&mut item), bytes).map(|()| item)
-}
-
-/// Reads as many of `items` as `bytes` hold.
-#[inline]
-pub fn read_all<T: Item>(items: &mut [T], bytes: &[u8]) -> Result<(), Fault> {
-    for (item, bytes) in items.iter_mut().zip(bytes.chunks_exact(T::SIZE.max(1))) {
-        item.decode(bytes);
-    }
-    Ok(())
-}
-
 /// All the items that `bytes` hold.
-pub fn read_vec<T: Item>(bytes: &[u8]) -> Result<alloc::vec::Vec<T>, Fault> {
-    let (mut items, count) =
-        (alloc::vec::Vec::new(), bytes.len().checked_div(T::SIZE).unwrap_or(0));
-    items.try_reserve_exact(count).map_err(|_| crate::TrapKind::OutOfMemory)?;
+pub fn read_vec<T: Item>(bytes: &[u8]) -> Result<Vec<T>, TrapKind> {
+    plain::check_sizes::<T>(bytes)?;
+    let mut items = Vec::new();
+    let count = bytes.len().checked_div(T::SIZE).unwrap_or(0);
+    items.try_reserve_exact(count).map_err(|_| TrapKind::OutOfMemory)?;
     items.resize(count, T::ZERO);
-    read_all(&mut items, bytes).map(|()| items)
-}
-
-/// Writes as many of `items` as fit.
-#[inline]
-pub fn write_all<T: Item>(bytes: &mut [u8], items: &[T]) {
-    for (item, bytes) in items.iter().zip(bytes.chunks_exact_mut(T::SIZE.max(1))) {
-        item.encode(bytes);
-    }
+    plain::decode_all(&mut items, bytes);
+    Ok(items)
 }
 
 /// A number or a pointer as a slot holds it; `None` for a struct, which lies in memory.
@@ -153,6 +131,6 @@ pub fn write_all<T: Item>(bytes: &mut [u8], items: &[T]) {
 pub fn word_of<T: Value>(value: T) -> Option<u64> {
     let Element::Scalar(scalar) = T::ELEMENT else { return None };
     let mut bytes = [0; 8];
-    write_all(&mut bytes, &[value]);
+    value.encode(&mut bytes);
     Some(scalar.read(&bytes))
 }

@@ -67,6 +67,8 @@ mod signature;
 #[cfg(feature = "alloc")]
 mod snapshot;
 #[cfg(feature = "alloc")]
+mod space;
+#[cfg(feature = "alloc")]
 mod surroundings;
 #[cfg(feature = "alloc")]
 mod text;

@@ -292,7 +292,7 @@ impl<'a, C: Console, I: Imports> Machine<'a, C, I> {
         self.prepare()?;
         let outcome =
             self.instance.execute::<A, R>(id, is_new.then_some(&args), &mut self.surroundings);
-        self.instance.finish(outcome, &mut args)
+        self.instance.finish(id, outcome, &mut args)
     }
 }
 

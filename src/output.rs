@@ -1,11 +1,11 @@
 //! What a function or a global of a `Machine` gives Rust.
 
-use crate::error::Fault;
-use crate::item::{self, Value};
+use crate::item::Value;
 use crate::signature::Given;
 use crate::text::c_str;
 use alloc::{ffi::CString, string::String};
-use cminus_runtime::Memory;
+use cminus_native::plain::decoded;
+use cminus_runtime::{Memory, TrapKind};
 
 /// What a call or a global can give: a [`Value`]; `()` from a `void` function; or the copy of a
 /// string, as a `String` or a `CString`, which is in an `Option` if the pointer may be null.
@@ -18,13 +18,13 @@ pub trait Output: Sized {
     const GIVEN: Option<Given>;
     /// The word of a struct is its address.
     #[doc(hidden)]
-    fn take(word: u64, memory: &Memory) -> Result<Self, Fault>;
+    fn take(word: u64, memory: &Memory) -> Result<Self, TrapKind>;
 }
 
 impl Output for () {
     const GIVEN: Option<Given> = None;
     #[inline]
-    fn take(_: u64, _: &Memory) -> Result<(), Fault> {
+    fn take(_: u64, _: &Memory) -> Result<(), TrapKind> {
         Ok(())
     }
 }
@@ -32,10 +32,10 @@ impl Output for () {
 impl<T: Value> Output for T {
     const GIVEN: Option<Given> = Some(T::ALONE);
     #[inline]
-    fn take(word: u64, memory: &Memory) -> Result<T, Fault> {
+    fn take(word: u64, memory: &Memory) -> Result<T, TrapKind> {
         match T::ALONE.struct_size() {
-            Some(size) => item::read(memory.bytes(word, size.into())?),
-            None => item::read(&word.to_le_bytes()),
+            Some(size) => decoded(memory.bytes(word, size.into())?),
+            None => decoded(&word.to_le_bytes()),
         }
     }
 }
@@ -44,7 +44,7 @@ macro_rules! texts {
     ($($text:ty: |$found:ident| $copy:expr;)*) => {$(
         impl Output for $text {
             const GIVEN: Option<Given> = Some(Given::TEXT);
-            fn take(address: u64, memory: &Memory) -> Result<Self, Fault> {
+            fn take(address: u64, memory: &Memory) -> Result<Self, TrapKind> {
                 let $found = c_str(memory, address)?;
                 Ok($copy)
             }
@@ -52,7 +52,7 @@ macro_rules! texts {
 
         impl Output for Option<$text> {
             const GIVEN: Option<Given> = Some(Given::TEXT);
-            fn take(address: u64, memory: &Memory) -> Result<Self, Fault> {
+            fn take(address: u64, memory: &Memory) -> Result<Self, TrapKind> {
                 (address != 0).then(|| <$text>::take(address, memory)).transpose()
             }
         }
@@ -61,5 +61,5 @@ macro_rules! texts {
 
 texts! {
     CString: |text| text.into();
-    String: |text| text.to_str()?.into();
+    String: |text| text.to_str().map_err(|_| TrapKind::NotUtf8)?.into();
 }

@@ -1,13 +1,12 @@
 //! What C-- passes to an import.
 
-use crate::error::Fault;
 use crate::item::{self, ByReference, ByValue, Item, Value};
 use crate::lend::{Bytes, Reach};
 use crate::signature::Given;
 use alloc::{borrow::Cow, vec::Vec};
-use cminus_native::plain::{cast, cast_mut};
-use cminus_runtime::Access;
-use core::ffi::CStr;
+use cminus_native::plain::{self, decoded, view, view_mut};
+use cminus_runtime::{Access, TrapKind};
+use core::{ffi::CStr, marker::PhantomData};
 
 pub trait Parameter<Way> {
     const GIVEN: Given;
@@ -16,7 +15,7 @@ pub trait Parameter<Way> {
     type Held<'m>;
     /// The same type as `Self`, borrowed from that.
     type Lent<'h>;
-    fn hold(word: u64, bytes: Bytes<'_>) -> Result<Self::Held<'_>, Fault>;
+    fn hold(word: u64, bytes: Bytes<'_>) -> Result<Self::Held<'_>, TrapKind>;
     fn lend<'h>(held: &'h mut Self::Held<'_>) -> Self::Lent<'h>;
 }
 
@@ -27,10 +26,10 @@ impl<T: Value> Parameter<ByValue> for T {
     type Held<'m> = T;
     type Lent<'h> = T;
     #[inline]
-    fn hold(word: u64, bytes: Bytes<'_>) -> Result<T, Fault> {
+    fn hold(word: u64, bytes: Bytes<'_>) -> Result<T, TrapKind> {
         match T::ALONE.struct_size() {
-            Some(_) => item::read(bytes.shared()),
-            None => item::read(&word.to_le_bytes()),
+            Some(_) => decoded(bytes.shared()),
+            None => decoded(&word.to_le_bytes()),
         }
     }
     #[inline]
@@ -44,8 +43,8 @@ impl<T: Item> Parameter<ByReference> for &T {
     const REACH: Reach = Reach::One(T::SIZE);
     type Held<'m> = T;
     type Lent<'h> = &'h T;
-    fn hold(_: u64, bytes: Bytes<'_>) -> Result<T, Fault> {
-        item::read(bytes.shared())
+    fn hold(_: u64, bytes: Bytes<'_>) -> Result<T, TrapKind> {
+        decoded(bytes.shared())
     }
     fn lend(held: &mut T) -> &T {
         held
@@ -55,15 +54,11 @@ impl<T: Item> Parameter<ByReference> for &T {
 impl<T: Item> Parameter<ByReference> for &mut T {
     const GIVEN: Given = Given::Reference(T::ELEMENT, Access::Mut);
     const REACH: Reach = Reach::One(T::SIZE);
-    type Held<'m> = Borrowed<'m, [T; 1]>;
+    type Held<'m> = Borrowed<'m, T, [T; 1]>;
     type Lent<'h> = &'h mut T;
-    fn hold(_: u64, bytes: Bytes<'_>) -> Result<Self::Held<'_>, Fault> {
+    fn hold(_: u64, bytes: Bytes<'_>) -> Result<Self::Held<'_>, TrapKind> {
         let origin = bytes.unique();
-        Ok(Borrowed {
-            copy: item::read(origin)?,
-            origin,
-            write: |to, one| item::write_all(to, one),
-        })
+        Ok(Borrowed { copy: decoded(origin)?, origin, item: PhantomData })
     }
     fn lend<'h>(held: &'h mut Self::Held<'_>) -> &'h mut T {
         &mut held.copy[0]
@@ -75,9 +70,9 @@ impl<T: Item> Parameter<ByReference> for &[T] {
     const REACH: Reach = Reach::Rest(T::SIZE);
     type Held<'m> = Cow<'m, [T]>;
     type Lent<'h> = &'h [T];
-    fn hold(_: u64, bytes: Bytes<'_>) -> Result<Cow<'_, [T]>, Fault> {
+    fn hold(_: u64, bytes: Bytes<'_>) -> Result<Cow<'_, [T]>, TrapKind> {
         let bytes = bytes.shared();
-        cast(bytes).map_or_else(|| item::read_vec(bytes).map(Cow::Owned), |view| Ok(view.into()))
+        view(bytes).map_or_else(|| item::read_vec(bytes).map(Cow::Owned), |view| Ok(view.into()))
     }
     fn lend<'h>(held: &'h mut Cow<'_, [T]>) -> &'h [T] {
         held
@@ -87,16 +82,16 @@ impl<T: Item> Parameter<ByReference> for &[T] {
 impl<T: Item> Parameter<ByReference> for &mut [T] {
     const GIVEN: Given = <&mut T>::GIVEN;
     const REACH: Reach = Reach::Rest(T::SIZE);
-    type Held<'m> = Borrowed<'m, Vec<T>>;
+    type Held<'m> = Borrowed<'m, T, Vec<T>>;
     type Lent<'h> = &'h mut [T];
-    fn hold(_: u64, bytes: Bytes<'_>) -> Result<Self::Held<'_>, Fault> {
+    fn hold(_: u64, bytes: Bytes<'_>) -> Result<Self::Held<'_>, TrapKind> {
         let origin = bytes.unique();
-        let can_be_viewed = cast::<u8, T>(origin).is_some();
+        let can_be_viewed = view_mut::<T>(origin).is_some();
         let copy = if can_be_viewed { Vec::new() } else { item::read_vec(origin)? };
-        Ok(Borrowed { copy, origin, write: |to, all| item::write_all(to, all) })
+        Ok(Borrowed { copy, origin, item: PhantomData })
     }
     fn lend<'h>(held: &'h mut Self::Held<'_>) -> &'h mut [T] {
-        cast_mut(held.origin).unwrap_or(&mut held.copy)
+        view_mut(held.origin).unwrap_or(&mut held.copy)
     }
 }
 
@@ -105,7 +100,7 @@ impl Parameter<ByReference> for &CStr {
     const REACH: Reach = Reach::Text;
     type Held<'m> = &'m CStr;
     type Lent<'h> = &'h CStr;
-    fn hold(_: u64, bytes: Bytes<'_>) -> Result<&CStr, Fault> {
+    fn hold(_: u64, bytes: Bytes<'_>) -> Result<&CStr, TrapKind> {
         Ok(CStr::from_bytes_until_nul(bytes.shared()).unwrap_or_default())
     }
     fn lend<'h>(held: &'h mut &CStr) -> &'h CStr {
@@ -118,24 +113,30 @@ impl Parameter<ByReference> for &str {
     const REACH: Reach = Reach::Text;
     type Held<'m> = &'m str;
     type Lent<'h> = &'h str;
-    fn hold(word: u64, bytes: Bytes<'_>) -> Result<&str, Fault> {
-        Ok(<&CStr>::hold(word, bytes)?.to_str()?)
+    fn hold(word: u64, bytes: Bytes<'_>) -> Result<&str, TrapKind> {
+        <&CStr>::hold(word, bytes)?.to_str().map_err(|_| TrapKind::NotUtf8)
     }
     fn lend<'h>(held: &'h mut &str) -> &'h str {
         held
     }
 }
 
-/// Bytes that an import may change, and a copy for it to work on where Rust cannot view them: if
-/// they are misaligned, or the type has `bool`s or padding. The copy goes back when this is dropped.
-pub struct Borrowed<'m, Items> {
+/// Bytes that an import may change, and a copy for it to work on where Rust cannot view them, as
+/// when they are misaligned. The copy goes back when this is dropped.
+pub struct Borrowed<'m, T: Item, Items: AsRef<[T]>> {
     origin: &'m mut [u8],
     copy: Items,
-    write: fn(&mut [u8], &Items),
+    item: PhantomData<T>,
 }
 
-impl<Items> Drop for Borrowed<'_, Items> {
+impl<T: Item, Items: AsRef<[T]>> Drop for Borrowed<'_, T, Items> {
     fn drop(&mut self) {
-        (self.write)(self.origin, &self.copy);
+        let places = self.origin.chunks_exact_mut(T::SIZE.max(1));
+        for (item, place) in self.copy.as_ref().iter().zip(places) {
+            // A slice may run on over other members, which would not survive being read as `bool`s.
+            if !item.is_same(&plain::get(place)) {
+                item.encode(place);
+            }
+        }
     }
 }

@@ -7,6 +7,7 @@ use crate::signature::{Given, is_same_element};
 use crate::text::Text;
 use crate::{Console, Error, Imports, Machine, Output, TrapKind};
 use alloc::{ffi::CString, format, string::String, string::ToString, vec::Vec};
+use cminus_native::plain::overwrite;
 use cminus_runtime::memory::address::{self, BLOCK_ALIGNMENT};
 use cminus_runtime::{Element, Home, Memory, Scalar, Shape, Var};
 use core::{ffi::CStr, ops::Range};
@@ -92,7 +93,7 @@ impl<T: Value> Setting for T {
     fn store(&self, global: &Global, memory: &mut Memory) -> Result<(), TrapKind> {
         match item::word_of(*self) {
             Some(word) => global.store_word(word, memory),
-            None => item::write_all(&mut memory.globals_mut()[global.bytes.clone()], &[*self]),
+            None => overwrite(&mut memory.globals_mut()[global.bytes.clone()], self),
         }
         Ok(())
     }
@@ -156,7 +157,7 @@ impl<C: Console, I: Imports> Machine<'_, C, I> {
             }
         };
         let program = self.instance.program()?;
-        T::take(word, memory).map_err(|fault| program.error(fault))
+        T::take(word, memory).map_err(|kind| program.before_start(kind))
     }
 
     /// Sets a global number, pointer or struct. An `extern` one must be set before anything runs.
@@ -182,7 +183,7 @@ impl<C: Console, I: Imports> Machine<'_, C, I> {
             return Err(self.mismatch(&global, format!("{}[]", Given::Value(T::ELEMENT))));
         }
         let (program, memory) = (self.instance.program()?, self.instance.memory()?);
-        item::read_vec(&memory.globals()[global.bytes]).map_err(|fault| program.error(fault))
+        item::read_vec(&memory.globals()[global.bytes]).map_err(|kind| program.before_start(kind))
     }
 
     /// Sets the first elements of a global array.
@@ -193,10 +194,9 @@ impl<C: Console, I: Imports> Machine<'_, C, I> {
             let given = format!("{}[{}]", Given::Value(T::ELEMENT), T::flat(values).len());
             return Err(self.mismatch(&global, given));
         }
-        item::write_all(
-            &mut self.instance.memory_mut()?.globals_mut()[global.bytes.clone()],
-            values,
-        );
+        let bytes = &mut self.instance.memory_mut()?.globals_mut()[global.bytes.clone()];
+        let places = bytes.chunks_exact_mut(T::SIZE.max(1));
+        places.zip(values).for_each(|(place, value)| overwrite(place, value));
         self.note_set(name, &global);
         Ok(())
     }

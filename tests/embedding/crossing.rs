@@ -57,7 +57,7 @@ fn a_string_comes_back_as_a_copy() {
         assert_eq!(machine.call("after", ("a", equals)), Ok(Ptr::<u8>::default()));
         assert_eq!(kind(machine.call::<String>("after", ("a", equals))), TrapKind::NullPointer);
         let not_text = machine.call::<String>("after", (c"a=\xff", equals));
-        assert!(matches!(not_text, Err(Error::NotUtf8(_))));
+        assert_eq!(kind(not_text), TrapKind::NotUtf8);
         let past_the_end = TrapKind::OutOfBounds { index: 2, length: 2 };
         assert_eq!(kind(machine.call::<CString>("unended", ())), past_the_end);
         assert_eq!(kind(machine.call::<String>("dangling", ())), TrapKind::Freed);
@@ -279,8 +279,7 @@ fn an_import_takes_strings_pointers_and_structs() {
         assert_eq!(kind(machine.call::<i32>("texts", ("", None))), TrapKind::NullPointer);
         let past_the_end = TrapKind::OutOfBounds { index: 2, length: 2 };
         assert_eq!(kind(machine.call::<i32>("texts", (b"ab", ""))), past_the_end);
-        let error = machine.call::<i32>("texts", (c"\xff", "")).unwrap_err();
-        assert!(error.to_string().contains("an import failed: a string is not UTF-8"), "{error}");
+        assert_eq!(kind(machine.call::<i32>("texts", (c"\xff", ""))), TrapKind::NotUtf8);
     }
 }
 
@@ -292,4 +291,18 @@ fn an_import_with_other_structs_is_a_mismatch() {
     assert_mismatch(machine().with_import("turn", |_: i32, p: &point| *p).prepare());
     assert_mismatch(machine().with_import("turn", |_: &mut point, _: i32, _: point| ()).prepare());
     assert_mismatch(machine().with_import("toggle", |_: &flagged, _: &mut point| ()).prepare());
+}
+
+#[test]
+fn an_import_changes_only_the_items_that_it_changes() {
+    static FLAGS: Program = cminus! {
+        struct { bool flags[2]; unsigned char count; } both = {{false, false}, 7};
+        void raise_second(bool *flags);
+        raise_second(both.flags);
+        return both.flags[1] ? both.count : 0;
+    };
+    for machine in machines(&FLAGS) {
+        let mut machine = machine.with_import("raise_second", |flags: &mut [bool]| flags[1] = true);
+        assert_eq!(machine.run(), Ok(7));
+    }
 }

@@ -15,6 +15,7 @@ mod linking;
 mod loading;
 mod machine;
 mod modules;
+mod owner;
 mod threads;
 
 use cminus::Engine;

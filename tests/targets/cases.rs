@@ -1,13 +1,13 @@
 //! What must come out the same on every target. To add a case, write one more line of the report.
 
-use cminus::{Engine, Machine, Program, Ptr, cminus};
+use cminus::{Engine, Error, Machine, Program, Ptr, TrapKind, cminus};
 use std::fmt::{Debug, Display, Write};
 
 cminus! { mod library { #include "library.c" } }
 
 static LIBRARY: Program = cminus! {
     #include "library.c"
-    size_t limit = (size_t)1 << 40;
+    size_t limit = (size_t)1 << 40, limits[2] = {(size_t)1 << 40};
     size_t last(const size_t *sizes);
     int asks_for_last(int by) { size_t sizes[2] = {1, by < 0 ? SIZE_MAX : shifted(by)}; return last(sizes) == sizes[1]; }
 };
@@ -90,5 +90,46 @@ fn machine(engine: Engine) -> Report {
     report.line("wide index", c.call::<i32>("element", (WIDE,)));
     report.line("wide index of a local", c.call::<i32>("local_element", (WIDE,)));
     report.line("wide memset", c.call::<()>("clear", (WIDE as u64,)));
+    sizes_on_a_machine(&mut c, &mut report);
     report
+}
+
+/// Whether this is `size`, or where no `usize` is that, the trap that says so.
+fn is_whole_or_refused(outcome: Result<usize, Error>, size: u64) -> Result<bool, Error> {
+    let outcome = outcome.map_err(|error| error.trap().map(|trap| trap.kind()));
+    Ok(outcome == usize::try_from(size).map_err(|_| Some(TrapKind::TooLarge)))
+}
+
+fn sizes_on_a_machine(c: &mut Machine, report: &mut Report) {
+    report.line("size_t as u64", c.call::<u64>("shifted", (40,)));
+    report.line("size_t as usize", c.call::<usize>("shifted", (31,)));
+    report.line("SIZE_MAX out", c.call("not_found", ()).map(|size: usize| size == usize::MAX));
+    report.line("SIZE_MAX in", c.call::<i32>("is_size_max", (usize::MAX,)));
+    report.line("u64 for a size_t", c.call::<i32>("is_size_max", (u64::from(u32::MAX),)));
+    let endless: library::span = c.call("span_of", (-1,)).unwrap();
+    report.line(
+        "SIZE_MAX in a struct",
+        c.call("is_endless", (endless,)).map(|is: i32| (is, endless.length == usize::MAX)),
+    );
+    report.line("SIZE_MAX through an import", c.call::<i32>("asks_for_last", (-1,)));
+
+    let mut size = 0;
+    let wide = [
+        ("result", c.call("shifted", (40,))),
+        ("out parameter", c.call("shift_into", (&mut size, 40)).map(|()| size)),
+        ("member", c.call("span_of", (40,)).map(|span: library::span| span.length)),
+        ("global", c.get("limit")),
+        ("element", c.get_array("limits").map(|all| all[0])),
+        (
+            "argument of an import",
+            c.call("asks_for_last", (40,)).map(|same: i32| (same as u64 * (1 << 40)) as usize),
+        ),
+    ];
+    for (place, outcome) in wide {
+        report.line(&format!("a wide {place}"), is_whole_or_refused(outcome, 1 << 40));
+    }
+    c.set("limit", usize::MAX).unwrap();
+    c.set_array("limits", &[usize::MAX]).unwrap();
+    report.line("SIZE_MAX in a global", c.get::<u64>("limit"));
+    report.line("SIZE_MAX in an array", c.get_array::<u64>("limits"));
 }
