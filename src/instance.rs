@@ -88,7 +88,9 @@ impl Instance {
         outcome: Result<u64, Error>,
         args: &mut impl Arguments,
     ) -> Result<R, Error> {
-        let (program, memory) = (self.program()?, self.memory()?);
+        let (Ok(program), Some(memory)) = (&self.program, self.memory.get()) else {
+            return Err(Error::NotPaused);
+        };
         let taken_back = args.take_back(&self.passed, memory);
         let word = outcome?;
         let word =

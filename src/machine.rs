@@ -285,9 +285,9 @@ impl<'a, C: Console, I: Imports> Machine<'a, C, I> {
         mut args: A,
         is_new: bool,
     ) -> Result<R, Error> {
-        let signature = Signature { params: A::GIVEN, result: R::GIVEN };
-        if !signature.suits(Declared::function(self.instance.program()?.verified.code(), id)) {
-            return Err(self.instance.mismatch(id, signature));
+        let signature = || Signature { params: A::GIVEN, result: R::GIVEN };
+        if !signature().suits(Declared::function(self.instance.program()?.verified.code(), id)) {
+            return Err(self.instance.mismatch(id, signature()));
         }
         self.prepare()?;
         let outcome =

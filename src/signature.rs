@@ -20,7 +20,7 @@ impl Given {
     pub const TEXT: Self = Self::Reference(Element::Scalar(Scalar::U8), Access::Const);
 
     /// Whether it can stand for `declared`, apart from `const`. A struct is passed as a pointer.
-    #[inline]
+    #[inline(always)]
     pub fn suits(self, declared: Shape) -> bool {
         match (self, declared) {
             (Self::Value(Element::Scalar(given)), Shape::Scalar(declared)) => {
@@ -139,14 +139,22 @@ impl Signature {
             (Some(given), Some(declared)) => given.suits(declared),
             (given, declared) => given.is_none() && declared.is_none(),
         };
-        let has_pointers = returns_struct || !self.params.iter().all(|given| given.is_number());
-        result_suits
-            && params.len() == self.params.len()
-            && self.params.iter().zip(params).all(|(given, declared)| given.suits(declared))
-            && (!has_pointers || prototype.is_none_or(|prototype| self.copies_as(prototype)))
+        if !result_suits || params.len() != self.params.len() {
+            return false;
+        }
+        // A plain loop is unrolled, where `all` was left as a call.
+        let mut has_pointers = returns_struct;
+        for given in self.params {
+            if !params.next().is_some_and(|declared| given.suits(declared)) {
+                return false;
+            }
+            has_pointers |= !given.is_number();
+        }
+        !has_pointers || prototype.is_none_or(|prototype| self.copies_as(prototype))
     }
 
     /// Whether the two pass the same structs by value, which shapes do not show.
+    #[inline(always)]
     fn copies_as(self, prototype: &Prototype) -> bool {
         let structs =
             self.params.iter().zip(0..).filter(|(given, _)| given.struct_size().is_some());

@@ -39,7 +39,10 @@ fn stdout(command: &mut Command) -> String {
 
 #[test]
 fn the_cases_have_these_results() {
-    insta::assert_snapshot!(cases::report());
+    // An address must be the same on each target, but changes with the program and the library.
+    let report = cases::report();
+    let lasting = report.lines().filter(|line| !line.starts_with("first address"));
+    insta::assert_snapshot!(Vec::from_iter(lasting).join("\n"));
 }
 
 #[test]
