@@ -37,6 +37,12 @@ pub struct Machine<'a, C = DefaultConsole, I = Sendable<'a>> {
     borrows: PhantomData<&'a ()>,
 }
 
+/// Holds on every target and with every set of features, or the crate does not build.
+const _: () = {
+    const fn is_send<T: Send>() {}
+    is_send::<Machine>();
+};
+
 /// A function that was looked up once, so that calling it needs no search by name.
 #[derive(Clone, Copy, Debug)]
 pub struct Function {

@@ -11,7 +11,8 @@
 //! promises that:
 //!
 //! - the memory is the one that `new` was given, and neither the caller nor the host replaces it;
-//! - while a call waits for fuel, nothing is freed or reallocated in that memory;
+//! - while a call waits for fuel, nothing is freed or reallocated in that memory, though objects
+//!   may begin;
 //! - until a call has ended or is abandoned, that memory is not unwound.
 //!
 //! ```compile_fail,E0133

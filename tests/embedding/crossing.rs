@@ -306,3 +306,11 @@ fn an_import_changes_only_the_items_that_it_changes() {
         assert_eq!(machine.run(), Ok(7));
     }
 }
+
+#[test]
+fn what_no_machine_can_supply_is_refused() {
+    let refusal = |source| cminus::compile(source).unwrap_err().to_string();
+    assert!(refusal("int sum(int n, ...); return sum(0);").contains("cannot be variadic"));
+    let constant = refusal("struct s { int n; }; extern const struct s fixed; return fixed.n;");
+    assert!(constant.contains("without `const`, a `Machine` can set it"), "{constant}");
+}

@@ -100,12 +100,12 @@ fn check_draws_each_mistake_and_runs_nothing() {
 
 #[test]
 fn a_library_need_only_be_valid_as_a_module() {
-    let library = "struct s { int a; }; void log(struct s *); void f(struct s *p) { log(p); }";
+    let library = "extern const int table[]; int f(int i) { return table[i]; }";
     assert_eq!(inline("check", library, ""), Ended::quietly(0, ""));
     assert!(inline("emit --as rust", library, "").output().contains("pub mod library"));
     let error = |more| inline("check", &format!("{library} {more}"), "").error(1);
-    assert!(error("int main(void) { f(0); }").contains("only in a module"));
-    assert!(!error("int x = y;").contains("only in a module"));
+    assert!(error("int main(void) { f(0); }").contains("needs a length"));
+    assert!(!error("int x = y;").contains("needs a length"));
 }
 
 #[test]
