@@ -188,10 +188,10 @@ impl Instance {
             World { memory, host, fuel: self.fuel.unwrap_or(i64::MAX), max_depth: self.max_depth };
         let mut meter = Meter { world, fuel: &mut self.fuel };
         #[expect(unsafe_code, reason = "this type keeps the engines' contract")]
-        // SAFETY: the runner was made with this memory, and is dropped before it goes or is replaced.
-        // Only this crate implements `Arguments`, `Setting` and `Import`, and none frees or replaces
-        // anything. `Space` ends nothing under a call that can be resumed. The memory is unwound only
-        // for a new call, which abandons the last.
+        // SAFETY: the runner was made with this memory, and is dropped before that is replaced or
+        // dropped. Only this crate implements `Arguments`, `Setting` and `Import`, and none frees
+        // or replaces anything. `Space` ends nothing under a call that can be resumed. The memory
+        // is unwound only for a new call, which abandons the last.
         let outcome = unsafe { runner.run(program, call, &mut meter.world) };
         drop(meter);
         match (outcome, host.console.flush()) {

@@ -11,7 +11,7 @@ use cminus_runtime::{Memory, TrapKind};
 /// string, as a `String` or a `CString`, which is in an `Option` if the pointer may be null.
 #[diagnostic::on_unimplemented(
     message = "a `Machine` cannot give a `{Self}`",
-    note = "it gives numbers, `Ptr`s, the structs of a `cminus!` module, `String`, `CString` or `()`"
+    note = "it gives numbers, `Ptr`s, a module's structs, `String`, `CString` or `()`"
 )]
 pub trait Output: Sized {
     #[doc(hidden)]

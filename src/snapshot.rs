@@ -9,7 +9,7 @@ use core::fmt;
 /// A copy of the globals and the heap of a [`Machine`], but not of its console, imports or limits.
 ///
 /// ```
-/// static TICKETS: cminus::Program = cminus::cminus! { int last; int take(void) { return ++last; } };
+/// static TICKETS: cminus::Program = cminus::cminus! { int n; int take(void) { return ++n; } };
 /// let mut machine = cminus::Machine::new(&TICKETS);
 /// let start = machine.snapshot()?;
 /// assert_eq!(machine.call("take", ()), Ok(1));

@@ -9,7 +9,7 @@ use std::fmt::Debug;
 cminus! { mod shapes {
     #include "shapes.h"
     struct hidden;
-    void mention(struct point a, struct wide b, struct flagged c, struct node d, struct hidden *e) {}
+    void name(struct point a, struct wide b, struct flagged c, struct node d, struct hidden *e) {}
 } }
 
 fn machines(program: &Program) -> [Machine<'static>; 3] {
@@ -27,7 +27,10 @@ fn assert_mismatch(outcome: Result<impl Debug, Error>) {
 
 static STRINGS: Program = cminus! {
     size_t length(const char *text) { return text ? strlen(text) : 99; }
-    const char *after(const char *text, int mark) { char *at = strchr(text, mark); return at ? at + 1 : 0; }
+    const char *after(const char *text, int mark) {
+        char *at = strchr(text, mark);
+        return at ? at + 1 : 0;
+    }
     void spoil(char *text) { *text = 0; }
     char *unended(void) { static char two[2] = {65, 66}; return two; }
     char *dangling(void) { char *block = calloc(1, 1); free(block); return block; }
@@ -76,7 +79,11 @@ static LIST: Program = cminus! {
     struct node *rest(struct node *list) { struct node **link = &list; return (*link)->next; }
     int sum(const struct node *list) { return list ? list->value + sum(list->next) : 0; }
     void drop(struct node *node) { free(node); }
-    struct hidden *hide(double secret) { struct hidden *it = malloc(8); it->secret = secret; return it; }
+    struct hidden *hide(double secret) {
+        struct hidden *it = malloc(8);
+        it->secret = secret;
+        return it;
+    }
     double reveal(struct hidden *it) { return it->secret; }
     static int twice(int n) { return 2 * n; }
     int (*choose(void))(int) { return twice; }
@@ -109,7 +116,11 @@ static STRUCTS: Program = cminus! {
     struct point moved(struct point p, int by) { p.x += by; p.y -= by; return p; }
     void move(struct point *p, int by) { *p = moved(*p, by); }
     int area(struct point p) { return p.x * p.y; }
-    long count_on(const struct flagged *all, int n) { long sum = 0; while (n--) sum += (int)all[n].is_on * all[n].count; return sum; }
+    long count_on(const struct flagged *all, int n) {
+        long sum = 0;
+        while (n--) sum += (int)all[n].is_on * all[n].count;
+        return sum;
+    }
     void scribble(struct flagged *all, int n) { memset(all, 7, n * sizeof *all); }
     struct point slowly(int n) { struct point p = {0}; while (p.x < n) p.y += p.x++ % 3; return p; }
     int corner(int rows[][2]) { return rows[1][1]++; }
@@ -174,7 +185,10 @@ static GLOBALS: Program = cminus! {
     extern struct point origin; extern const char *title;
     struct flagged flags[2] = {{true, 1}}; int grid[2][3] = {{1}, {4}};
     char name[6] = "orc"; const char *motto = "onwards", *aliased; struct node *first;
-    int score(void) { const char **at = &aliased; return origin.x + origin.y + strlen(title) + strlen(*at); }
+    int score(void) {
+        const char **at = &aliased;
+        return origin.x + origin.y + strlen(title) + strlen(*at);
+    }
     struct node *make(void) { return calloc(1, sizeof *first); }
     int bump(void) { return ++first->value + flags[1].count; }
 };
@@ -233,7 +247,10 @@ static HOSTED: Program = cminus! {
     void take(struct node **place, int *count);
 
     int texts(const char *text, const char *bytes) { return join(text, bytes); }
-    int turned(void) { struct point (*indirect)(int, struct point) = turn, p = indirect(1, turn(2, (struct point){1, 2})); return 10 * p.x + p.y; }
+    int turned(void) {
+        struct point (*indirect)(int, struct point) = turn, p = indirect(1, turn(2, (struct point){1, 2}));
+        return 10 * p.x + p.y;
+    }
     long toggled(bool has_point) {
         struct flagged all[2] = {{true, 1}, {false, 2}};
         toggle(all, has_point ? &(struct point){10, 0} : 0);

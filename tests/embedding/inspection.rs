@@ -13,8 +13,13 @@ fn the_programs_own_names_are_listed_with_their_types() {
         struct point { int x, y; } origin, *chosen;
         unsigned short grid[2][3]; const double weights[2] = {1, 2}; extern size_t limit;
         struct point ask(const char *prompt);
-        struct point nearest(struct point to, const struct point *all, size_t count) { return chosen ? *chosen : ask("?"); }
-        void show(int *numbers, double rows[][4]) { static int calls; printf("%f %d", weights[limit], calls++); }
+        struct point nearest(struct point to, const struct point *all, size_t count) {
+            return chosen ? *chosen : ask("?");
+        }
+        void show(int *numbers, double rows[][4]) {
+            static int calls;
+            printf("%f %d", weights[limit], calls++);
+        }
         printi(1);
     };
     let machine = Machine::new(&DECLARED);
@@ -49,7 +54,12 @@ fn a_listing_is_listed_in_its_own_terms() {
 static COUNTER: Program = cminus! {
     extern int step;
     int calls, *total;
-    int *add(void) { if (!total) total = calloc(1, sizeof *total); calls++; *total += step; return total; }
+    int *add(void) {
+        if (!total) total = calloc(1, sizeof *total);
+        calls++;
+        *total += step;
+        return total;
+    }
     int at(const int *place) { return *place; }
     void drop(void) { free(total); }
     void spin(void) { for (;;) calls++; }

@@ -7,8 +7,16 @@ static BLOCKS: Program = cminus! {
     int *kept;
     void keep(int *numbers) { kept = numbers; }
     int bump(int index) { return ++kept[index]; }
-    long sum(const int *numbers, int times) { long sum = 0; for (int i = 0; i < times; i++) sum += numbers[i & 1]; return sum + (kept ? *kept : 0); }
-    char *greet(const char *name) { char *text = malloc(20); sprintf(text, "hi, %s", name); return text; }
+    long sum(const int *numbers, int times) {
+        long sum = 0;
+        for (int i = 0; i < times; i++) sum += numbers[i & 1];
+        return sum + (kept ? *kept : 0);
+    }
+    char *greet(const char *name) {
+        char *text = malloc(20);
+        sprintf(text, "hi, %s", name);
+        return text;
+    }
     void drop(void *block) { free(block); }
 };
 

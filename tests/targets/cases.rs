@@ -9,7 +9,10 @@ static LIBRARY: Program = cminus! {
     #include "library.c"
     size_t limit = (size_t)1 << 40, limits[2] = {(size_t)1 << 40};
     size_t last(const size_t *sizes);
-    int asks_for_last(int by) { size_t sizes[2] = {1, by < 0 ? SIZE_MAX : shifted(by)}; return last(sizes) == sizes[1]; }
+    int asks_for_last(int by) {
+        size_t sizes[2] = {1, by < 0 ? SIZE_MAX : shifted(by)};
+        return last(sizes) == sizes[1];
+    }
 };
 
 /// An index or a size that is a small one, if it is cut to 32 bits.

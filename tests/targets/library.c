@@ -8,9 +8,16 @@
 struct node { int value; struct node *next; };
 struct span { char tag; size_t length; };
 
-int sizes(void) { return sizeof(void *) * 1000000 + sizeof(size_t) * 10000 + sizeof(long) * 100 + sizeof(struct node); }
-uint64_t wide_sizes(int shift) { size_t large = (size_t)3 << shift; return large * 5 / 3 + SIZE_MAX % large; }
-int refuses_wide_blocks(void) { return !malloc(((size_t)1 << 32) + 8) + !calloc((size_t)1 << 30, 4); }
+int sizes(void) {
+    return sizeof(void *) * 1000000 + sizeof(size_t) * 10000 + sizeof(long) * 100 + sizeof(struct node);
+}
+uint64_t wide_sizes(int shift) {
+    size_t large = (size_t)3 << shift;
+    return large * 5 / 3 + SIZE_MAX % large;
+}
+int refuses_wide_blocks(void) {
+    return !malloc(((size_t)1 << 32) + 8) + !calloc((size_t)1 << 30, 4);
+}
 uint64_t first_address(void) { return (uintptr_t)malloc(1); }
 
 size_t shifted(int by) { return (size_t)1 << by; }
@@ -42,7 +49,9 @@ unsigned sorted_hash(int count) {
     return hash;
 }
 
-int format(char *text, int room) { return snprintf(text, room, "%zu %ld %.9g", SIZE_MAX, -1L << 40, pow(2.5, 1.5)); }
+int format(char *text, int room) {
+    return snprintf(text, room, "%zu %ld %.9g", SIZE_MAX, -1L << 40, pow(2.5, 1.5));
+}
 
 static jmp_buf landing;
 static void leap(int n) { longjmp(landing, n); }

@@ -160,10 +160,10 @@ struct Call(Coroutine<(), (), ()>);
 
 // SAFETY: a suspended stack holds the closure of `begin`, generated frames, `call_out` and
 // `suspend`. These keep only numbers, and pointers to the code, the context, the memory and that
-// stack, none of which belongs to a thread. Imports, consoles and the allocator have returned before
-// `call_out` suspends, and their panics are in the `Visit`, so no value of the user's is left there.
-// Nothing on it uses a thread-local after it is resumed, but by a fresh call. The `Visit` and the
-// link to the parent's stack are the driver's, and are written anew for each resumption.
+// stack, none of which belongs to a thread. Imports, consoles and the allocator have returned
+// before `call_out` suspends, and their panics are in the `Visit`, so no value of the user's is
+// left there. Once resumed, those frames reach a thread-local only through a fresh call. The
+// `Visit` and the link to the parent's stack are written anew for each resumption.
 unsafe impl Send for Call {}
 
 /// The calls in progress of one machine.
