@@ -22,7 +22,7 @@ pub struct Program {
     /// The library's headers that it includes.
     pub headers: HashSet<String>,
     /// For a module, the macros that are expressions.
-    pub definitions: Vec<(Rc<str>, Expr)>,
+    pub definitions: Vec<(Name, Expr)>,
 }
 
 /// `|int a, console| -> int`

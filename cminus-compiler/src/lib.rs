@@ -8,6 +8,7 @@
 
 mod ast;
 mod check;
+mod comment;
 mod diagnostic;
 mod large_stack;
 mod lex;
@@ -91,7 +92,8 @@ pub fn compile_with<T>(
         let unit = front_end(&mut sources, input.form, &input.files, options, &mut report);
         included.extend(sources[1..].iter().filter_map(|source| source.path.clone()));
         let unit = unit.ok().filter(|_| report.is_empty())?;
-        Some(back_end(&Unit { sources: std::mem::take(&mut sources), ..unit }))
+        let sources = std::mem::take(&mut sources);
+        Some(back_end(&Unit { sources, options: options.clone(), ..unit }))
     });
     let made = made.unwrap_or_else(|error| {
         report.error(Span::default(), format!("the compiler has no room for its stack: {error}"));
@@ -135,7 +137,9 @@ fn parse_file(
     let mut parser =
         parse::Parser::new(tokens, Span { file, ..Span::default() }, dialect, preprocessor.report);
     let program = parser.program()?;
-    let parse = |(name, tokens): (lex::Token, _)| Some((name.text, parser.definition(tokens)?));
+    let parse = |(name, tokens): (lex::Token, _)| {
+        Some((ast::Name { text: name.text, span: name.span }, parser.definition(tokens)?))
+    };
     Ok(ast::Program {
         definitions: macros.into_iter().filter_map(parse).collect(),
         headers,

@@ -15,6 +15,12 @@ pub struct Options {
     pub exports: Option<Vec<String>>,
     /// Functions that Rust supplies, even if the library has them.
     pub imports: Vec<String>,
+    /// A module's imports are the methods of its trait `Host`.
+    pub has_host: bool,
+    /// A module's `State` counts fuel.
+    pub has_fuel: bool,
+    /// The most bytes of heap for a closure or a module.
+    pub memory: Option<u32>,
     /// Rust supplies nothing, so what no file defines is a mistake, if it can be reached.
     pub stands_alone: bool,
     /// Headers that come from memory. No two have one name.

@@ -130,27 +130,6 @@ impl Source {
         let start = start_of(line);
         (start as u32, self.text[start..start_of(line + 1).max(start)].trim_end_matches('\n'))
     }
-
-    /// The comment that ends just above `line`, without its markers.
-    pub(crate) fn comment_above(&self, line: u32) -> Vec<String> {
-        let text = |line: u32| match &self.inline {
-            Some((written, first)) => Some(&**written.get(line.checked_sub(*first)? as usize)?),
-            None => Some(self.line(line).1),
-        };
-        let (mut lines, mut in_block) = (Vec::new(), false);
-        for text in (1..line).rev().map_while(text).map(str::trim) {
-            in_block |= text.ends_with("*/");
-            let opening = text.find("/*").filter(|_| in_block);
-            if !in_block && !text.starts_with("//") || opening.is_some_and(|at| at > 0) {
-                break;
-            }
-            in_block &= opening.is_none();
-            let text = text.trim_start_matches(['/', '*', '!']);
-            lines.push(text.strip_suffix("*/").unwrap_or(text).trim_end_matches('*').trim().into());
-        }
-        lines.reverse();
-        lines
-    }
 }
 
 /// The text of a file, with `�` for bytes that are not text in its encoding.

@@ -215,9 +215,9 @@ impl Trap {
     /// The same trap, with advice if it is just past the end of Rust's text of this length.
     #[doc(hidden)]
     #[must_use]
-    pub fn after_text(mut self, length: usize) -> Self {
-        let length = length as u64;
-        self.lacks_zero |= self.kind == TrapKind::OutOfBounds { index: length as i64, length };
+    pub fn after_text(mut self, length: Option<usize>) -> Self {
+        let end = |length| TrapKind::OutOfBounds { index: length as i64, length: length as u64 };
+        self.lacks_zero |= length.map(end) == Some(self.kind);
         self
     }
 

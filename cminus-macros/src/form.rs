@@ -67,17 +67,27 @@ pub fn is(token: Option<&TokenTree>, text: &str) -> bool {
     token.is_some_and(|token| !matches!(token, TokenTree::Group(_)) && token.to_string() == text)
 }
 
+/// How many of the first tokens are attributes.
+fn after_attributes(tokens: &[TokenTree]) -> usize {
+    let is_attribute =
+        |pair: &&[TokenTree]| is(pair.first(), "#") && matches!(pair, [_, TokenTree::Group(_)]);
+    2 * tokens.chunks(2).take_while(is_attribute).count()
+}
+
 pub fn classify(tokens: Vec<TokenTree>) -> Result<Invocation, Mistake> {
     let mut tokens = visible(tokens);
     if is(tokens.first(), "<") && is(tokens.last(), ">") {
         tokens.pop();
         tokens.remove(0);
     }
-    let options = crate::options::take(&mut tokens)?;
-    let is_attribute =
-        |pair: &&[TokenTree]| is(pair.first(), "#") && matches!(pair, [_, TokenTree::Group(_)]);
-    let first = 2 * tokens.chunks(2).take_while(is_attribute).count();
-    if !is(tokens.get(first), "pub") && !is(tokens.get(first), "mod") {
+    let form = match tokens.get(after_attributes(&tokens)..).unwrap_or_default() {
+        [first, ..] if is(Some(first), "pub") || is(Some(first), "mod") => Form::Module,
+        [first, ..] if is(Some(first), "|") || is(Some(first), "move") => Form::Closure,
+        _ => Form::Program,
+    };
+    let options = crate::options::take(&mut tokens, form)?;
+    let first = after_attributes(&tokens);
+    if form != Form::Module {
         let is_move = is(tokens.first(), "move") && is(tokens.get(1), "|");
         let body = tokens.split_off(usize::from(is_move));
         let header = match is(body.get(first), "|") {

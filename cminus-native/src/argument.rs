@@ -1,6 +1,7 @@
 //! What Rust may pass for a pointer, and what an import may return.
 
-use crate::{Failure, Plain, Ptr, plain};
+use crate::plain::{self, Single};
+use crate::{Failure, Plain, Ptr};
 #[cfg(feature = "alloc")]
 use alloc::{boxed::Box, ffi::CString, string::String, vec::Vec};
 use core::slice;
@@ -52,6 +53,12 @@ impl<'a, T: Plain> Source<'a, T> {
     note = "a reference to an array or to one `{T}` will do too, and so will `None` for null"
 )]
 pub trait Array<'a, T: Plain> {
+    /// Its length, if it is text with no final zero.
+    #[doc(hidden)]
+    fn unended(&self) -> Option<usize> {
+        None
+    }
+
     #[doc(hidden)]
     fn source(self) -> Source<'a, T>;
 }
@@ -67,8 +74,7 @@ pub trait ArrayMut<'a, T: Plain> {
     fn source(self) -> Source<'a, T>;
 }
 
-/// What [`Ptr::lend`] takes: a reference to a slice, an array, a `Vec`, one value, or text. An array
-/// of arrays is lent flat.
+/// What [`Ptr::lend`] takes: a reference to a slice, an array, a `Vec`, one value, or text.
 pub trait Lendable<'a> {
     /// The type of one value.
     type Item: Plain;
@@ -77,40 +83,30 @@ pub trait Lendable<'a> {
 }
 
 macro_rules! lendables {
-    ($($(#[$cfg:meta])* $array:ty, |$all:ident| $shared:expr, $unique:expr;)*) => {$(
+    ($($(#[$cfg:meta])* $ty:ty, $trait:ident, [$($generics:tt)*];)*) => {$(
         $(#[$cfg])*
-        impl<'a, T: Plain> Lendable<'a> for &'a $array {
-            type Item = T::Item;
-            fn lent(self) -> Source<'a, T::Item> {
-                let $all = self;
-                Source::Shared(T::flat($shared))
-            }
-        }
-
-        $(#[$cfg])*
-        impl<'a, T: Plain> Lendable<'a> for &'a mut $array {
-            type Item = T::Item;
-            fn lent(self) -> Source<'a, T::Item> {
-                let $all = self;
-                Source::Unique(T::flat_mut($unique))
+        impl<'a, $($generics)*> Lendable<'a> for $ty {
+            type Item = T;
+            fn lent(self) -> Source<'a, T> {
+                $trait::source(self)
             }
         }
     )*};
 }
 
 lendables! {
-    T, |one| slice::from_ref(one), slice::from_mut(one);
-    [T], |all| all, all;
-    &mut [T], |all| all, all;
-    #[cfg(feature = "alloc")] Vec<T>, |all| all, all;
-    #[cfg(feature = "alloc")] Box<[T]>, |all| all, all;
-}
-
-impl<'a, T: Plain> Lendable<'a> for &'a &[T] {
-    type Item = T::Item;
-    fn lent(self) -> Source<'a, T::Item> {
-        Lendable::lent(*self)
-    }
+    &'a T, Array, [T: Single];
+    &'a mut T, ArrayMut, [T: Single];
+    &'a [T], Array, [T: Plain];
+    &'a &[T], Array, [T: Plain];
+    &'a mut [T], ArrayMut, [T: Plain];
+    &'a mut &mut [T], ArrayMut, [T: Plain];
+    &'a [T; N], Array, [T: Plain, const N: usize];
+    &'a mut [T; N], ArrayMut, [T: Plain, const N: usize];
+    #[cfg(feature = "alloc")] &'a Vec<T>, Array, [T: Plain];
+    #[cfg(feature = "alloc")] &'a mut Vec<T>, ArrayMut, [T: Plain];
+    #[cfg(feature = "alloc")] &'a Box<[T]>, Array, [T: Plain];
+    #[cfg(feature = "alloc")] &'a mut Box<[T]>, ArrayMut, [T: Plain];
 }
 
 macro_rules! arrays {
@@ -152,6 +148,11 @@ macro_rules! texts {
     ($($(#[$cfg:meta])* $text:ty, $bytes:ident;)*) => {$(
         $(#[$cfg])*
         impl<'a> Array<'a, u8> for &'a $text {
+            #[inline]
+            fn unended(&self) -> Option<usize> {
+                (self.$bytes().last() != Some(&0)).then_some(self.$bytes().len())
+            }
+
             #[inline]
             fn source(self) -> Source<'a, u8> {
                 Source::Shared(self.$bytes())

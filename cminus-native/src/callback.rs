@@ -3,6 +3,7 @@
 use crate::parameter::{Give, Pass};
 use crate::{At, Caller, Heap, Outcome, Plain, Pointer, Ptr, Step, TrapKind, check};
 use cminus_core::memory::address;
+use core::ops::Range;
 
 /// What a module's function takes for a pointer to a function: a closure, `None`, or a [`Ptr`]
 /// that C gave out.
@@ -79,6 +80,12 @@ impl LentCallback<'_> {
     pub fn address_of<S, C>(callback: &impl Callback<S, C>, parameter: u32, call: u32) -> u64 {
         callback.address().unwrap_or(address::of_callback(parameter, call))
     }
+
+    /// The addresses for the parameters from `first` to `last`, in that call.
+    #[inline]
+    pub fn addresses(first: u32, last: u32, call: u32) -> Range<u64> {
+        address::of_callback(first, call)..address::of_callback(last, call) + 1
+    }
 }
 
 /// The closures of one call from Rust.
@@ -96,9 +103,12 @@ impl Callbacks<'_, '_> {
         heap: Option<&Heap<'r>>,
         at: At<'_, 'r>,
     ) -> Step<u64> {
-        match self.0.iter_mut().find(|lent| lent.address == address) {
-            Some(lent) if lent.dispatcher == dispatcher => (lent.invoke)(args, heap, at),
-            Some(_) => Err(at.trap(TrapKind::WrongFunctionType)),
+        match self
+            .0
+            .iter_mut()
+            .find(|lent| (lent.address, lent.dispatcher) == (address, dispatcher))
+        {
+            Some(lent) => (lent.invoke)(args, heap, at),
             None => check::bad_call(address, functions, at),
         }
     }

@@ -2,7 +2,7 @@
 //!
 //! Each takes its position last, since that borrows the run, which the other arguments may need.
 
-use crate::{At, Failure, Plain, Step, TrapKind, number};
+use crate::{At, Failure, Plain, Step, TrapKind, size};
 use cminus_core::memory::address;
 
 /// `b`, if it can be divided by.
@@ -26,7 +26,7 @@ pub fn index(index: i64, length: u64, at: At) -> Step<i64> {
 /// A `size_t` as Rust holds it. Where `usize` is narrower, it may not fit.
 #[inline]
 pub fn size(size: u64, at: At) -> Step<usize> {
-    if number::fits(size) { Ok(number::narrow(size)) } else { Err(at.trap(TrapKind::TooLarge)) }
+    if size::fits(size) { Ok(size::narrow(size)) } else { Err(at.trap(TrapKind::TooLarge)) }
 }
 
 /// What an import returned.
@@ -45,9 +45,11 @@ pub fn stop(kind: TrapKind, at: At) -> Step<()> {
 /// takes the addresses of so many `functions`.
 #[inline]
 pub fn bad_call<T>(pointer: u64, functions: u32, at: At) -> Step<T> {
-    if address::is_callback(pointer) {
-        return Err(at.trap(TrapKind::NoLongerLent));
-    }
-    let is_function = address::function_at(pointer).is_some_and(|number| number < functions);
-    Err(at.trap(if is_function { TrapKind::WrongFunctionType } else { TrapKind::NotAFunction }))
+    let kind = match address::function_at(pointer) {
+        Some(number) if number < functions => TrapKind::WrongFunctionType,
+        _ if at.run.callbacks.contains(&pointer) => TrapKind::WrongFunctionType,
+        _ if address::is_callback(pointer) => TrapKind::NoLongerLent,
+        _ => TrapKind::NotAFunction,
+    };
+    Err(at.trap(kind))
 }

@@ -1,7 +1,7 @@
-//! Fuel in a module. A loop or a call pays as it begins, and bulk work afterwards, on credit.
+//! Fuel in a module. A loop or a call pays as it begins, and bulk work is done on credit.
 
-use crate::{At, Run, Step, TrapKind};
-use cminus_core::BYTES_PER_FUEL;
+use crate::{At, Heap, Run, Step, Table, TrapKind};
+use cminus_core::{BYTES_PER_FUEL, MAX_MEMORY};
 
 /// The fuel of a `State`, between calls.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -40,10 +40,23 @@ impl At<'_, '_> {
     }
 }
 
-impl Run<'_> {
-    /// Pays for work on `bytes`, which is done, and so was on at most 2 GiB.
+impl<'r> Run<'r> {
+    /// Pays for work on `size` bytes that is about to be done, of which each is as slow as `weight`
+    /// that are only copied. Gives `size`.
     #[inline(always)]
-    pub fn charge(&mut self, bytes: u64) {
-        self.fuel = self.fuel.wrapping_sub((bytes / BYTES_PER_FUEL) as i64);
+    pub fn charge(size: u64, weight: u64, run: &mut Self) -> u64 {
+        // More than any object has will trap, with no work done.
+        if size <= MAX_MEMORY.into() {
+            run.fuel = run.fuel.wrapping_sub((size * weight / BYTES_PER_FUEL) as i64);
+        }
+        size
+    }
+
+    /// Pays for the zeros of a new block, which is null if there was no room.
+    #[inline]
+    pub fn charge_block(block: u64, heap: &Heap<'r>, mut at: At<'_, 'r>) -> Step<u64> {
+        let size = heap.find(block).rest(at.again())?;
+        Self::charge(size, 1, at.run);
+        Ok(block)
     }
 }

@@ -1,6 +1,6 @@
 //! What Rust lends to C: an argument, a field of a `State`, or an `extern` array.
 
-use crate::{At, Plain, Pointer, Source, Step, Trap, TrapKind, plain, storage};
+use crate::{At, Plain, Pointer, Source, Step, TrapKind, plain, storage};
 
 /// Room for a copy: on the stack up to `ROOM` items, and beyond that on the heap if there is one.
 #[derive(Clone)]
@@ -83,8 +83,9 @@ impl<'a, T: Plain, const ROOM: usize> Lent<'a, T, ROOM> {
     }
 
     /// Gives a variable its first value.
-    pub fn init(&mut self, data: storage::Data) {
+    pub fn init(&mut self, data: storage::Data) -> &mut Self {
         storage::init(self.writable().expect("there is memory for a variable"), data);
+        self
     }
 
     /// A pointer to the first value, which has the address `start`.
@@ -145,16 +146,5 @@ impl<T: Plain, const ROOM: usize> Drop for Lent<'_, T, ROOM> {
     #[inline]
     fn drop(&mut self) {
         self.copy_back();
-    }
-}
-
-impl<const ROOM: usize> Lent<'_, u8, ROOM> {
-    /// Adds advice to a trap just past the end of this text, if that has no final zero.
-    #[inline]
-    pub fn advise(&self, trap: Trap) -> Trap {
-        match self.source {
-            Source::Shared(text) if text.last() != Some(&0) => trap.after_text(text.len()),
-            _ => trap,
-        }
     }
 }

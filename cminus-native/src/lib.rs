@@ -92,6 +92,7 @@ mod pointer;
 mod ptr;
 pub mod record;
 mod run;
+pub mod size;
 mod stack;
 pub mod storage;
 mod table;
@@ -111,7 +112,6 @@ pub use heap::{Global, Heap, Lender, Objects};
 pub use lent::{Kept, Lent};
 #[cfg(feature = "std")]
 pub use mirror::Mirror;
-pub use number::{merge, narrow, widen};
 pub use owner::{Absent, Owner, Space};
 pub use plain::Plain;
 pub use pointer::{Object, Pointer};

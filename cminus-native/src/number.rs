@@ -1,5 +1,7 @@
 //! The numbers that one access reads or writes.
 
+use crate::size::{narrow, widen};
+
 /// A number, as little-endian bytes in memory.
 ///
 /// It cannot be named outside this crate. Each `Bits` is an integer of the number's size in C.
@@ -10,30 +12,6 @@ pub trait Number: Copy {
 
     fn from_memory(bits: Self::Bits) -> Self;
     fn to_memory(self) -> Self::Bits;
-}
-
-/// A `size_t` as Rust holds it. Where `usize` is narrower, its largest value stands for the rest.
-#[inline(always)]
-pub fn narrow(size: u64) -> usize {
-    size.try_into().unwrap_or(usize::MAX)
-}
-
-/// A `usize` as C holds it. `usize::MAX` is `SIZE_MAX` on every target.
-#[inline(always)]
-pub fn widen(size: usize) -> u64 {
-    if size == usize::MAX { u64::MAX } else { size as u64 }
-}
-
-/// Whether [`narrow`] loses nothing.
-#[inline(always)]
-pub fn fits(size: u64) -> bool {
-    widen(narrow(size)) == size
-}
-
-/// The `size_t` that was `before` until Rust got it as a `usize`, which is `now` this.
-#[inline(always)]
-pub fn merge(before: u64, now: usize) -> u64 {
-    if usize::BITS < 64 && narrow(before) == now { before } else { widen(now) }
 }
 
 macro_rules! numbers {

@@ -2,8 +2,8 @@
 
 #![allow(unsafe_code)]
 
-use crate::TrapKind;
-use crate::number::{self, Number};
+use crate::number::Number;
+use crate::{TrapKind, size};
 use core::{any::TypeId, slice};
 
 /// How a type's bytes in Rust compare with its bytes in C--, from most alike to least.
@@ -75,6 +75,11 @@ pub unsafe trait Plain: Copy + 'static {
     }
 }
 
+/// All that is [`Plain`] and no array.
+pub trait Single: Plain {}
+
+impl<T: 'static> Single for crate::Ptr<T> {}
+
 /// The part of [`Plain`] that is the same for all that is no array.
 #[doc(hidden)]
 #[macro_export]
@@ -96,6 +101,8 @@ macro_rules! __cminus_item {
 
 macro_rules! numbers {
     ($($number:ident),*) => {$(
+        impl Single for $number {}
+
         // SAFETY: a number has no padding, zero is one, and only `bool` refuses some bytes.
         unsafe impl Plain for $number {
             __cminus_item!();
@@ -135,7 +142,7 @@ macro_rules! numbers {
             fn passes(bytes: &[u8], test: Test) -> bool {
                 match test {
                     Test::Bools => !numbers!(@is bool $number) || bytes[0] <= 1,
-                    Test::Sizes => !numbers!(@is usize $number) || number::fits(get(bytes)),
+                    Test::Sizes => !numbers!(@is usize $number) || size::fits(get(bytes)),
                 }
             }
         }

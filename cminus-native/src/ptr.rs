@@ -162,6 +162,12 @@ impl<T: Plain> Ptr<T> {
     pub const fn offset(self, count: isize) -> Self {
         Self::from_address(address::indexed(self.address, count as i64, T::SIZE as u32))
     }
+
+    /// `p - origin`, which means something only if the two point into one object.
+    pub const fn offset_from(self, origin: Self) -> i64 {
+        let size = if T::SIZE == 0 { 1 } else { T::SIZE as i64 };
+        self.address.wrapping_sub(origin.address) as i64 / size
+    }
 }
 
 /// Copies a loan back and ends it, even in a panic.

@@ -23,6 +23,8 @@ macro_rules! __cminus_struct {
             }
         }
 
+        impl $crate::plain::Single for $name {}
+
         // SAFETY: these methods compile only if every field is `Plain`. The struct is no more alike
         // than its fields, and is `Unlike` unless each is at the offset where `passes` tests it.
         unsafe impl $crate::Plain for $name {

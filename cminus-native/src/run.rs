@@ -5,6 +5,7 @@ use cminus_core::memory::{Attempt, Bounds, Entry};
 use cminus_core::{Failure, Position, Trap, TrapKind};
 use core::cell::Cell;
 use core::marker::PhantomData;
+use core::ops::Range;
 
 /// The program stopped. Why is kept in the [`Run`], so that a result stays in registers.
 pub struct Stop(());
@@ -24,6 +25,8 @@ pub struct Run<'r> {
     pub(crate) stack: Stack,
     /// What is left, in a module that counts it. Below zero, it is owed.
     pub fuel: i64,
+    /// The addresses of the closures that are lent for it, so that a trap can tell them from old ones.
+    pub callbacks: Range<u64>,
     /// The bytes of variables that are too large for the stack.
     #[cfg_attr(not(feature = "std"), expect(dead_code))]
     pub(crate) large: &'r Cell<u64>,
@@ -69,8 +72,14 @@ impl Run<'_> {
         call: impl for<'r> FnOnce(&mut Run<'r>) -> Step<T>,
     ) -> Result<T, Stopped> {
         let large = &Cell::new(0);
-        let mut run =
-            Run { stopped: None, stack: Stack::new(), fuel: 0, large, brand: PhantomData };
+        let mut run = Run {
+            stopped: None,
+            stack: Stack::new(),
+            fuel: 0,
+            callbacks: 0..0,
+            large,
+            brand: PhantomData,
+        };
         call(&mut run).map_err(|Stop(())| run.stopped.take().expect("the `Stop` is this run's"))
     }
 

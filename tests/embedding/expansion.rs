@@ -12,7 +12,7 @@ fn module(text: &str, features: Features) -> String {
 }
 
 fn needs_alloc(text: &str) -> bool {
-    module(text, Features::Core).contains("needs the feature `alloc`")
+    module(text, Features::Core).contains("so it needs a heap")
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 #![forbid(unsafe_code)]
 
+mod callbacks;
 mod citizen;
 mod closures;
 mod crossing;
@@ -9,13 +10,17 @@ mod environment;
 mod expansion;
 mod fuel;
 mod headers;
+mod hosts;
 mod imports;
 mod inspection;
+mod limited;
 mod linking;
 mod loading;
 mod machine;
 mod modules;
 mod owner;
+mod pointers;
+mod records;
 mod threads;
 
 use cminus::Engine;

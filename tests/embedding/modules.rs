@@ -165,7 +165,6 @@ cminus! {
         #define bytes 4
         struct Heap { bool is_here; char name[5]; long pay; };
         union word { uint32_t all; uint8_t parts[4]; };
-        struct flags { unsigned low : 3, high : 5; };
         static const struct Heap FOUNDERS[3] = {{true, "ada", 7}, {false, "bob", 8}};
         static const char *const TITLES[] = {"chief", "clerk"};
         struct Heap hired[1000] = {[999] = {true, "zed", 1}};
@@ -185,7 +184,6 @@ cminus! {
         const char *announce(const char *text) { printf("%s", ""); return text + at; }
         const int *misaligned(const int *p) { return (const int *)((const char *)p + 1); }
         union word pack(uint8_t low) { return (union word){.parts = {low, 1}}; }
-        int high(struct flags flags) { return flags.high; }
         void smudge(bool *flag) { *(char *)flag = 7; }
     }
 }
@@ -233,9 +231,8 @@ fn bools_and_padding_cross_as_copies() {
 }
 
 #[test]
-fn unions_and_bit_fields_are_bytes() {
+fn a_union_is_its_bytes() {
     assert_eq!(staff::pack(9).unwrap().bytes, [9, 1, 0, 0]);
-    assert_eq!(staff::high(staff::flags { bytes: [5 << 3 | 1, 0, 0, 0] }), Ok(5));
 }
 
 #[test]

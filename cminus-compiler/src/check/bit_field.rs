@@ -65,7 +65,7 @@ pub fn promoted(ty: &Ty, bits: Bits) -> Ty {
     }
 }
 
-fn is_signed(ty: &Ty) -> bool {
+pub fn is_signed(ty: &Ty) -> bool {
     matches!(ty.kind, super::types::Kind::Scalar(scalar) if scalar.is_signed())
 }
 

@@ -9,6 +9,12 @@ use crate::tree::{self, Callee, Expr, ExprKind, FuncId, Linkage, Scalar, Stmt, T
 use crate::{Form, Span, ast};
 use std::rc::Rc;
 
+/// The struct or union that `specifiers` name, with its tag.
+fn tagged(specifiers: &ast::Specifiers) -> Option<(&ast::Struct, &ast::Name)> {
+    let ast::Base::Struct(definition) = &specifiers.base else { return None };
+    Some((definition, definition.tag.as_ref()?))
+}
+
 impl Checker<'_> {
     pub(super) fn main(&self) -> Option<(FuncId, Rc<Prototype>)> {
         let Symbol::Function(main) = &self.externals.get("main")?.symbol else { return None };
@@ -26,6 +32,7 @@ impl Checker<'_> {
             .map(|it| it.span)
             .or(program.items.first().map(|it| it.span))
             .unwrap_or_default();
+        let items = self.types_of_parameters(program);
         let (types, result) = (
             self.params(params.map_or(&[], |params| &params.list)),
             declared.map_or(Ok(Ty::INT), |ty| self.type_name(ty)),
@@ -44,12 +51,35 @@ impl Checker<'_> {
         self.unit.closure = closure
             .map(|it| tree::Closure { console: it.console, is_whole_program: declared.is_none() });
         self.body(id, &prototype, params, |checker| {
-            let mut stmts = checker.stmts(&program.items);
+            let mut stmts = checker.stmts(items);
             if !checker.file.has_statements {
                 stmts.extend(checker.run_main(span));
             }
             stmts
         })
+    }
+
+    /// Lets a closure's parameters have the structs that its body defines. Gives the rest of the body.
+    fn types_of_parameters<'p>(&mut self, program: &'p ast::Program) -> &'p [ast::Stmt] {
+        let params = program.closure.iter().flat_map(|closure| &closure.params.list);
+        let wanted = Vec::from_iter(params.filter_map(|param| tagged(&param.specifiers)));
+        let defines_one = |item: &ast::Stmt| {
+            let ast::StmtKind::Declaration(specifiers, _) = &item.kind else { return false };
+            let tag = tagged(specifiers).filter(|(definition, _)| definition.body.is_some());
+            tag.is_some_and(|(_, tag)| wanted.iter().any(|(_, other)| other.text == tag.text))
+        };
+        let is_only_types = |item: &&ast::Stmt| {
+            matches!(&item.kind, ast::StmtKind::Declaration(specifiers, declared)
+                if declared.is_empty() || specifiers.storage == Some(ast::Storage::Typedef))
+        };
+        let types = program.items.iter().take_while(is_only_types).count();
+        let count = program.items[..types].iter().rposition(defines_one).map_or(0, |last| last + 1);
+        self.stmts(&program.items[..count]);
+        // One that is defined later is at least declared where that definition will see it.
+        for (definition, tag) in wanted.iter().filter(|(definition, _)| definition.body.is_none()) {
+            self.struct_type(definition, tag.span).ok();
+        }
+        &program.items[count..]
     }
 
     /// The statement of a closure whose body has a `main`.

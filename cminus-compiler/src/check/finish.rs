@@ -27,6 +27,9 @@ impl Checker<'_> {
         self.finish_bodies();
         memory::move_to_memory(&mut self.unit, &self.moved);
         self.choose_exports();
+        if self.form == Form::Module {
+            self.apply_interface();
+        }
         self.refuse_what_nobody_supplies();
         let graph = Graph::of(&self.unit);
         let reached = graph.reach(self.roots(&graph));

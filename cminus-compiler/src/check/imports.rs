@@ -21,7 +21,12 @@ impl Checker<'_> {
             });
         let span = if function.span.file == Span::LIBRARY { call } else { function.span };
         if id == next {
-            self.unit.imports.push(Import { name: name.clone(), signature, span });
+            self.unit.imports.push(Import {
+                name: name.clone(),
+                signature,
+                has_caller: false,
+                span,
+            });
         }
         let is_deep = |param: &super::Ty| {
             param.pointee().is_some_and(|to| to.innermost().is_pointer() || to.function().is_some())
@@ -29,14 +34,14 @@ impl Checker<'_> {
         let problem = match function.ty.arity {
             Arity::Variadic => "cannot be variadic",
             Arity::Unknown if given > 0 => "must list its parameters",
-            _ if self.form == Form::Program => "",
+            _ if self.form != Form::Closure => "",
             _ if function.ty.result.is_pointer() => {
                 "cannot return a pointer; let it fill an array instead"
             }
             _ if function.ty.params.iter().any(is_deep) => {
                 "cannot take a pointer to a function or to a pointer"
             }
-            _ if has_struct && self.form != Form::Module => {
+            _ if has_struct => {
                 "can take or return a struct only in a module, where Rust can name its type"
             }
             _ => "",

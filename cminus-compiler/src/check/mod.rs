@@ -11,7 +11,6 @@ mod declare;
 mod entries;
 mod entry;
 mod enums;
-mod exports;
 mod expr;
 mod finish;
 mod flatten;
@@ -21,6 +20,7 @@ mod function;
 mod generic;
 mod imports;
 mod initializer;
+mod interface;
 mod jumps;
 mod library;
 mod link;
@@ -38,7 +38,7 @@ mod variadic;
 
 use crate::ast::{self, StmtKind};
 use crate::diagnostic::{Report, Reported};
-use crate::tree::{Expr, ExprKind, FuncId, Home, Item, Unit, Var, Variable};
+use crate::tree::{Expr, ExprKind, FuncId, Home, Item, Layout, Unit, Var, Variable};
 use crate::{Form, Options, Span};
 use function::{Body, Prototype};
 use scope::FileScope;
@@ -226,7 +226,7 @@ impl<'a> Checker<'a> {
             self.choose_entry().ok();
         }
         if self.form == Form::Module {
-            self.export(&program.definitions);
+            self.export_constants(&program.definitions);
         }
     }
 
@@ -247,7 +247,7 @@ impl<'a> Checker<'a> {
     fn set_type(&mut self, var: Var, ty: Ty) {
         let variable = &mut self.unit[var];
         variable.object = (ty.is_aggregate() && ty.size.is_none()).then(|| ty.layout());
-        variable.pointee = ty.pointed_item();
+        variable.pointee = ty.pointed_layout();
         self.vars[var.index()].ty = ty;
     }
 
@@ -261,7 +261,7 @@ impl<'a> Checker<'a> {
             return expr;
         }
         let var = self.temporary_of(expr.ty, expr.span);
-        self.unit[var].pointee = self.items_of(&expr);
+        self.unit[var].pointee = self.items_of(&expr).map(|item| Layout::one(item).into());
         let read = self.read_var(var, expr.span);
         temporaries.0.push((var, expr));
         read
@@ -270,11 +270,7 @@ impl<'a> Checker<'a> {
     /// What a pointer is to, as far as that is plain to see. A listing shows it.
     fn items_of(&self, pointer: &Expr) -> Option<Item> {
         match &pointer.kind {
-            ExprKind::Read(var) => self.unit[*var]
-                .object
-                .as_ref()
-                .map(|layout| layout.item)
-                .or(self.unit[*var].pointee),
+            ExprKind::Read(var) => self.unit[*var].items(),
             ExprKind::Offset(base, ..) => self.items_of(base),
             ExprKind::Member(_, id, field) => Some(self.unit[*id].fields[*field].layout.item),
             _ => None,

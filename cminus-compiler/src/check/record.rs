@@ -205,7 +205,8 @@ impl Checker<'_> {
             layout: ty.layout(),
             offset: (start / 8) as u32,
             bits: width.map(|width| Bits { shift: (start % 8) as u32, width }),
-            pointee: ty.pointed_item(),
+            is_signed: super::bit_field::is_signed(&ty),
+            span,
         });
         plan.record.types.push(Ty { alignment: Some(alignment), ..ty });
         Ok(())

@@ -85,6 +85,7 @@ pub struct Binding {
     pub symbol: Symbol,
     /// Other declarations, in this scope or another, may be of the same thing.
     has_linkage: bool,
+    pub span: Span,
 }
 
 #[derive(Clone)]
@@ -141,7 +142,8 @@ impl Checker<'_> {
                 self.error(name.span, format!("`{}` is already declared in this scope", name.text))
             );
         }
-        self.innermost().names.insert(name.text.clone(), Binding { symbol, has_linkage });
+        let binding = Binding { symbol, has_linkage, span: name.span };
+        self.innermost().names.insert(name.text.clone(), binding);
         Ok(())
     }
 

@@ -208,14 +208,23 @@ impl Ty {
                 layout
             }
             Kind::Struct(id) => Layout::one(Item::Struct(*id)),
-            _ => Layout::one(Item::Scalar(self.stored())),
+            _ => Layout {
+                pointee: self.pointed_layout(),
+                is_void: self.is_void(),
+                ..Layout::one(Item::Scalar(self.stored()))
+            },
         }
     }
 
-    /// For a pointer to data, or an array of them, the items that it points to.
-    pub fn pointed_item(&self) -> Option<Item> {
+    /// For a pointer to data, or an array of them, what it points to.
+    pub fn pointed_layout(&self) -> Option<Rc<Layout>> {
         let pointee = self.innermost().pointee()?;
-        pointee.function().is_none().then(|| pointee.layout().item)
+        pointee.function().is_none().then(|| pointee.layout().into())
+    }
+
+    /// The items of that.
+    pub fn pointed_item(&self) -> Option<Item> {
+        self.pointed_layout().map(|layout| layout.item)
     }
 
     /// The type of its values in the tree.
@@ -258,6 +267,17 @@ impl FunctionType {
     }
 
     pub fn signature(&self) -> Signature {
+        let mut signature = self.flat_signature();
+        for (passing, ty) in signature.params.iter_mut().zip(&self.params) {
+            if let Some(function) = ty.pointee().and_then(Ty::function) {
+                *passing = Passing::Callback(function.flat_signature().into());
+            }
+        }
+        signature
+    }
+
+    /// The same, with every pointer to a function as a scalar.
+    fn flat_signature(&self) -> Signature {
         let passing = |ty: &Ty| match &ty.kind {
             Kind::Struct(id) => Passing::Struct(*id),
             Kind::Pointer(to) if to.function().is_none() => Passing::Pointer(
@@ -269,7 +289,8 @@ impl FunctionType {
         let result = (!self.result.is_void()).then(|| passing(&self.result));
         let further =
             (self.arity == Arity::Variadic).then(|| passing(&Ty::from(Scalar::I64).pointer()));
-        Signature { params: self.params.iter().map(passing).chain(further).collect(), result }
+        let params = self.params.iter().map(passing).chain(further).collect();
+        Signature { params, result, declared_at: None }
     }
 
     /// The type of a call. A struct comes back through a pointer instead.

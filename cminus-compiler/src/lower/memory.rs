@@ -18,8 +18,10 @@ pub fn move_to_memory(unit: &mut Unit, objects: &HashMap<Var, Var>) {
     for (&number, &object) in objects {
         let Variable { name, ty, pointee, span, .. } = &unit[number];
         // A parameter still arrives in this. Nothing else uses it again.
-        let husk =
-            Variable { pointee: *pointee, ..Variable::new(name.clone(), *ty, Home::Local, *span) };
+        let husk = Variable {
+            pointee: pointee.clone(),
+            ..Variable::new(name.clone(), *ty, Home::Local, *span)
+        };
         let whole = std::mem::replace(&mut unit[number], husk);
         unit[object] = Variable { ty: Type::POINTER, object: unit[object].object.take(), ..whole };
     }

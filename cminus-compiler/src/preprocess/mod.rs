@@ -127,6 +127,7 @@ impl<'a> Preprocessor<'a> {
         names.sort_by_key(|name| (name.span.file, name.span.start));
         // A macro that the program never uses cannot be a mistake in it.
         let report = std::mem::take(self.report);
+        self.process_text(include_str!("narrow.h")).ok();
         let expand =
             |name: Token| Some((name.clone(), self.expand(vec![name], Context::Directive).ok()?));
         let definitions = names.into_iter().filter_map(expand).collect();

@@ -3,12 +3,12 @@
 use super::Generator;
 use super::code::Code;
 use super::flow::Spelling;
-use super::syntax::{self, ident, identifier, located, plain};
+use super::syntax::{ident, identifier, plain};
 use super::types::Scope;
 use crate::names::Names;
-use crate::tree::{Access, FuncId, Import, Item, Layout, Passing, Scalar, Var};
+use crate::tree::{Access, FuncId, Item, Layout, Passing, Scalar, Signature, Var};
 use proc_macro2::{Ident, TokenStream};
-use quote::{ToTokens, format_ident, quote, quote_spanned};
+use quote::{ToTokens, format_ident, quote};
 
 /// A parameter that Rust passes.
 pub(super) struct Parameter<'a> {
@@ -23,6 +23,8 @@ pub(super) struct Crossing {
     pub lending: TokenStream,
     /// Makes the call, inside the run, and gives a `Step` of a number or an address.
     pub call: TokenStream,
+    /// Methods to call on the run's `Result`, once what was lent is free again.
+    pub afterwards: TokenStream,
 }
 
 /// Turns what Rust passes to one function into what that takes.
@@ -33,13 +35,16 @@ struct Entrance<'a> {
     path: TokenStream,
     at: TokenStream,
     lending: TokenStream,
+    afterwards: TokenStream,
+    /// A `LentCallback` for each closure that C may call.
+    callbacks: Vec<TokenStream>,
 }
 
 impl Entrance<'_> {
     /// Lends `source` for `var`, under this `name`, and gives the resolved pointer to it.
     fn lend(&mut self, name: &Ident, var: Var, source: TokenStream, row: &Layout) -> TokenStream {
         let Self { generator, at, .. } = self;
-        let ty = generator.nested(row, None, &Scope::inner());
+        let ty = generator.nested(row, &Scope::inner());
         let room = plain(generator.room(generator.unit.size_of(row)));
         self.lending.extend(quote!(let mut #name = Lent::<#ty, #room>::new(#source);));
         let address = generator.address(var);
@@ -48,6 +53,55 @@ impl Entrance<'_> {
             quote!(lender.enter(#pointer, heap, #at)?)
         } else {
             pointer
+        }
+    }
+
+    /// The same for values that C may change, and Rust will then look at.
+    fn lend_mut(
+        &mut self,
+        name: &Ident,
+        var: Var,
+        source: TokenStream,
+        row: &Layout,
+    ) -> TokenStream {
+        let Self { generator, path, at, .. } = self;
+        if generator.has_size(row.item) {
+            self.afterwards.extend(quote! {
+                .and_then(|outcome| {
+                    Run::scope(#path FILES, |run| #name.check_sizes(#at)).map(|()| outcome)
+                })
+            });
+        }
+        self.lend(name, var, source, row)
+    }
+
+    /// Lends the closure `name`, and gives its address.
+    fn callback(&mut self, name: &Ident, var: Var, signature: &Signature) -> TokenStream {
+        let generator = self.generator;
+        let (address, parameter) = (format_ident!("__address_{name}"), plain(var.0));
+        self.lending.extend(quote! {
+            let mut #name = #name;
+            let #address = LentCallback::address_of(&#name, #parameter, __call);
+        });
+        if let Some(dispatcher) = generator.program.dispatchers.get(&signature.lowered()) {
+            let dispatcher = plain(dispatcher.0);
+            self.callbacks.push(quote! {
+                LentCallback {
+                    address: #address,
+                    dispatcher: #dispatcher,
+                    invoke: &mut |__args, heap, at| Callback::invoke(&mut #name, __args, heap, at),
+                }
+            });
+        }
+        quote!(#address)
+    }
+
+    /// A number or an address, as the argument for `param`.
+    fn unresolved(&self, value: TokenStream, param: Var) -> TokenStream {
+        match self.generator.table_name(&self.path) {
+            _ if self.is_thin(param) => value,
+            Some(table) => quote!(Thin::find(#value, #table)),
+            None => quote!(Pointer::wild(#value)),
         }
     }
 
@@ -63,15 +117,24 @@ impl Entrance<'_> {
     fn argument(&mut self, param: &Parameter) -> TokenStream {
         let &Parameter { ref name, var, passing } = param;
         let pointer = match passing {
-            Passing::Scalar(scalar) => {
-                let value = incoming(*scalar, quote!(#name).into());
-                return if self.is_thin(var) { value.value } else { quote!(Pointer::wild(#value)) };
+            Passing::Scalar(_) | Passing::Address(_) => {
+                return self
+                    .unresolved(incoming(passing.scalar(), quote!(#name).into()).value, var);
+            }
+            Passing::Callback(signature) => {
+                let address = self.callback(name, var, signature);
+                return self.unresolved(address, var);
             }
             Passing::Pointer(row, Access::Const) => {
+                if !self.generator.is_closure() && self.generator.unit.size_of(row) == 1 {
+                    let length = format_ident!("__length_{name}");
+                    self.lending.extend(quote!(let #length = Array::unended(&#name);));
+                    self.afterwards.extend(quote!(.map_err(|trap| trap.after_text(#length))));
+                }
                 self.lend(name, var, quote!(Array::source(#name)), row)
             }
             Passing::Pointer(row, Access::Mut) => {
-                self.lend(name, var, quote!(ArrayMut::source(#name)), row)
+                self.lend_mut(name, var, quote!(ArrayMut::source(#name)), row)
             }
             Passing::Struct(of) => {
                 self.lending.extend(quote!(let mut #name = [#name];));
@@ -98,6 +161,11 @@ impl Entrance<'_> {
         let console = console.map_or_else(|| quote!(&mut Stdio::default()), |name| quote!(#name));
         let mut fields =
             Vec::from_iter(generator.usage.all.console.then(|| quote!(console: #console)));
+        let callbacks = &self.callbacks;
+        let has_callbacks = generator.usage.all.callbacks;
+        fields
+            .extend(has_callbacks.then(|| quote!(__callbacks: Callbacks(&mut [#(#callbacks),*]))));
+        fields.extend(generator.has_host().then(|| quote!(__imports)));
         if generator.is_closure() {
             fields.extend(
                 generator
@@ -112,8 +180,8 @@ impl Entrance<'_> {
             if let Some(layout) = &generator.program[var].object {
                 let slice =
                     if generator.is_closure() { quote!(#name) } else { quote!(__Imports::#name()) };
-                let pointer =
-                    self.lend(name, var, quote!(Source::Shared(#slice)), &Layout::one(layout.item));
+                let row = Layout { dims: Vec::new(), ..layout.clone() };
+                let pointer = self.lend(name, var, quote!(Source::Shared(#slice)), &row);
                 fields.push(quote!(#name: #pointer));
             } else if generator.is_closure() {
                 fields.push(quote!(#name));
@@ -128,7 +196,8 @@ impl Entrance<'_> {
 pub(super) fn incoming(scalar: Scalar, value: Code) -> Code {
     match scalar {
         Scalar::Pointer => value.then(quote!(address())),
-        _ => value.cast(syntax::boundary(scalar), syntax::value(scalar)),
+        Scalar::Size => Code { value: quote!(size::widen(#value)), is_compound: false, ..value },
+        _ => value,
     }
 }
 
@@ -145,6 +214,11 @@ impl Generator<'_> {
             Scalar::Pointer => quote!(Ptr::from_address(#value)),
             _ => value,
         }
+    }
+
+    /// Whether each call gives its closures new addresses, so that C cannot call one that it kept.
+    pub(super) fn counts_calls(&self, id: FuncId) -> bool {
+        !self.is_closure() && self.needs_state(id) && self.program.callbacks(id).next().is_some()
     }
 
     pub(super) fn parameters(&self, id: FuncId, names: &mut Names) -> Vec<Parameter<'_>> {
@@ -171,12 +245,24 @@ impl Generator<'_> {
             path: if self.is_closure() { quote!() } else { quote!(__c::) },
             at: self.at(function.span),
             lending: TokenStream::new(),
+            afterwards: TokenStream::new(),
+            callbacks: Vec::new(),
         };
+        let lends_closures = self.program.callbacks(id).next().is_some();
+        entrance.lending.extend(match self.counts_calls(id) {
+            true => quote!(let __call = self.__calls; self.__calls = __call.wrapping_add(1);),
+            false => lends_closures.then(|| quote!(let __call = 0;)).unwrap_or_default(),
+        });
+        let numbers = || params.iter().map(|param| param.var.0);
+        let addresses = numbers().min().zip(numbers().max()).filter(|_| lends_closures);
+        let addresses = addresses.map(
+            |(first, last)| quote!(run.callbacks = LentCallback::addresses(#first, #last, __call);),
+        );
         let mut args = Vec::new();
         if let Some(Passing::Struct(of)) = function.signature.result {
             entrance.lending.extend(quote!(let mut outcome = [Plain::ZERO];));
             let source = quote!(Source::Unique(&mut outcome));
-            let pointer = entrance.lend(
+            let pointer = entrance.lend_mut(
                 &ident("__result"),
                 function.params[0],
                 source,
@@ -203,90 +289,8 @@ impl Generator<'_> {
             Some(Passing::Scalar(Scalar::Size)) => quote!(check::size(#call?, #end)),
             _ => call,
         };
-        Crossing { lending: entrance.lending, call: quote!(#host #call) }
-    }
-
-    /// The console, the `extern` arrays, and all else that a closure captured.
-    pub(super) fn host_struct(&self) -> TokenStream {
-        let mut fields =
-            Vec::from_iter(self.usage.all.console.then(|| quote!(console: &'h mut dyn Console)));
-        for &id in self.usage.imports.iter().filter(|_| self.is_closure()) {
-            let (name, ty) = (&self.imports[id.index()], self.import_type(&self.unit[id]));
-            fields.push(quote!(#name: &'h mut #ty));
-        }
-        for var in self.externs() {
-            let (name, ty) = (&self.globals[&var], self.extern_type(var, &Scope::inner()));
-            match self.program[var].object {
-                Some(_) => fields.push(quote!(#name: Pointer<'h, 'r>)),
-                None => fields.extend(self.is_closure().then(|| quote!(#name: #ty))),
-            }
-        }
-        let item =
-            quote!(pub struct Host<'h, 'r> { pub __life: [Pointer<'h, 'r>; 0], #(pub #fields),* });
-        TokenStream::from_iter((!fields.is_empty()).then_some(item))
-    }
-
-    /// What a closure holds an import as.
-    pub(super) fn import_type(&self, import: &Import) -> TokenStream {
-        let scope = Scope::inner();
-        let params = import.signature.params.iter().map(|passing| self.lent_type(passing, &scope));
-        let result = self.passed(import.signature.result.as_ref(), &scope);
-        quote!(dyn FnMut(#(#params),*) -> Result<#result, Failure>)
-    }
-
-    /// The type of an import's parameter. An array of arrays is lent flat.
-    pub(super) fn lent_type(&self, passing: &Passing, scope: &Scope) -> TokenStream {
-        match passing {
-            Passing::Pointer(row, access) => {
-                syntax::slice(*access, self.item(row.item, None, scope))
-            }
-            _ => self.passed(Some(passing), scope),
-        }
-    }
-
-    /// The names of an import's parameters, and the call of the user's function with them.
-    pub(super) fn import_call(&self, import: &Import, scope: &Scope) -> (Vec<Ident>, TokenStream) {
-        let span = self.target.blame(self.unit, import.span);
-        let user = self.target.users(self.unit, &import.name, import.span);
-        let args = Vec::from_iter(
-            (0..import.signature.params.len())
-                .map(|index| format_ident!("__arg{index}", span = span)),
-        );
-        let native = located(scope.native.clone(), span);
-        let call = quote_spanned!(span=> #native Outcome::outcome(#user(#(#args),*)));
-        (args, call)
-    }
-
-    /// The type of an `extern` number, or of an `extern` array's slice.
-    pub(super) fn extern_type(&self, var: Var, scope: &Scope) -> TokenStream {
-        match &self.program[var].object {
-            Some(layout) => {
-                let item = self.item(layout.item, None, scope);
-                quote!([#item])
-            }
-            None => super::types::value_type(self.program[var].ty, Spelling::Thin, quote!()),
-        }
-    }
-
-    /// The user's value for an `extern` variable, as that type.
-    pub(super) fn extern_value(&self, var: Var, scope: &Scope) -> TokenStream {
-        let variable = &self.program[var];
-        let span = self.target.blame(self.unit, variable.span);
-        let user = self.target.users(self.unit, &variable.name, variable.span);
-        let native = located(scope.native.clone(), span);
-        match &variable.object {
-            None => {
-                let scalar = variable.ty.scalar();
-                let (given, held) = (
-                    syntax::ident_at(syntax::boundary(scalar), span),
-                    ident(syntax::value(scalar)),
-                );
-                quote_spanned!(span=> { let __value: #given = #user; __value as #held })
-            }
-            Some(layout) if layout.dims.is_empty() => {
-                quote_spanned!(span=> ::core::slice::from_ref(&#user))
-            }
-            Some(_) => quote_spanned!(span=> #native Plain::flat(&#user[..])),
-        }
+        let payment = self.prices.as_ref().map(|prices| self.burn(prices.call(id), function.span));
+        let Entrance { lending, afterwards, .. } = entrance;
+        Crossing { lending, call: quote!(#payment #addresses #host #call), afterwards }
     }
 }

@@ -2,8 +2,9 @@
 
 use super::code::Code;
 use super::flow::Spelling::{self, Resolved, Thin};
+use super::fuel::{self, Bulk};
 use super::function::Body;
-use super::syntax::{ident, plain};
+use super::syntax::{self, ident, plain};
 use super::types::Scope;
 use crate::tree::{Access, Callee, Expr, FuncId, ImportId, Linkage, Passing, Type};
 use cminus_runtime::Primitive;
@@ -23,6 +24,7 @@ impl Body<'_> {
             }
             Callee::Import(id) => self.call_import(id, args, &at),
             Callee::Primitive(primitive) => self.primitive(primitive, args, &at),
+            Callee::Pointer if self.program.calls_back(call) => self.call_back(args, call.ty, &at),
             Callee::Pointer => {
                 let (pointer, count) =
                     (self.number(&args[0]), plain(self.program.taken.len() as u32));
@@ -31,6 +33,36 @@ impl Body<'_> {
                 Code::from(quote!(check::bad_call::<#ty>(#pointer, #count, #at)?)).spelt(spelling)
             }
         }
+    }
+
+    /// Output is shown before Rust runs, in case that prints too.
+    fn flush(&self, at: &TokenStream) -> Vec<TokenStream> {
+        let has_console = self.generator.usage.all.console;
+        Vec::from_iter(has_console.then(|| quote!(console::flush(Ok(()), host.console, #at)?;)))
+    }
+
+    fn heap_if_any(&self) -> TokenStream {
+        if self.generator.flow.has_heap { quote!(Some(&*heap)) } else { quote!(None) }
+    }
+
+    /// The end of a dispatcher, whose arguments are its own parameters.
+    fn call_back(&mut self, args: &[Expr], result: Type, at: &TokenStream) -> Code {
+        let address = self.number(&args[0]);
+        let args = Vec::from_iter(args[1..].iter().map(|arg| match arg.ty {
+            Type::POINTER => self.spelt(arg, Resolved).value,
+            _ => {
+                let number = self.number(arg);
+                quote!(Pointer::wild(Word::to_word(#number)))
+            }
+        }));
+        let (dispatcher, functions) = (plain(self.id.0), plain(self.program.taken.len() as u32));
+        let heap = self.heap_if_any();
+        let word = quote! {
+            host.__callbacks.call(#address, #dispatcher, #functions, &[#(#args),*], #heap, #at)?
+        };
+        let ty = ident(syntax::value(result.scalar()));
+        let call = if result == Type::Void { word } else { quote!(#ty::from_word(#word)) };
+        Code::from(call).after(self.flush(at))
     }
 
     fn call_function(&mut self, id: FuncId, args: &[Expr], at: TokenStream) -> Code {
@@ -74,28 +106,29 @@ impl Body<'_> {
         let generator = self.generator;
         let signature = &generator.unit[id].signature;
         let hidden = args.len() - signature.params.len();
-        let spelling =
-            |passing: &Passing| if matches!(passing, Passing::Scalar(_)) { Thin } else { Resolved };
+        let spelling = |passing: &Passing| match passing {
+            Passing::Pointer(..) | Passing::Struct(_) => Resolved,
+            _ => Thin,
+        };
         let spellings =
             std::iter::repeat_n(Resolved, hidden).chain(signature.params.iter().map(spelling));
         let codes =
             args.iter().zip(spellings).map(|(arg, wanted)| self.leaning(arg, wanted)).collect();
         self.join(codes, args.len(), |body, mut codes| {
-            let mut before = Vec::new();
-            if generator.usage.all.console {
-                before.push(quote!(console::flush(Ok(()), host.console, #at)?;));
-            }
+            let mut before = body.flush(at);
             let mut lent = Vec::new();
             let mut loans = Vec::new();
             let mut values = Vec::new();
             for (code, passing) in codes.drain(hidden..).zip(&signature.params) {
                 let code = body.respell(code, spelling(passing));
                 let value = match passing {
-                    Passing::Scalar(scalar) => generator.outgoing(*scalar, code.value, at),
+                    Passing::Scalar(_) | Passing::Address(_) | Passing::Callback(_) => {
+                        generator.outgoing(passing.scalar(), code.value, at)
+                    }
                     Passing::Struct(_) => code.then(quote!(load(#at)?)).value,
                     Passing::Pointer(row, access) => {
                         let loan = format_ident!("__loan{}", loans.len());
-                        let ty = generator.item(row.item, None, &Scope::inner());
+                        let ty = generator.item(row, &Scope::inner());
                         let room = generator.room_for_items(row.item);
                         let (access, view) = match access {
                             Access::Const => (quote!(Const), quote!(shared)),
@@ -113,12 +146,21 @@ impl Body<'_> {
                 values.push(value.value);
             }
             let name = &generator.imports[id.index()];
+            let import = &generator.unit[id];
             let callee = if generator.is_closure() {
                 quote!((host.#name))
+            } else if generator.has_host() {
+                values.insert(0, quote!(host.__imports));
+                let method = generator.host_method(import);
+                quote!(super::__api::Host::#method)
             } else {
                 quote!(__Imports::#name)
             };
             let call = match loans.len() {
+                _ if import.has_caller => {
+                    values.insert(generator.has_host().into(), quote!(__caller));
+                    quote!(#at.visit(Some(&*heap), |__caller| #callee(#(#values),*))?)
+                }
                 0 => quote!(check::import(#callee(#(#values),*), #at)?),
                 _ => quote!(#at.lend([#(#lent),*], |[#(#loans),*]| Some(#callee(#(#values),*)))?),
             };
@@ -126,9 +168,7 @@ impl Body<'_> {
                 (Some(result), _) => {
                     body.respell(result, Resolved).then(quote!(store(#call, #at)?)).value.into()
                 }
-                (None, Some(Passing::Scalar(scalar))) => {
-                    super::boundary::incoming(*scalar, call.into())
-                }
+                (None, Some(result)) => super::boundary::incoming(result.scalar(), call.into()),
                 _ => call.into(),
             };
             Code::after(call, before)
@@ -141,7 +181,16 @@ impl Body<'_> {
             |arg: &Expr| arg.ty == Type::POINTER && !matches!(primitive, Reallocate | Free);
         let operands = args.iter().map(|arg| (arg, if is_accessed(arg) { Resolved } else { Thin }));
         let name = ident(if primitive == Move { "copy" } else { primitive.name() });
-        self.combine(operands, |_, args| {
+        let has_fuel = self.generator.prices.is_some();
+        self.combine(operands, |_, mut args| {
+            if has_fuel && let Some(Bulk { argument, weight }) = fuel::bulk(primitive) {
+                let (size, weight) = (&args[argument], plain(weight));
+                args[argument] = quote!(Run::charge(#size, #weight, run)).into();
+            }
+            let paid = |block| match has_fuel {
+                true => quote!(Run::charge_block(#block, heap, #at)?),
+                false => block,
+            };
             let stop = |kind| quote!(check::stop(TrapKind::#kind, #at)?);
             Code::from(match primitive {
                 PrintI | PrintB | PutInt | PutChar | Print | Send | Receive => {
@@ -159,8 +208,9 @@ impl Body<'_> {
                 Release => quote!(Heap::release(#(#args,)* heap)),
                 Alloca => quote!(Heap::alloca(#(#args,)* heap, #at)?),
                 Abort => stop(quote!(Aborted)),
-                Allocate => quote!(Heap::allocate(#(#args,)* heap)),
-                Reallocate | Free => quote!(Heap::#name(#(#args,)* heap, #at)?),
+                Allocate => paid(quote!(Heap::allocate(#(#args,)* heap))),
+                Reallocate => paid(quote!(Heap::reallocate(#(#args,)* heap, #at)?)),
+                Free => quote!(Heap::free(#(#args,)* heap, #at)?),
                 Move | Fill | Compare | Format | Parse => {
                     let (pointer, others) = (args[0].operand(), &args[1..]);
                     quote!(#pointer.#name(#(#others,)* #at)?)

@@ -26,6 +26,8 @@ struct Declared {
     name: Ident,
     /// Its type, which may borrow for `'p`.
     ty: TokenStream,
+    /// If it takes a closure, whose type rustc infers: the name for that closure's choices.
+    chosen: Option<Ident>,
 }
 
 impl Generator<'_> {
@@ -34,48 +36,64 @@ impl Generator<'_> {
         let params = self.parameters(id, &mut names);
         let scope = Scope::inner();
         let mut declared = Vec::from_iter(params.iter().map(|param| {
+            let mut chosen = None;
             let ty = match param.passing {
+                Passing::Callback(signature) => self.callback_type(
+                    signature,
+                    chosen.insert(format_ident!("Chosen{}", param.var.0)),
+                ),
                 Passing::Pointer(row, access) => {
-                    let (mutability, row) = (
-                        (*access == Access::Mut).then(|| quote!(mut)),
-                        self.nested(row, None, &scope),
-                    );
+                    let (mutability, row) =
+                        ((*access == Access::Mut).then(|| quote!(mut)), self.nested(row, &scope));
                     quote!(&'p #mutability [#row])
                 }
                 passing => self.passed(Some(passing), &scope),
             };
-            Declared { name: param.name.clone(), ty }
+            Declared { name: param.name.clone(), ty, chosen }
         }));
         let console = closure.console.map(|place| {
             let name = ident(&names.claim("console"));
-            declared
-                .insert(place, Declared { name: name.clone(), ty: quote!(&'p mut dyn Console) });
+            let ty = quote!(&'p mut dyn Console);
+            declared.insert(place, Declared { name: name.clone(), ty, chosen: None });
             name
         });
         let crossing = self.crossing(id, &params, console.as_ref());
         let body = self.run_entry(id, crossing, closure.is_whole_program);
 
         // The closure itself stands in the user's scope, so it names everything through the module.
-        let aliases = Vec::from_iter((0..declared.len()).map(|index| format_ident!("P{index}")));
         let outer = Vec::from_iter(declared.iter().map(|param| format_ident!("__{}", param.name)));
-        let (names, types) =
-            (declared.iter().map(|param| &param.name), declared.iter().map(|param| &param.ty));
+        let mut aliases = TokenStream::new();
+        let (mut inner_params, mut outer_params) = (Vec::new(), Vec::new());
+        for (index, (Declared { name, ty, chosen }, outer)) in
+            declared.iter().zip(&outer).enumerate()
+        {
+            let alias = format_ident!("P{index}");
+            if chosen.is_some() {
+                inner_params.push(quote!(#name: #ty));
+                outer_params.push(quote!(#outer));
+            } else {
+                aliases.extend(quote!(pub type #alias<'p> = #ty;));
+                inner_params.push(quote!(#name: #alias<'_>));
+                outer_params.push(quote!(#outer: __cminus::#alias<'_>));
+            }
+        }
+        let chosen = declared.iter().filter_map(|param| param.chosen.as_ref());
         let (captures, captured) = self.captures();
         let result = self.passed(self.program[id].signature.result.as_ref(), &scope);
         let (lints, runtime, math) = (lints(), &self.target.runtime, self.math_check());
-        let structs = (!self.structs.is_empty()).then(|| self.types_module());
+        let structs = (!self.structs.names.is_empty()).then(|| self.types_module());
         let items = self.shared_items();
         quote! {{
             mod __cminus {
                 #lints
                 pub use #runtime::native::{self as __native, *};
-                #(pub type #aliases<'p> = #types;)*
+                #aliases
                 pub type Output = Result<#result, Trap>;
                 #math #structs #items
                 #[inline]
-                pub fn call(#(#names: #aliases<'_>,)* #(#captures),*) -> Output { #body }
+                pub fn call<#(#chosen),*>(#(#inner_params,)* #(#captures),*) -> Output { #body }
             }
-            #capture |#(#outer: __cminus::#aliases<'_>),*| -> __cminus::Output {
+            #capture |#(#outer_params),*| -> __cminus::Output {
                 __cminus::call(#(#outer,)* #(#captured),*)
             }
         }}
@@ -83,7 +101,7 @@ impl Generator<'_> {
 
     /// Sets up the globals, and calls the program's statements.
     fn run_entry(&self, id: FuncId, crossing: Crossing, is_whole_program: bool) -> TokenStream {
-        let Crossing { lending, call } = crossing;
+        let Crossing { lending, call, afterwards } = crossing;
         let mut setup = TokenStream::from_iter(self.budget(self.state(), "this closure"));
         let mut room = INLINE_BYTES;
         let mut fields = Vec::new();
@@ -108,10 +126,11 @@ impl Generator<'_> {
         }
         let mut outcome = match self.flow.has_heap {
             true => {
-                quote!(<Objects>::new(TABLE, u64::MAX).scope(FILES, |lender, heap, run| { #setup #call }))
+                quote!(Memory::new(TABLE, MEMORY).scope(FILES, |lender, heap, run| { #setup #call }))
             }
             false => quote!(Run::scope(FILES, |run| { #setup #call })),
         };
+        outcome.extend([afterwards]);
         if is_whole_program {
             outcome = quote!(Run::exited(#outcome));
         } else if matches!(

@@ -150,7 +150,13 @@ impl Generator<'_> {
                 Global { size: #size, element: #element, is_writable: #is_writable, data: #data }
             }
         });
-        quote!(pub static TABLE: &[Global] = &[#(#globals),*];)
+        let limit = self.unit.options.memory.unwrap_or(cminus_runtime::MAX_MEMORY);
+        let limit = plain(limit);
+        quote! {
+            pub static TABLE: &[Global] = &[#(#globals),*];
+            pub const MEMORY: u64 = #limit;
+            pub type Memory = Objects<{ Global::inline_size(TABLE, MEMORY) }>;
+        }
     }
 
     /// The statement that makes `name` the zeroed storage of an object, on the stack if `room`
@@ -187,7 +193,7 @@ impl Generator<'_> {
                 quote!(pub #name: #ty)
             }
         });
-        let is_used = self.state().next().is_some() || self.flow.has_heap;
+        let is_used = self.state().next().is_some() || self.has_methods_for_all();
         let item =
             quote!(pub struct Globals<'g, 'r> { pub __life: [Pointer<'g, 'r>; 0], #(#fields),* });
         TokenStream::from_iter(is_used.then_some(item))

@@ -9,7 +9,7 @@ use super::needs::Usage;
 use super::origins::{Holdings, Origin, Origins, Uses};
 use super::program::Program;
 use super::strides::Strides;
-use crate::tree::{Access, Expr, FuncId, Home, Passing, Stmt, Type, Var};
+use crate::tree::{Access, Expr, FuncId, Home, Item, Layout, Passing, Signature, Stmt, Type, Var};
 use std::collections::BTreeSet;
 
 /// A constant that is mostly zeros would still be that large in the binary, and in rustc's memory.
@@ -34,6 +34,8 @@ pub struct Flow<'a> {
     found: Origins,
     /// The local objects that a variable may point to, even outside their blocks.
     lasting: Origins,
+    /// The program reads or writes through a pointer that it found in memory.
+    follows_stored: bool,
     thin_results: BTreeSet<FuncId>,
     /// Parameters that arrive thin, and are looked up at once.
     thin_arrivals: BTreeSet<Var>,
@@ -41,7 +43,11 @@ pub struct Flow<'a> {
 
 impl<'a> Flow<'a> {
     pub fn of(program: &'a Program<'a>, usage: &Usage) -> Self {
-        let without_heap = (!usage.all.allocates).then(|| Self::assuming(program, usage, false));
+        let has_deep_callback = |&id: &FuncId| program.callbacks(id).any(Signature::is_deep);
+        let wants_heap = usage.all.allocates
+            || program.unit.options.memory.is_some()
+            || usage.all.callbacks && program.roots.iter().any(has_deep_callback);
+        let without_heap = (!wants_heap).then(|| Self::assuming(program, usage, false));
         let without_heap = without_heap.filter(|flow| !flow.needs_heap());
         without_heap.unwrap_or_else(|| Self::assuming(program, usage, true))
     }
@@ -61,12 +67,14 @@ impl<'a> Flow<'a> {
                 _ => uses.stored.extend(result),
             }
             for (var, passing) in program.passings(id) {
-                let is_address = matches!(passing, Passing::Scalar(_))
+                let is_address = passing.layout().is_none()
                     || matches!(passing, Passing::Pointer(..)) && is_module && has_heap;
                 found.extend(is_address.then_some(Origin::Variable(var)));
             }
         }
+        let loaded = reach([Origin::Table], uses.passed.iter().copied());
         let mut flow = Self {
+            follows_stored: uses.read.union(&uses.written).any(|origin| loaded.contains(origin)),
             found: reach(found, uses.passed.iter().copied()),
             thin_results: uses.dangling.clone(),
             holdings,
@@ -155,18 +163,21 @@ impl<'a> Flow<'a> {
         }
     }
 
-    /// Whether anything but a constant has an entry.
+    /// Whether anything but a constant has an entry, or Rust needs one for a pointer in a struct.
     fn needs_heap(&self) -> bool {
         let program = self.holdings.program;
         let is_lent = |&id: &FuncId| {
             let is_number = |var| {
-                program
-                    .passings(id)
-                    .any(|(own, passing)| own == var && matches!(passing, Passing::Scalar(_)))
+                program.passings(id).any(|(own, passing)| own == var && passing.layout().is_none())
             };
             program[id].params.iter().any(|&var| self.has_entry(var) && !is_number(var))
         };
+        let is_given_pointers = |&id: &FuncId| {
+            let mut layouts = program[id].signature.params.iter().filter_map(Passing::layout);
+            program.unit.closure.is_none() && layouts.any(|layout| holds_pointer(program, &layout))
+        };
         self.objects_with_entries().any(|var| !self.is_constant(var))
+            || self.follows_stored && program.roots.iter().any(is_given_pointers)
             || program.roots.iter().any(is_lent)
     }
 
@@ -228,6 +239,16 @@ impl<'a> Flow<'a> {
     /// Whether the value of `expr` must be thin in a function that may free.
     pub fn may_be_found(&self, expr: &Expr) -> bool {
         expr.ty == Type::POINTER && self.is_found(&self.holdings.origins(expr))
+    }
+}
+
+/// Whether there is a pointer to data in it.
+fn holds_pointer(program: &Program, layout: &Layout) -> bool {
+    match layout.item {
+        Item::Scalar(_) => layout.pointee.is_some(),
+        Item::Struct(id) => {
+            program.unit[id].fields.iter().any(|field| holds_pointer(program, &field.layout))
+        }
     }
 }
 

@@ -128,7 +128,10 @@ impl<'a> Body<'a> {
             TokenStream::from_iter(is_library.then(|| quote!(let At { run, place } = at;)));
         body.extend(self.guard(name).filter(|_| is_original));
         body.extend([self.prologue()]);
-        let mut statements = self.stmts(stmts);
+        let price = generator.prices.as_ref().and_then(|prices| prices.entry(id));
+        let mut statements =
+            TokenStream::from_iter(price.map(|price| generator.burn(price, self.program[id].span)));
+        statements.extend([self.stmts(stmts)]);
         if !matches!(stmts.last(), Some(Stmt::Return(..))) {
             statements.extend([self.result(None)]);
         }

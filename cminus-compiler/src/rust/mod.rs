@@ -10,33 +10,40 @@ mod closure;
 mod code;
 mod data;
 mod expr;
+mod field;
 mod flow;
+mod fuel;
 mod function;
 mod goto;
 mod graph;
+mod imports;
 mod inlining;
 mod limits;
 mod module;
 mod needs;
 mod origins;
 mod program;
+mod record;
 mod recursion;
 mod result;
 mod state;
 mod stmt;
 mod strides;
+mod structs;
 pub(crate) mod syntax;
 mod types;
 
 use crate::names::Names;
-use crate::tree::{FuncId, Home, Unit, Var};
+use crate::tree::{FuncId, Home, Unit, Value, Var};
 use crate::{Span, check};
 use flow::Flow;
+use fuel::Prices;
 use needs::{Context, Usage};
 use proc_macro2::{Ident, TokenStream};
 use program::Program;
 use quote::quote;
 use std::collections::{BTreeMap, BTreeSet};
+use structs::{Structs, struct_in, structs_of};
 use syntax::{ident, identifier, plain};
 
 pub use closure::closure;
@@ -98,7 +105,8 @@ fn lints() -> TokenStream {
 /// The values that generated code names. Spans cannot keep the program's own apart from these,
 /// since items have no hygiene, and since `cminus emit` prints the code.
 const VALUES: &str = "run at place g host heap lender depth frame outcome state call drop Ok Err \
-    Some None Stop Bytes Constants FILES TABLE STACK_BUDGET self Self super crate _";
+    Some None Stop Absent Bytes Callbacks Constants FILES MEMORY TABLE STACK_BUDGET self Self super \
+    crate _";
 const TYPES: &str =
     "bool i8 u8 i16 u16 i32 u32 i64 u64 u128 usize f32 f64 str State self Self super crate _";
 
@@ -114,13 +122,43 @@ struct Generator<'a> {
     inlined: BTreeSet<FuncId>,
     /// The number of each global that has an entry.
     entries: BTreeMap<Var, u32>,
-    /// The Rust name of each struct, global, function and import.
-    structs: Vec<Ident>,
+    /// None, unless it counts fuel.
+    prices: Option<Prices<'a>>,
+    structs: Structs,
+    /// The Rust name of each global, function and import.
     globals: BTreeMap<Var, Ident>,
     functions: Vec<Ident>,
     imports: Vec<Ident>,
     values: Names<'static>,
     types: Names<'static>,
+}
+
+/// A module of several files exports only the structs that its interface needs.
+fn choose_structs(program: &Program, usage: &Usage, flow: &Flow, types: &mut Names) -> Structs {
+    let unit = program.unit;
+    let functions = program.roots.iter().map(|&id| &program[id].signature);
+    let imports = usage.imports.iter().map(|&id| &unit[id].signature);
+    let mut public = Vec::from_iter(functions.chain(imports).flat_map(structs_of));
+    public.extend(unit.constants.iter().filter_map(|constant| match &constant.value {
+        Value::Address(pointee, _) => struct_in(pointee.as_ref()?),
+        _ => None,
+    }));
+    if unit.closure.is_none() && unit.options.files.is_empty() {
+        public.extend(Structs::all_own(unit));
+    }
+    let mut private = Vec::new();
+    for &var in &usage.globals {
+        let variable = &program[var];
+        let held = variable.object.as_ref().or(variable.pointee.as_deref()).and_then(struct_in);
+        let is_field = usage.is_state(flow, var) && !flow.has_entry(var) && !variable.is_private;
+        match unit.closure {
+            _ if variable.home == Home::Extern => public.extend(held),
+            None if is_field => public.extend(held),
+            None if !flow.has_heap => private.extend(held),
+            _ => {}
+        }
+    }
+    Structs::new(unit, public, private, types)
 }
 
 impl<'a> Generator<'a> {
@@ -129,11 +167,10 @@ impl<'a> Generator<'a> {
         let usage = Usage::of(program);
         let flow = Flow::of(program, &usage);
         let mut types = Names::avoiding(TYPES);
-        let tags = unit
-            .structs
-            .iter()
-            .map(|definition| definition.names.first().map_or("Anonymous", |name| name));
-        let structs = tags.map(|name| ident(&types.claim(&identifier(name)))).collect();
+        if unit.options.has_host {
+            types.claim("Host");
+        }
+        let structs = choose_structs(program, &usage, &flow, &mut types);
 
         let mut values = Names::avoiding(VALUES);
         let mut claim = |name: &str| match name {
@@ -152,6 +189,7 @@ impl<'a> Generator<'a> {
             contexts: Context::of_all(program, &usage, &flow),
             entries: entries.zip(0..).collect(),
             guarded: BTreeSet::new(),
+            prices: unit.options.has_fuel.then(|| Prices::of(program)),
             inlined: inlining::always_inlined(program),
             unit,
             program,
@@ -171,6 +209,27 @@ impl<'a> Generator<'a> {
 
     fn is_closure(&self) -> bool {
         self.unit.closure.is_some()
+    }
+
+    fn has_host(&self) -> bool {
+        self.unit.options.has_host
+    }
+
+    /// Whether a module's `State` holds more than variables, and so has every function as a method.
+    fn has_methods_for_all(&self) -> bool {
+        self.flow.has_heap || self.has_host() || self.prices.is_some()
+    }
+
+    /// Whether a module's function can only be a method.
+    fn needs_state(&self, id: FuncId) -> bool {
+        let Context { state, host, heap } = self.contexts[id.index()];
+        state || heap || host && self.has_host() || self.prices.is_some()
+    }
+
+    /// The statement that pays for the code at `span`.
+    fn burn(&self, price: u64, span: Span) -> TokenStream {
+        let (at, price) = (self.at(span), plain(price.min(u32::MAX.into())));
+        quote!(#at.burn(#price)?;)
     }
 
     fn frees(&self, id: FuncId) -> bool {
@@ -193,9 +252,12 @@ impl<'a> Generator<'a> {
         let message = if self.usage.all.console && !has_console && !self.target.has_std() {
             "this C-- reads or prints, and without `std` only a closure with a `console` \
              parameter can"
-        } else if self.flow.has_heap && self.target.features == Features::Core {
-            "this C-- allocates, or stores pointers to variables, so it needs the feature \
-             `alloc` of cminus"
+        } else if self.flow.has_heap
+            && self.target.features == Features::Core
+            && self.unit.options.memory.is_none()
+        {
+            "this C-- allocates, or stores pointers to variables, so it needs a heap: start it \
+             with `#[c(memory = 4096)]`, for so many bytes, or turn on the feature `alloc` of cminus"
         } else {
             return self.too_many_variables();
         };

@@ -14,6 +14,8 @@ pub struct Needs {
     pub math: bool,
     pub allocates: bool,
     pub frees: bool,
+    /// It may call a closure that Rust lends.
+    pub callbacks: bool,
     /// It calls an import.
     imports: bool,
 }
@@ -25,6 +27,7 @@ impl Needs {
             math: self.math || other.math,
             allocates: self.allocates || other.allocates,
             frees: self.frees || other.frees,
+            callbacks: self.callbacks || other.callbacks,
             imports: self.imports || other.imports,
         }
     }
@@ -101,7 +104,9 @@ impl Usage {
             ExprKind::Call(Callee::Import(import), _) => {
                 self.imports.insert(import);
                 sum.imports = true;
+                sum.allocates |= program.unit[import].has_caller;
             }
+            ExprKind::Call(Callee::Pointer, _) => sum.callbacks |= program.calls_back(expr),
             ExprKind::Call(Callee::Primitive(primitive), _) => sum.add(primitive),
             _ => {}
         }
@@ -132,7 +137,7 @@ pub fn global_in(program: &Program, expr: &Expr) -> Option<Var> {
 pub struct Context {
     /// `g`, the globals that change.
     pub state: bool,
-    /// `host`: the console, `extern` arrays, and what a closure captured.
+    /// `host`: the console, `extern` arrays, and the Rust that it may call.
     pub host: bool,
     /// `heap`
     pub heap: bool,
@@ -165,8 +170,12 @@ impl Context {
         let needs = usage.needs[id.index()];
         let is_closure = program.unit.closure.is_some();
         // Output is flushed before an import runs, in case that prints too.
-        self.host |= needs.console || needs.imports && (is_closure || usage.all.console);
+        let holds_imports = is_closure || program.unit.options.has_host;
+        self.host |= needs.console
+            || needs.callbacks
+            || needs.imports && (holds_imports || usage.all.console);
         self.heap |= needs.allocates
+            || needs.callbacks
             || usage.objects[id.index()].iter().any(|&var| flow.has_entry(var))
             || program[id].params.iter().any(|&var| program[var].ty == Type::POINTER);
         Stmt::each_expr(&program[id].body, &mut |expr| {

@@ -44,6 +44,7 @@ pub struct Uses {
     /// What is put in memory, a global or an integer.
     pub stored: Origins,
     pub written: Origins,
+    pub read: Origins,
     /// What is given to which parameter.
     pub passed: BTreeSet<(Origin, Origin)>,
     /// The functions that may return a pointer to one of their locals.
@@ -57,6 +58,7 @@ pub struct Uses {
 enum Event<'o> {
     Stored(&'o Origins),
     Written(&'o Origins),
+    Read(&'o Origins),
     Passed(&'o Origins, Var),
     Assigned(&'o Origins, Var),
     Chosen(&'o Origins),
@@ -99,6 +101,7 @@ impl<'a> Holdings<'a> {
             let mut note = |event: Event| match event {
                 Event::Stored(origins) => uses.stored.extend(origins),
                 Event::Written(origins) => uses.written.extend(origins),
+                Event::Read(origins) => uses.read.extend(origins),
                 Event::Passed(origins, param) => {
                     uses.passed.extend(origins.iter().map(|&from| (from, Origin::Variable(param))));
                 }
@@ -171,7 +174,10 @@ impl<'a> Holdings<'a> {
                 operands.iter().for_each(|origins| note(Event::Stored(origins)));
                 Origins::new()
             }
-            ExprKind::Load(..) => from_table(),
+            ExprKind::Load(..) => {
+                note(Event::Read(&operands[0]));
+                from_table()
+            }
             ExprKind::Store(..) => {
                 note(Event::Written(&operands[0]));
                 note(Event::Stored(&operands[1]));
@@ -200,24 +206,33 @@ impl<'a> Holdings<'a> {
                 for (origins, passing) in own.iter().zip(params) {
                     match passing {
                         Passing::Pointer(_, Access::Mut) => note(Event::Written(origins)),
-                        Passing::Scalar(_) => note(Event::Stored(origins)),
+                        Passing::Scalar(_) | Passing::Address(_) => note(Event::Stored(origins)),
                         _ => {}
                     }
                 }
                 from_table()
             }
-            ExprKind::Call(
-                Callee::Primitive(Primitive::Move | Primitive::Fill | Primitive::Format),
-                _,
-            ) => {
-                note(Event::Written(&operands[0]));
-                Origins::new()
+            ExprKind::Call(Callee::Pointer, _) if self.program.calls_back(expr) => {
+                for origins in &operands {
+                    note(Event::Written(origins));
+                    // Where there is a table, the closure may take a `Ptr`.
+                    if self.strides.is_some() {
+                        note(Event::Stored(origins));
+                    }
+                }
+                from_table()
             }
-            ExprKind::Call(Callee::Primitive(Primitive::Receive), _) => {
-                note(Event::Written(&operands[2]));
-                Origins::new()
+            ExprKind::Call(Callee::Primitive(primitive), _) => {
+                operands.iter().for_each(|origins| note(Event::Read(origins)));
+                match primitive {
+                    Primitive::Move | Primitive::Fill | Primitive::Format => {
+                        note(Event::Written(&operands[0]));
+                    }
+                    Primitive::Receive => note(Event::Written(&operands[2])),
+                    _ => {}
+                }
+                from_table()
             }
-            ExprKind::Call(Callee::Primitive(_), _) => from_table(),
             _ => Origins::new(),
         }
     }

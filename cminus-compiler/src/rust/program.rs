@@ -24,6 +24,9 @@ pub struct Program<'a> {
     pub taken: HashMap<FuncId, u32>,
     /// The functions that Rust calls.
     pub roots: BTreeSet<FuncId>,
+    pub dispatchers: BTreeMap<Signature, FuncId>,
+    /// The signatures of the closures that Rust may lend.
+    lent: BTreeSet<Signature>,
     pub callees: Vec<Vec<FuncId>>,
     /// What the roots reach, in groups that can all call one another. Callees come first.
     pub groups: Vec<Vec<FuncId>>,
@@ -46,6 +49,8 @@ impl<'a> Program<'a> {
             added: Vec::new(),
             taken: by_signature.values().flatten().copied().zip(0..).collect(),
             roots,
+            dispatchers: BTreeMap::new(),
+            lent: BTreeSet::new(),
             callees: Vec::new(),
             groups: Vec::new(),
             cycles: Vec::new(),
@@ -60,6 +65,9 @@ impl<'a> Program<'a> {
             program.redirect_list(&mut function.body, &mut dispatchers);
             program.functions.push(function);
         }
+        program.dispatchers.clone_from(&dispatchers);
+        let lent = program.roots.iter().flat_map(|&id| program.callbacks(id));
+        program.lent = lent.map(|signature| signature.lowered()).collect();
         let mut dispatchers = Vec::from_iter(dispatchers);
         dispatchers.sort_by_key(|(_, id)| *id);
         for (signature, _) in dispatchers {
@@ -97,6 +105,20 @@ impl<'a> Program<'a> {
     pub fn passings(&self, id: FuncId) -> impl Iterator<Item = (Var, &Passing)> {
         let Function { params, signature, .. } = &self[id];
         params[params.len() - signature.params.len()..].iter().copied().zip(&signature.params)
+    }
+
+    /// The signatures of those that point to functions.
+    pub fn callbacks(&self, id: FuncId) -> impl Iterator<Item = &crate::tree::Signature> {
+        self[id].signature.params.iter().filter_map(|passing| match passing {
+            Passing::Callback(signature) => Some(&**signature),
+            _ => None,
+        })
+    }
+
+    /// Whether `expr` is the call that ends a dispatcher, and may go to a closure.
+    pub fn calls_back(&self, expr: &Expr) -> bool {
+        matches!(expr.kind, ExprKind::Call(Callee::Pointer, _))
+            && self.lent.contains(&expr.expected_signature())
     }
 
     pub fn function_address(&self, id: FuncId) -> u64 {
@@ -156,11 +178,11 @@ impl<'a> Program<'a> {
         };
         let arm =
             |id| (vec![self.function_address(id) as i64], call(Callee::Function(id), &params[1..]));
-        // The one call through a pointer that is left is to no function, and traps.
-        let trap = call(Callee::Pointer, &params[..1]);
+        // The one call through a pointer that is left is to a closure, or else traps.
+        let otherwise = call(Callee::Pointer, &params);
         Function {
             name: "dispatch".into(),
-            body: vec![Stmt::Switch(read(&params[0]), targets.map(arm).collect(), trap)],
+            body: vec![Stmt::Switch(read(&params[0]), targets.map(arm).collect(), otherwise)],
             params,
             result,
             signature: Default::default(),

@@ -7,8 +7,8 @@ use super::Generator;
 use super::boundary::Parameter;
 use super::origins::Origin;
 use super::syntax::{self, plain, typed_literal};
-use super::types::{Scope, is_opaque};
-use crate::tree::{Access, FuncId, Home, Item, Layout, Passing, Scalar, Var};
+use super::types::Scope;
+use crate::tree::{Access, Field, FuncId, Home, Item, Layout, Passing, Scalar, Var};
 use proc_macro2::{Literal, TokenStream};
 use quote::quote;
 
@@ -16,6 +16,8 @@ pub(super) struct SliceResult {
     pub ty: TokenStream,
     /// Makes the function's result from the address in `outcome`.
     pub cut: TokenStream,
+    /// The parameters and the variables that the result may borrow.
+    pub borrowed: Vec<Var>,
 }
 
 /// What a result may point into.
@@ -31,7 +33,7 @@ impl Generator<'_> {
         &self,
         id: FuncId,
         params: &[Parameter],
-        item: Item,
+        row: &Layout,
         declared: Access,
     ) -> SliceResult {
         let origins = self.flow.holdings.results.get(&id).cloned().unwrap_or_default();
@@ -68,8 +70,9 @@ impl Generator<'_> {
         } else {
             quote!(None)
         };
-        let (item, end) = (self.item(item, None, &Scope::inner()), self.at(self.program[id].end));
+        let (item, end) = (self.item(row, &Scope::inner()), self.at(self.program[id].end));
         SliceResult {
+            borrowed: holders.iter().map(|holder| holder.var).collect(),
             ty: quote!(Option<&'a #mutability [#item]>),
             cut: quote! {
                 match #(#arms)* { #otherwise } {
@@ -96,7 +99,7 @@ impl Generator<'_> {
             return Some(Holder { var, source: quote!(#name.end()), access: *access });
         };
         let name = &self.globals[&var];
-        let ty = self.nested(layout, variable.pointee, &Scope::inner());
+        let ty = self.nested(layout, &Scope::inner());
         let (source, access) = if variable.home == Home::Extern {
             (quote!(#name.end()), Access::Const)
         } else if !self.flow.is_constant(var) {
@@ -116,7 +119,7 @@ impl Generator<'_> {
 
     /// The value that starts `bytes`, as a constant of Rust's type for it.
     fn typed(&self, bytes: &[u8], item: Item, dims: &[u32]) -> TokenStream {
-        let size = self.unit.size_of(&Layout { item, dims: dims.into() }) as usize;
+        let size = self.unit.size_of(&Layout { dims: dims.into(), ..Layout::one(item) }) as usize;
         let Some(last) = bytes[..size].iter().rposition(|&byte| byte != 0) else {
             return quote!(Plain::ZERO);
         };
@@ -129,20 +132,17 @@ impl Generator<'_> {
                 typed_literal(scalar, scalar.read(bytes), syntax::memory(scalar))
             }
             (Item::Struct(id), []) => {
-                let name = self.item(item, None, &Scope::inner());
-                if is_opaque(&self.unit[id]) {
-                    let bytes = Literal::byte_string(&bytes[..size]);
-                    return quote!(#name { bytes: *#bytes });
-                }
-                let fields = self.field_names(id);
-                let values = self.unit[id].fields.iter().map(|field| {
-                    self.typed(
-                        &bytes[field.offset as usize..],
-                        field.layout.item,
-                        &field.layout.dims,
-                    )
+                let name = self.item(&Layout::one(item), &Scope::inner());
+                let fields = self.parts(id).into_iter().map(|part| {
+                    let (name, own) = (part.name, &bytes[part.bytes.start as usize..]);
+                    let Some(Field { layout, .. }) = part.field else {
+                        let shared = Literal::byte_string(&own[..part.bytes.len()]);
+                        return quote!(#name: *#shared);
+                    };
+                    let value = self.typed(own, layout.item, &layout.dims);
+                    quote!(#name: #value)
                 });
-                quote!(#name { #(#fields: #values),* })
+                quote!(#name { #(#fields),* })
             }
             (_, [len, inner @ ..]) => {
                 let step = size / *len as usize;

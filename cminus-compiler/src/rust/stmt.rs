@@ -164,8 +164,10 @@ impl Body<'_> {
             }
             Stmt::Loop(label, condition, body) => self.with_lookups(stmt, |this| {
                 let label = this.label(Some(*label));
+                let payment = this.round_payment(condition.as_ref(), body);
                 let condition = condition.as_ref().map(|test| this.value(test, Thin));
-                let block = this.block(body);
+                let block =
+                    this.braced(|this| payment.into_iter().chain([this.stmts(body)]).collect());
                 match condition {
                     Some(condition) => quote!(#label while #condition #block),
                     None => quote!(#label loop #block),
@@ -202,6 +204,18 @@ impl Body<'_> {
                 quote!(return #result;)
             }
         }
+    }
+
+    /// The statement that pays for one round of a loop, if there is fuel.
+    fn round_payment(&self, condition: Option<&Expr>, body: &[Stmt]) -> Option<TokenStream> {
+        let price = self.generator.prices.as_ref()?.round(condition, body);
+        let mut span = condition.map(|condition| condition.span);
+        if span.is_none() {
+            Stmt::each(body, &mut |stmt| {
+                span = span.or(stmt.exprs().first().map(|expr| expr.span))
+            });
+        }
+        Some(self.generator.burn(price, span.unwrap_or(self.program[self.id].span)))
     }
 
     fn declaration(&mut self, var: Var, value: Option<&Expr>) -> TokenStream {

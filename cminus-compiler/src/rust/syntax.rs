@@ -119,6 +119,9 @@ pub fn typed_literal(scalar: Scalar, word: u64, ty: &str) -> TokenStream {
         "i32" => Literal::i32_suffixed(word as i32),
         "u32" => Literal::u32_suffixed(word as u32),
         "i64" => Literal::i64_suffixed(word as i64),
+        "usize" if word > u32::MAX.into() => {
+            return quote!(if usize::BITS < 64 { usize::MAX } else { #word as usize });
+        }
         "usize" => Literal::usize_suffixed(word as usize),
         _ => Literal::u64_suffixed(word),
     };

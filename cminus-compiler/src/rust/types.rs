@@ -1,11 +1,10 @@
 //! The types that Rust sees.
 
 use super::flow::Spelling;
-use super::syntax::{self, KEYWORDS, ident, identifier, plain};
+use super::syntax::{self, ident, plain};
 use super::{Features, Generator};
 use crate::Span;
-use crate::names::Names;
-use crate::tree::{Item, Layout, Passing, Scalar, Struct, StructId, Type};
+use crate::tree::{Access, Item, Layout, Passing, Scalar, Signature, Type};
 use proc_macro2::{Ident, Literal, TokenStream};
 use quote::{ToTokens, quote};
 
@@ -24,6 +23,11 @@ impl Scope {
     pub fn inner() -> Self {
         Self { structs: quote!(__types::), native: TokenStream::new() }
     }
+
+    /// That of the structs themselves.
+    pub fn types() -> Self {
+        Self { structs: TokenStream::new(), native: quote!(__native::) }
+    }
 }
 
 /// The type of a value in a generated function.
@@ -35,78 +39,63 @@ pub(super) fn value_type(ty: Type, spelling: Spelling, life: TokenStream) -> Tok
     }
 }
 
-/// Whether Rust sees it only as bytes.
-pub(super) fn is_opaque(definition: &Struct) -> bool {
-    definition.is_union
-        || definition.fields.iter().any(|field| field.bits.is_some() || field.name.is_empty())
-}
-
 impl Generator<'_> {
-    /// The type of an element of an array. If it is a pointer, it may have a `pointee`.
-    pub(super) fn item(&self, item: Item, pointee: Option<Item>, scope: &Scope) -> TokenStream {
-        let Scope { structs, native } = scope;
-        match item {
-            Item::Scalar(Scalar::Pointer) => {
-                let pointee =
-                    pointee.map_or_else(|| quote!(()), |item| self.item(item, None, scope));
-                quote!(#native Ptr<#pointee>)
-            }
+    /// The type of one item of `layout`.
+    pub(super) fn item(&self, layout: &Layout, scope: &Scope) -> TokenStream {
+        match layout.item {
+            Item::Scalar(Scalar::Pointer) => self.pointer(layout.pointee.as_deref(), scope),
             Item::Scalar(scalar) => ident(syntax::memory(scalar)).into_token_stream(),
             Item::Struct(id) => {
-                let name = &self.structs[id.0 as usize];
-                quote!(#structs #name)
+                let (path, name) = (&scope.structs, self.structs.name(id));
+                quote!(#path #name)
             }
         }
     }
 
     /// `[[i32; 4]; 3]`
-    pub(super) fn nested(
-        &self,
-        layout: &Layout,
-        pointee: Option<Item>,
-        scope: &Scope,
-    ) -> TokenStream {
+    pub(super) fn nested(&self, layout: &Layout, scope: &Scope) -> TokenStream {
         let lengths = layout.dims.iter().map(|&len| plain(len));
-        lengths.rfold(self.item(layout.item, pointee, scope), |inner, len| quote!([#inner; #len]))
+        lengths.rfold(self.item(layout, scope), |inner, len| quote!([#inner; #len]))
     }
 
-    /// The type of a number or a pointer that stands alone.
-    pub(super) fn boundary(
-        &self,
-        scalar: Scalar,
-        pointee: Option<Item>,
-        scope: &Scope,
-    ) -> TokenStream {
-        match scalar {
-            Scalar::Pointer => self.item(Item::Scalar(scalar), pointee, scope),
-            _ => ident(syntax::boundary(scalar)).into_token_stream(),
-        }
+    /// The `Ptr` to `pointee`, or else to a function.
+    pub(super) fn pointer(&self, pointee: Option<&Layout>, scope: &Scope) -> TokenStream {
+        let pointee = pointee.map_or_else(|| quote!(()), |layout| self.nested(layout, scope));
+        let native = &scope.native;
+        quote!(#native Ptr<#pointee>)
     }
 
     /// What Rust passes or gets for `passing`.
     pub(super) fn passed(&self, passing: Option<&Passing>, scope: &Scope) -> TokenStream {
         match passing {
             None => quote!(()),
-            Some(Passing::Scalar(scalar)) => self.boundary(*scalar, None, scope),
-            Some(Passing::Pointer(row, access)) => {
-                syntax::slice(*access, self.nested(row, None, scope))
+            Some(Passing::Scalar(Scalar::Pointer) | Passing::Callback(_)) => {
+                self.pointer(None, scope)
             }
-            Some(Passing::Struct(id)) => self.item(Item::Struct(*id), None, scope),
+            Some(Passing::Scalar(scalar)) => ident(syntax::boundary(*scalar)).into_token_stream(),
+            Some(Passing::Pointer(row, access)) => syntax::slice(*access, self.nested(row, scope)),
+            Some(Passing::Address(row)) => self.pointer(Some(row), scope),
+            Some(Passing::Struct(id)) => self.item(&Layout::one(Item::Struct(*id)), scope),
         }
     }
 
-    /// Whether it has the same bytes in Rust as in C, on a target like x86-64.
-    pub(super) fn is_raw(&self, item: Item) -> bool {
-        match item {
-            Item::Scalar(scalar) => scalar != Scalar::Bool,
-            Item::Struct(id) => {
-                let Struct { fields, size, .. } = &self.unit[id];
-                is_opaque(&self.unit[id])
-                    || fields.iter().map(|field| self.unit.size_of(&field.layout)).sum::<u32>()
-                        == *size
-                        && fields.iter().all(|field| self.is_raw(field.layout.item))
-            }
-        }
+    /// What a parameter that points to such a function takes. `chosen` names the closure's types.
+    pub(super) fn callback_type(&self, signature: &Signature, chosen: &Ident) -> TokenStream {
+        let scope = Scope::inner();
+        let params = signature.params.iter().map(|passing| {
+            let Passing::Pointer(row, access) = passing else {
+                return self.passed(Some(passing), &scope);
+            };
+            let access = if *access == Access::Mut { quote!(mut) } else { quote!(const) };
+            let row =
+                if row.is_void { quote!(::core::ffi::c_void) } else { self.nested(row, &scope) };
+            quote!(*#access #row)
+        });
+        let result = match &signature.result {
+            Some(Passing::Pointer(row, _)) => self.pointer(Some(row), &scope),
+            result => self.passed(result.as_ref(), &scope),
+        };
+        quote!(impl Callback<fn(#(#params),*) -> #result, #chosen>)
     }
 
     /// The bytes of stack for a copy of values of this size, should Rust's bytes not be C's.
@@ -124,47 +113,18 @@ impl Generator<'_> {
         plain(self.room(size) / size.max(1))
     }
 
-    pub(super) fn field_names(&self, id: StructId) -> Vec<Ident> {
-        let mut names = Names::avoiding(KEYWORDS);
-        self.unit[id]
-            .fields
-            .iter()
-            .map(|field| ident(&names.claim(&identifier(&field.name))))
-            .collect()
-    }
-
-    /// The structs have a module of their own, where no name of the program's hides another.
-    pub(super) fn types_module(&self) -> TokenStream {
-        let structs =
-            (0..self.structs.len() as u32).map(|number| self.struct_item(StructId(number)));
-        quote!(mod __types { use super::__native; #(#structs)* })
-    }
-
-    fn struct_item(&self, id: StructId) -> TokenStream {
-        let (definition, name) = (&self.unit[id], &self.structs[id.0 as usize]);
-        let kind = if definition.is_union { "union" } else { "struct" };
-        let doc = self.doc(definition.span, &format!("The C-- {kind} `{name}`."));
-        let size = plain(definition.size);
-        let scope = Scope { structs: TokenStream::new(), native: quote!(__native::) };
-        let fields: TokenStream = if is_opaque(definition) {
-            quote!(#[doc = "Its bytes, as gcc lays them out on x86-64."] bytes: [u8; #size] = 0,)
-        } else {
-            let fields = definition.fields.iter().zip(self.field_names(id)).map(|(field, name)| {
-                let (ty, offset) =
-                    (self.nested(&field.layout, field.pointee, &scope), plain(field.offset));
-                let doc = format!("`{name}`");
-                quote!(#[doc = #doc] #name: #ty = #offset,)
-            });
-            fields.collect()
+    /// The comment for the first of these declarations that has one, or else `fallback`.
+    pub(super) fn doc(
+        &self,
+        places: impl IntoIterator<Item = Span>,
+        fallback: &str,
+    ) -> TokenStream {
+        let comment = |span: Span| {
+            let source =
+                self.unit.sources.get(span.file as usize).filter(|_| !self.is_closure())?;
+            let lines = source.comment_for(self.unit.place(span).0);
+            lines.iter().any(|line| !line.is_empty()).then_some(lines)
         };
-        quote!(__native::c_struct! { #doc #name: #size { #fields } })
-    }
-
-    /// The comment above `span`, or else `fallback`.
-    pub(super) fn doc(&self, span: Span, fallback: &str) -> TokenStream {
-        let source = self.unit.sources.get(span.file as usize).filter(|_| !self.is_closure());
-        let lines =
-            source.map(|source| source.comment_above(self.unit.place(span).0)).unwrap_or_default();
-        syntax::doc(&if lines.iter().all(String::is_empty) { vec![fallback.into()] } else { lines })
+        syntax::doc(&places.into_iter().find_map(comment).unwrap_or_else(|| vec![fallback.into()]))
     }
 }

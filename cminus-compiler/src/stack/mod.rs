@@ -162,7 +162,7 @@ fn declaration(
 
 fn shape(unit: &Unit, variable: &tree::Variable, is_written: bool) -> Shape {
     let access = if is_written { Access::Mut } else { Access::Const };
-    match (&variable.object, variable.pointee) {
+    match (&variable.object, variable.items()) {
         (Some(layout), _) => Shape::Array(unit.element(layout.item), layout.len()),
         (None, Some(item)) => Shape::Pointer(unit.element(item), access),
         (None, None) => Shape::Scalar(variable.ty.scalar()),
@@ -171,7 +171,9 @@ fn shape(unit: &Unit, variable: &tree::Variable, is_written: bool) -> Shape {
 
 fn passing(unit: &Unit, passing: &Passing) -> Shape {
     match passing {
-        Passing::Scalar(scalar) => Shape::Scalar(*scalar),
+        Passing::Scalar(_) | Passing::Address(_) | Passing::Callback(_) => {
+            Shape::Scalar(passing.scalar())
+        }
         Passing::Pointer(layout, access) => Shape::Pointer(unit.element(layout.item), *access),
         Passing::Struct(id) => Shape::Pointer(unit.element(tree::Item::Struct(*id)), Access::Const),
     }

@@ -5,7 +5,9 @@ use cminus_runtime::{Access, Name, Prototype};
 
 pub fn prototype(unit: &Unit, signature: &Signature) -> Prototype {
     let spell = |passing: &Passing| match passing {
-        Passing::Scalar(scalar) => scalar.c_name().into(),
+        Passing::Scalar(_) | Passing::Address(_) | Passing::Callback(_) => {
+            passing.scalar().c_name().into()
+        }
         Passing::Struct(id) => item(unit, Item::Struct(*id)),
         Passing::Pointer(row, access) => {
             let qualifier = if *access == Access::Const { "const " } else { "" };
@@ -13,7 +15,7 @@ pub fn prototype(unit: &Unit, signature: &Signature) -> Prototype {
             format!("{qualifier}{}{star}{}", item(unit, row.item), lengths(row))
         }
     };
-    let Signature { params, result } = signature;
+    let Signature { params, result, .. } = signature;
     let result_text = result.as_ref().map_or("void".into(), spell);
     let params_text = Vec::from_iter(params.iter().map(spell)).join(", ");
     let is_struct = |passing: &Passing| matches!(passing, Passing::Struct(_));
@@ -28,8 +30,8 @@ pub fn prototype(unit: &Unit, signature: &Signature) -> Prototype {
 pub fn global_type(unit: &Unit, global: &Variable) -> Name {
     let plain = || Layout::one(Item::Scalar(global.ty.scalar()));
     let layout = global.object.clone().unwrap_or_else(plain);
-    let element = match global.pointee {
-        Some(pointee) => item(unit, pointee) + "*",
+    let element = match &global.pointee {
+        Some(pointee) => item(unit, pointee.item) + "*",
         None => item(unit, layout.item),
     };
     let qualifier = if global.read_only && global.pointee.is_none() { "const " } else { "" };

@@ -20,7 +20,7 @@ pub use image::{Image, Link};
 pub use stmt::Stmt;
 pub use walk::walk;
 
-use crate::{Source, Span};
+use crate::{Options, Source, Span};
 use cminus_runtime::{Element, Position};
 use std::ops::{Index, IndexMut};
 use std::rc::Rc;
@@ -29,6 +29,7 @@ use std::rc::Rc;
 #[derive(Default)]
 pub struct Unit {
     pub(crate) sources: Vec<Source>,
+    pub(crate) options: Options,
     pub(crate) structs: Vec<Struct>,
     pub(crate) variables: Vec<Variable>,
     pub(crate) functions: Vec<Function>,
@@ -37,11 +38,11 @@ pub struct Unit {
     pub(crate) entry: Option<FuncId>,
     pub(crate) closure: Option<Closure>,
     /// What a module exports beside its functions and structs.
-    pub(crate) constants: Vec<(Rc<str>, Constant)>,
+    pub(crate) constants: Vec<Constant>,
     pub(crate) aliases: Vec<(Rc<str>, FuncId)>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct StructId(pub u32);
 
 /// What an array holds, and what Rust sees a pointer as pointing to.
@@ -58,11 +59,16 @@ pub enum Type {
     Scalar(Scalar),
 }
 
-/// Items in memory. The dimensions, outermost first, matter only to the type that Rust sees.
+/// Items in memory. All but the item and their number matters only to the type that Rust sees.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Layout {
     pub item: Item,
+    /// Outermost first.
     pub dims: Vec<u32>,
+    /// If the items are pointers to data, what they point to.
+    pub pointee: Option<Rc<Layout>>,
+    /// It is `void`, which counts as a byte.
+    pub is_void: bool,
 }
 
 pub struct Struct {
@@ -83,8 +89,9 @@ pub struct Field {
     pub offset: u32,
     /// For a bit-field, its place from there. The checker has lowered every access to it.
     pub bits: Option<Bits>,
-    /// For a pointer to data, or an array of them, what it points to.
-    pub pointee: Option<Item>,
+    /// It is a bit-field whose top bit is its sign.
+    pub is_signed: bool,
+    pub span: Span,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -110,7 +117,9 @@ pub struct Variable {
     /// It is a global that nothing may write to.
     pub read_only: bool,
     /// For a pointer to data, or an array of them, what it is declared to point to.
-    pub pointee: Option<Item>,
+    pub pointee: Option<Rc<Layout>>,
+    /// It is a global that a module keeps to itself.
+    pub is_private: bool,
     pub span: Span,
 }
 
@@ -149,19 +158,27 @@ pub enum Linkage {
 pub struct Signature {
     pub params: Vec<Passing>,
     pub result: Option<Passing>,
+    /// Its prototype in a module's interface.
+    pub declared_at: Option<Span>,
 }
 
 #[derive(Clone)]
 pub enum Passing {
     Scalar(Scalar),
-    /// A pointer to data, with the layout of one element. One to a function is a scalar.
+    /// A pointer to data, with the layout of one element.
     Pointer(Layout, Access),
+    /// The same, which an import gets or gives as a `Ptr`.
+    Address(Layout),
+    /// A parameter that points to a function. Any other such pointer is a scalar.
+    Callback(Rc<Signature>),
     Struct(StructId),
 }
 
 pub struct Import {
     pub name: Rc<str>,
     pub signature: Signature,
+    /// It takes a `Caller` first, through which it uses its `Ptr`s.
+    pub has_caller: bool,
     pub span: Span,
 }
 
@@ -172,19 +189,66 @@ pub struct Closure {
     pub is_whole_program: bool,
 }
 
-pub enum Constant {
+pub struct Constant {
+    pub name: Rc<str>,
+    pub value: Value,
+    pub span: Span,
+}
+
+pub enum Value {
     Number(Scalar, u64),
+    /// A pointer that is made from a number, with what it points to.
+    Address(Option<Rc<Layout>>, u64),
     Text(Vec<u8>),
 }
 
 impl Layout {
     pub fn one(item: Item) -> Self {
-        Self { item, dims: Vec::new() }
+        Self { item, dims: Vec::new(), pointee: None, is_void: false }
     }
 
     /// How many items it has.
     pub fn len(&self) -> u32 {
         self.dims.iter().product()
+    }
+}
+
+impl Passing {
+    /// What the machine passes for it.
+    pub fn scalar(&self) -> Scalar {
+        if let Self::Scalar(scalar) = self { *scalar } else { Scalar::Pointer }
+    }
+
+    /// What it is or points to, unless that is a number or a function.
+    pub fn layout(&self) -> Option<Layout> {
+        match self {
+            Self::Pointer(layout, _) | Self::Address(layout) => Some(layout.clone()),
+            Self::Struct(id) => Some(Layout::one(Item::Struct(*id))),
+            Self::Scalar(_) | Self::Callback(_) => None,
+        }
+    }
+}
+
+impl Signature {
+    /// Its parameters and its result.
+    pub fn passings(&self) -> impl Iterator<Item = &Passing> {
+        self.params.iter().chain(&self.result)
+    }
+
+    /// Whether a slice will not do for one of its pointers: a result, or one to further pointers.
+    pub fn is_deep(&self) -> bool {
+        let has_pointee =
+            |passing: &Passing| passing.layout().is_some_and(|to| to.pointee.is_some());
+        matches!(self.result, Some(Passing::Pointer(..))) || self.params.iter().any(has_pointee)
+    }
+
+    /// The types that a call through a pointer to such a function has.
+    pub fn lowered(&self) -> cminus_runtime::Signature {
+        let is_struct = matches!(self.result, Some(Passing::Struct(_)));
+        let place = is_struct.then_some(Scalar::Pointer);
+        let params = place.into_iter().chain(self.params.iter().map(Passing::scalar));
+        let result = self.result.as_ref().filter(|_| !is_struct);
+        cminus_runtime::Signature::new(params, result.map(Passing::scalar))
     }
 }
 
@@ -205,6 +269,11 @@ impl Type {
 }
 
 impl Variable {
+    /// What it holds in memory, or else what it points to.
+    pub fn items(&self) -> Option<Item> {
+        self.object.as_ref().or(self.pointee.as_deref()).map(|layout| layout.item)
+    }
+
     pub fn new(name: Rc<str>, ty: Type, home: Home, span: Span) -> Self {
         Self {
             name,
@@ -216,6 +285,7 @@ impl Variable {
             is_computed: false,
             read_only: false,
             pointee: None,
+            is_private: false,
             span,
         }
     }

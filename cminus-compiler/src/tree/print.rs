@@ -138,7 +138,7 @@ impl Unit {
             Some(layout) => {
                 format!("{}: {}[{}]", variable.name, self.item_name(layout.item), layout.len())
             }
-            None if let Some(item) = variable.pointee => {
+            None if let Some(item) = variable.items() => {
                 format!("{}: {}*", variable.name, self.item_name(item))
             }
             None => format!("{}: {}", variable.name, self.name_of(variable.ty)),
