@@ -50,6 +50,9 @@ macro_rules! facade {
         /// | `define(NAME, LEVEL = 3)` | macros, for every file |
         /// | `export(a, b)` | a module has just these functions, `static` or not |
         /// | `import(a, b)` | Rust supplies these, even if the library has them |
+        /// | `host` | a module's imports are the methods of its trait `Host` |
+        /// | `fuel` | a module's `State` has `set_fuel`, and running out is a trap |
+        /// | `memory = 4096` | the most bytes of heap. Without `alloc`, the `State` holds them |
         #[macro_export]
         macro_rules! cminus {
             ($dollar($dollar token:tt)*) => {

@@ -123,6 +123,7 @@ pub mod __runtime {
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]
 #[doc = include_str!("../docs/embedding.md")]
+#[doc = include_str!("../docs/libraries.md")]
 #[doc = include_str!("../docs/programs.md")]
 #[doc = include_str!("../docs/safety.md")]
 #[doc = include_str!("../docs/stack-machine.md")]

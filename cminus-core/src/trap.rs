@@ -271,3 +271,11 @@ impl Error for Trap {
         self.cause()?.source()
     }
 }
+
+/// So that `?` works in `Read` and `Write`. The trap is the inner error.
+#[cfg(feature = "std")]
+impl From<Trap> for std::io::Error {
+    fn from(trap: Trap) -> Self {
+        Self::other(trap)
+    }
+}

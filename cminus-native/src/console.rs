@@ -4,6 +4,15 @@ use crate::{At, Console, Pointer, Step, TrapKind};
 use cminus_core::service::ask;
 use cminus_core::{ConsoleError, print_bool, print_int};
 
+/// Stands in for a console without `std`, in a program that formats only into strings.
+pub struct Closed;
+
+impl Console for Closed {
+    fn write(&mut self, _: &[u8]) -> Result<(), ConsoleError> {
+        Err(ConsoleError)
+    }
+}
+
 #[inline]
 fn written(outcome: Result<(), ConsoleError>, at: At) -> Step<()> {
     outcome.map_err(|_| at.trap(TrapKind::OutputFailed))

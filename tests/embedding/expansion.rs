@@ -64,3 +64,53 @@ fn volatile_accesses_are_volatile_in_rust() {
     let code = module("void swap(volatile char *p) { p[0] = p[1]; }", Features::Std);
     assert!(code.contains("read_volatile") && code.contains("write_volatile"), "{code}");
 }
+
+#[test]
+fn without_std_text_can_be_formatted_and_scanned_but_not_printed() {
+    let is_refused = |body: &str| {
+        let text = format!("int f(char *s, int n) {{ {body}; return n; }}");
+        module(&text, Features::Alloc).contains("reads or prints")
+    };
+    let strings = [r#"sprintf(s, "%5d", n)"#, r#"sscanf(s, "%d", &n)"#, "snprintf(s, 9, s, n)"];
+    for body in strings.into_iter().chain([r#"n = snprintf(NULL, 0, "%d", n)"#]) {
+        assert!(!is_refused(body), "{body}");
+    }
+    let streams = [r#"printf("%5d", n)"#, r#"scanf("%d", &n)"#, "printf(s, n)", "scanf(s, &n)"];
+    for body in streams.into_iter().chain(["puts(s)", r#"fopen(s, "r")"#, r#"printf("ab")"#]) {
+        assert!(is_refused(body), "{body}");
+    }
+}
+
+#[test]
+fn documentation_is_the_comment_beside_a_declaration() {
+    let expansion = module(
+        "/* Above a prototype. */
+        int
+        first(void);
+        int second(int a,
+                   int b);
+        /* Below a prototype. */
+
+        #define LIMIT 3 // After a macro.
+        struct pair {
+            int left; /**< After a member,
+                           on two lines. */
+            int middle;
+            // Above a member.
+            int right;
+        };
+        int first(void) { return 1; }
+        int second(int a, int b) { return 2; }",
+        Features::Std,
+    );
+    for documented in [
+        "\"Above a prototype.\"] # [inline] pub fn first",
+        "\"Below a prototype.\"] # [inline] pub fn second",
+        "\"After a macro.\"] pub const LIMIT",
+        "\"After a member,\\non two lines.\"] left",
+        "\"`middle`\"] middle",
+        "\"Above a member.\"] right",
+    ] {
+        assert!(expansion.contains(documented), "{documented}");
+    }
+}

@@ -72,3 +72,31 @@ fn an_import_with_a_name_of_the_library_is_used_or_refused() {
     assert_eq!(run(&IMPORTS), Ok(4));
     assert_eq!(run(&CALLS_THE_LIBRARY), Err(Error::UnusedImport("rand".into())));
 }
+
+#[test]
+fn a_module_shows_only_the_structs_and_variables_that_its_interface_needs() {
+    use cminus_compiler::{Files, Form, Input, Options, Source, rust};
+    let source = Source::new("a.c", "#include \"linked/shapes/shapes.h\"");
+    let input = Input { source, form: Form::Module, files: Files::Any("tests/embedding".into()) };
+    let options = Options { files: vec!["linked/shapes/shapes.c".into()], ..Options::default() };
+    let name = quote::format_ident!("shapes");
+    let expand = |unit: &_| rust::module(unit, &name, &rust::Target::standalone()).inside;
+    let text = cminus_compiler::compile_with(input, &options, expand).result.unwrap().to_string();
+    let exported = text.split("pub use self :: __types :: ").skip(1);
+    let exported = Vec::from_iter(exported.filter_map(|rest| rest.split(' ').next()));
+    assert_eq!(exported, ["corner", "shape"]);
+    let state = text.split("pub struct State").nth(1).unwrap().split('}').next().unwrap();
+    assert!(state.contains("pub made") && !state.contains("pub last"), "{state}");
+}
+
+#[test]
+fn the_structs_of_the_interface_stand_for_those_of_the_other_files() {
+    cminus! {
+        #[c(files("linked/shapes/shapes.c"))]
+        mod shapes { #include "linked/shapes/shapes.h" }
+    }
+    let mut c = shapes::State::new();
+    let shape: shapes::shape = c.square(3).unwrap();
+    assert_eq!((shape.far, c.made), (shapes::corner { x: 3, y: 3 }, 1));
+    assert_eq!(c.last_corner(), Ok(Some(&[shape.far][..])));
+}

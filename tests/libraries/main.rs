@@ -98,3 +98,47 @@ fn zlib_as_a_module() {
         batch::Batch::compile("zlib", &main, "default-features = false, features = ['std']", 0);
     assert_eq!(built.run(0, "module", None), with_gcc("zlib.c", ZLIB, "module.exe"));
 }
+
+/// Runs shell commands in a new folder with these files, and gives what they print last.
+fn follow(name: &str, files: [(&str, String); 2], commands: &str) -> String {
+    let scratch = Path::new(env!("CARGO_TARGET_TMPDIR"));
+    let folder = scratch.join(name);
+    fs::create_dir_all(folder.join("src")).unwrap();
+    fs::copy("Cargo.lock", folder.join("Cargo.lock")).unwrap();
+    files.iter().for_each(|(path, text)| fs::write(folder.join(path), text).unwrap());
+    let output = Command::new("sh")
+        .args(["-ec", &format!("cargo vendor -q >/dev/null; {commands}")])
+        .env("CARGO_TARGET_DIR", scratch.join("downstream"))
+        .current_dir(folder)
+        .output()
+        .unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    String::from_utf8(output.stdout).unwrap()
+}
+
+#[test]
+#[ignore = "needs gzip and the package libz-sys"]
+fn the_guide_builds_gunzip() {
+    let guide = fs::read_to_string("docs/replace-cc.md").unwrap();
+    let blocks = |language| -> String {
+        guide.split("```").filter_map(|block| block.strip_prefix(language)).collect()
+    };
+    // The guide's profiles would have the macro built once more.
+    let dependencies = blocks("toml\n").split("[profile").next().unwrap().to_owned();
+    let manifest =
+        format!("[workspace]\n[package]\nname = 'gunzip'\nedition = '2024'\n{dependencies}");
+    let manifest = manifest.replace("../cminus", env!("CARGO_MANIFEST_DIR"));
+    let files = [("Cargo.toml", manifest), ("src/main.rs", blocks("rust\n"))];
+    let printed = follow("gunzip", files, "seq 100000 | gzip | cargo run -q");
+    assert!(printed.lines().map(|line| line.parse()).eq((1..=100_000).map(Ok)));
+}
+
+#[test]
+#[ignore = "needs the package lz4-sys"]
+fn the_lz4_example_runs() {
+    let read = |path| fs::read_to_string(Path::new("examples/lz4").join(path)).unwrap();
+    let manifest = read("Cargo.toml").replace("../..", env!("CARGO_MANIFEST_DIR"));
+    let files = [("Cargo.toml", manifest), ("src/main.rs", read("src/main.rs"))];
+    let printed = follow("lz4-example", files, "yes | head -c 10000 | cargo run -q");
+    assert_eq!(printed, "10000 bytes pack into 51\n");
+}

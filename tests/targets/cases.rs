@@ -62,7 +62,35 @@ fn module() -> Report {
     report.line("wide index", c.element(WIDE));
     report.line("wide index of a local", library::local_element(WIDE));
     report.line("wide memset", c.clear(WIDE as u64));
+    sizes_in_a_module(&mut c, &mut report);
     report
+}
+
+fn sizes_in_a_module(c: &mut library::State, report: &mut Report) {
+    report.line("SIZE_MAX out", c.not_found().map(|size| size == usize::MAX));
+    report.line("SIZE_MAX in", c.is_size_max(usize::MAX));
+    report.line("SIZE_MAX in a struct", c.span_of(-1).and_then(|span| c.is_endless(span)));
+    let unchanged = c.applied(|size: usize| size, -1);
+    report.line("SIZE_MAX through a callback", unchanged.map(|size| size == usize::MAX));
+    report.line("wide globals", c.stir().and(c.stir()));
+    c.spans[1].length = 7;
+    report.line("wide globals beside a changed one", c.clone().stir());
+    c.seed = 0;
+    report.line("a changed global", c.stir());
+
+    let mut size = 0;
+    let block = Ptr::alloc(c, 1_u64 << 40).unwrap();
+    let wide = [
+        ("result", c.shifted(40)),
+        ("out parameter", c.shift_into(&mut size, 40).map(|()| size)),
+        ("member", c.span_of(40).map(|span| span.length)),
+        ("argument of a callback", c.applied(|size: usize| size, 40)),
+        ("value in the heap", block.cast().read(c)),
+    ];
+    for (place, outcome) in wide {
+        let outcome = is_whole_or_refused(outcome.map_err(Error::from), 1 << 40);
+        report.line(&format!("a wide {place}"), outcome);
+    }
 }
 
 fn machine(engine: Engine) -> Report {

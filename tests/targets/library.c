@@ -27,6 +27,11 @@ void shift_into(size_t *size, int by) { *size = shifted(by); }
 struct span span_of(int by) { return (struct span){'s', by < 0 ? SIZE_MAX : shifted(by)}; }
 int is_endless(struct span span) { return span.length == SIZE_MAX; }
 
+size_t seed = ((size_t)1 << 40) + 1;
+struct span spans[2] = {{'a', (size_t)1 << 41}};
+uint64_t stir(void) { return (seed += (size_t)1 << 33) + spans[0].length++ + spans[1].length; }
+size_t applied(size_t (*change)(size_t), int by) { return change(by < 0 ? SIZE_MAX : shifted(by)); }
+
 struct node *push(struct node *next, int value) {
     struct node *node = malloc(sizeof *node);
     *node = (struct node){value, next};

@@ -14,5 +14,8 @@ fn main() {
     cminus! { || { extern int n; n++; } };
     faulty::f().unwrap();
     cminus! { #[c(file("a.c"))] return 0; };
+    cminus! { #[c(fuel)] || { return 0; } };
+    cminus! { #[c(memory = 4096)] return 0; };
+    cminus! { #[c(memory = 3 << 30)] || { return 0; } };
     cminus! { #[c(files("missing.c"))] return 0; };
 }

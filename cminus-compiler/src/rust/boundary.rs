@@ -78,7 +78,7 @@ impl Entrance<'_> {
     /// Lends the closure `name`, and gives its address.
     fn callback(&mut self, name: &Ident, var: Var, signature: &Signature) -> TokenStream {
         let generator = self.generator;
-        let (address, parameter) = (format_ident!("__address_{name}"), plain(var.0));
+        let (address, parameter) = (format_ident!("__address_{}", name), plain(var.0));
         self.lending.extend(quote! {
             let mut #name = #name;
             let #address = LentCallback::address_of(&#name, #parameter, __call);
@@ -127,7 +127,7 @@ impl Entrance<'_> {
             }
             Passing::Pointer(row, Access::Const) => {
                 if !self.generator.is_closure() && self.generator.unit.size_of(row) == 1 {
-                    let length = format_ident!("__length_{name}");
+                    let length = format_ident!("__length_{}", name);
                     self.lending.extend(quote!(let #length = Array::unended(&#name);));
                     self.afterwards.extend(quote!(.map_err(|trap| trap.after_text(#length))));
                 }
@@ -158,7 +158,11 @@ impl Entrance<'_> {
     /// The statement that makes `host`.
     fn host(&mut self, console: Option<&Ident>) -> TokenStream {
         let generator = self.generator;
-        let console = console.map_or_else(|| quote!(&mut Stdio::default()), |name| quote!(#name));
+        let console = match console {
+            Some(name) => quote!(#name),
+            None if generator.target.has_std() => quote!(&mut Stdio::default()),
+            None => quote!(&mut console::Closed),
+        };
         let mut fields =
             Vec::from_iter(generator.usage.all.console.then(|| quote!(console: #console)));
         let callbacks = &self.callbacks;

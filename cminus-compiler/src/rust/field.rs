@@ -49,7 +49,7 @@ impl Generator<'_> {
         let scalar = variable.ty.scalar();
         let word = self.first_word(var, 0, scalar);
         let (ty, value) = (ident(syntax::value(scalar)), literal(scalar, word));
-        let kept = format_ident!("__kept_{name}");
+        let kept = format_ident!("__kept_{}", name);
         match scalar {
             Scalar::Pointer if !variable.is_private => Field {
                 ty: self.pointer(variable.pointee.as_deref(), &Scope::inner()),
@@ -91,7 +91,7 @@ impl Generator<'_> {
             };
         }
         let (at, copy) = (self.at(self.span_of_global(var)), plain(self.room(size)));
-        let kept = self.has_size(layout.item).then(|| format_ident!("__kept_{name}"));
+        let kept = self.has_size(layout.item).then(|| format_ident!("__kept_{}", name));
         let kept = kept.as_slice();
         let keep = quote!(#(.keep(&mut state.#kept))*);
         let field = Field {

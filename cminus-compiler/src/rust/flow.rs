@@ -74,7 +74,7 @@ impl<'a> Flow<'a> {
         }
         let loaded = reach([Origin::Table], uses.passed.iter().copied());
         let mut flow = Self {
-            follows_stored: uses.read.union(&uses.written).any(|origin| loaded.contains(origin)),
+            follows_stored: !uses.followed.is_disjoint(&loaded),
             found: reach(found, uses.passed.iter().copied()),
             thin_results: uses.dangling.clone(),
             holdings,

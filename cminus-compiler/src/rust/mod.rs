@@ -249,7 +249,8 @@ impl<'a> Generator<'a> {
 
     /// What keeps the program from being Rust in this crate, as a compile error.
     fn refusal(&self, has_console: bool) -> Option<TokenStream> {
-        let message = if self.usage.all.console && !has_console && !self.target.has_std() {
+        let streams = self.program.roots.iter().any(|id| self.usage.needs[id.index()].streams);
+        let message = if streams && !has_console && !self.target.has_std() {
             "this C-- reads or prints, and without `std` only a closure with a `console` \
              parameter can"
         } else if self.flow.has_heap

@@ -146,6 +146,9 @@ impl Generator<'_> {
             Some(Passing::Scalar(Scalar::Pointer)) => quote!(#run.map(Ptr::from_address)),
             _ => run,
         };
+        let has_pointer =
+            function.signature.passings().any(|passing| matches!(passing, Passing::Pointer(..)));
+        let lives = has_pointer.then(|| quote!('a, 'b,));
         let borrows_state = borrowed.iter().any(|&var| self.usage.is_state(&self.flow, var));
         let life = borrows_state.then(|| quote!('a));
         let receiver = is_method.then(|| quote!(&#life mut self,));
@@ -172,7 +175,7 @@ impl Generator<'_> {
         quote! {
             #doc
             #[inline]
-            pub fn #name<'a, 'b, #(#chosen),*>(#receiver #(#params),*) -> Result<#result, Trap> {
+            pub fn #name<#lives #(#chosen),*>(#receiver #(#params),*) -> Result<#result, Trap> {
                 #lending #ending
             }
         }

@@ -3,7 +3,9 @@
 use super::flow::Flow;
 use super::graph::reach;
 use super::program::Program;
-use crate::tree::{Callee, Expr, ExprKind, FuncId, Home, ImportId, Stmt, Target, Type, Var};
+use crate::tree::{
+    Callee, Expr, ExprKind, FuncId, Home, ImportId, Item, Linkage, Scalar, Stmt, Target, Type, Var,
+};
 use cminus_runtime::Primitive;
 use std::collections::BTreeSet;
 
@@ -11,6 +13,8 @@ use std::collections::BTreeSet;
 #[derive(Clone, Copy, Default)]
 pub struct Needs {
     pub console: bool,
+    /// It really uses the console, and does not just share code with `printf`, as `sprintf` does.
+    pub streams: bool,
     pub math: bool,
     pub allocates: bool,
     pub frees: bool,
@@ -24,6 +28,7 @@ impl Needs {
     fn or(self, other: Self) -> Self {
         Self {
             console: self.console || other.console,
+            streams: self.streams || other.streams,
             math: self.math || other.math,
             allocates: self.allocates || other.allocates,
             frees: self.frees || other.frees,
@@ -34,8 +39,10 @@ impl Needs {
 
     fn add(&mut self, primitive: Primitive) {
         use Primitive::*;
-        self.console |= matches!(primitive, PrintI | PrintB | PutInt | PutChar | Print | Send)
+        let is_console = matches!(primitive, PrintI | PrintB | PutInt | PutChar | Print | Send)
             || matches!(primitive, GetChar | PeekChar | PeekAhead | Receive);
+        self.console |= is_console;
+        self.streams |= is_console;
         self.math |= primitive == Fma;
         self.allocates |= matches!(primitive, Allocate | Reallocate | Free | Mark | Alloca);
         self.frees |= primitive.ends_objects();
@@ -77,6 +84,7 @@ impl Usage {
                     _ => {}
                 });
             }
+            sum.streams &= !group.iter().all(|&id| is_conversion(program, id));
             group.iter().for_each(|id| usage.needs[id.index()] = sum);
             usage.all = usage.all.or(sum);
         }
@@ -98,8 +106,11 @@ impl Usage {
         match expr.kind {
             ExprKind::Assign(var, _) => _ = self.assigned.insert(var),
             ExprKind::Unary(op, _) | ExprKind::Binary(op, ..) => sum.math |= op.is_math(),
-            ExprKind::Call(Callee::Function(callee), _) => {
-                *sum = sum.or(self.needs[callee.index()])
+            ExprKind::Call(Callee::Function(callee), ref args) => {
+                let needs = self.needs[callee.index()];
+                *sum = sum.or(needs);
+                sum.streams |=
+                    needs.console && is_conversion(program, callee) && is_to_console(args);
             }
             ExprKind::Call(Callee::Import(import), _) => {
                 self.imports.insert(import);
@@ -122,6 +133,22 @@ impl Usage {
                 self.assigned.contains(&var)
             }
     }
+}
+
+/// Whether it is one of the library's own functions that take a text first, as the conversions of
+/// `printf` and `scanf` do. Those use the console only in place of a text.
+fn is_conversion(program: &Program, id: FuncId) -> bool {
+    let function = &program[id];
+    let first = function.params.first().and_then(|&var| program[var].items());
+    function.linkage == Linkage::Library
+        && function.name.starts_with("__")
+        && first == Some(Item::Scalar(Scalar::Char))
+}
+
+/// Whether a conversion is given null for its text, and not merely asked to count.
+fn is_to_console(args: &[Expr]) -> bool {
+    let is_zero = |arg: &Expr| matches!(arg.kind, ExprKind::Const(0));
+    args.first().is_some_and(is_zero) && !args.get(1).is_some_and(is_zero)
 }
 
 /// The global that `expr` itself names.

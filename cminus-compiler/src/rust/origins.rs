@@ -44,7 +44,8 @@ pub struct Uses {
     /// What is put in memory, a global or an integer.
     pub stored: Origins,
     pub written: Origins,
-    pub read: Origins,
+    /// What C itself reads or writes through.
+    pub followed: Origins,
     /// What is given to which parameter.
     pub passed: BTreeSet<(Origin, Origin)>,
     /// The functions that may return a pointer to one of their locals.
@@ -58,7 +59,7 @@ pub struct Uses {
 enum Event<'o> {
     Stored(&'o Origins),
     Written(&'o Origins),
-    Read(&'o Origins),
+    Followed(&'o Origins),
     Passed(&'o Origins, Var),
     Assigned(&'o Origins, Var),
     Chosen(&'o Origins),
@@ -101,7 +102,7 @@ impl<'a> Holdings<'a> {
             let mut note = |event: Event| match event {
                 Event::Stored(origins) => uses.stored.extend(origins),
                 Event::Written(origins) => uses.written.extend(origins),
-                Event::Read(origins) => uses.read.extend(origins),
+                Event::Followed(origins) => uses.followed.extend(origins),
                 Event::Passed(origins, param) => {
                     uses.passed.extend(origins.iter().map(|&from| (from, Origin::Variable(param))));
                 }
@@ -175,10 +176,11 @@ impl<'a> Holdings<'a> {
                 Origins::new()
             }
             ExprKind::Load(..) => {
-                note(Event::Read(&operands[0]));
+                note(Event::Followed(&operands[0]));
                 from_table()
             }
             ExprKind::Store(..) => {
+                note(Event::Followed(&operands[0]));
                 note(Event::Written(&operands[0]));
                 note(Event::Stored(&operands[1]));
                 Origins::new()
@@ -223,7 +225,7 @@ impl<'a> Holdings<'a> {
                 from_table()
             }
             ExprKind::Call(Callee::Primitive(primitive), _) => {
-                operands.iter().for_each(|origins| note(Event::Read(origins)));
+                operands.iter().for_each(|origins| note(Event::Followed(origins)));
                 match primitive {
                     Primitive::Move | Primitive::Fill | Primitive::Format => {
                         note(Event::Written(&operands[0]));

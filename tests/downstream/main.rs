@@ -250,3 +250,18 @@ fn the_examples_do_not_build_cranelift() {
     let tree = stdout(cargo(root, "tree --package cminus-examples"));
     assert!(tree.contains("cminus-macros") && !tree.contains("cranelift"), "{tree}");
 }
+
+#[test]
+fn without_alloc_a_state_holds_its_heap() {
+    let manifest =
+        "edition = '2024'\n[dependencies]\ncminus = { CMINUS, default-features = false }";
+    let main = include_str!("inline_heap.rs");
+    let folder = new_crate("inline_heap", manifest, &[("src/main.rs", main)]);
+    assert_eq!(stdout(cargo(&folder, "run")), "1 20 300 \n");
+
+    let main = "fn sample() -> Result<i32, std::fmt::Error> { Ok(1) }
+                cminus::cminus! { mod m { int sample(void); int f(void) { return sample(); } } }
+                fn main() {}";
+    let refused = cargo(&new_crate("typed_error", manifest, &[("src/main.rs", main)]), "check");
+    assert!(String::from_utf8_lossy(&refused.stderr).contains("an error is a `&'static str`"));
+}
