@@ -64,7 +64,9 @@ impl Generator<'_> {
         let args =
             Vec::from_iter((0..count).map(|index| format_ident!("__arg{index}", span = span)));
         let native = located(scope.native.clone(), span);
-        let call = quote_spanned!(span=> #native Outcome::outcome(#user(#(#args),*)));
+        // Left to infer it, rustc would take a `Result` with the wrong error for a plain value.
+        let result = located(self.passed(import.signature.result.as_ref(), scope), span);
+        let call = quote_spanned!(span=> #native Outcome::<#result>::outcome(#user(#(#args),*)));
         (args, call)
     }
 
