@@ -76,7 +76,7 @@ fn without_std_text_can_be_formatted_and_scanned_but_not_printed() {
         assert!(!is_refused(body), "{body}");
     }
     let streams = [r#"printf("%5d", n)"#, r#"scanf("%d", &n)"#, "printf(s, n)", "scanf(s, &n)"];
-    for body in streams.into_iter().chain(["puts(s)", "fputs(s, stderr)", r#"printf("ab")"#]) {
+    for body in streams.into_iter().chain(["puts(s)", "getchar()", r#"printf("ab")"#]) {
         assert!(is_refused(body), "{body}");
     }
 }
