@@ -104,6 +104,7 @@ macro_rules! __cminus_value_struct {
                 $crate::__runtime::struct_element::<Self>();
         }
 
+        #[doc(hidden)]
         impl $crate::__runtime::Crossing for $name {
             type Way = $crate::__runtime::ByValue;
         }

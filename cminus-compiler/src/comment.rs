@@ -69,14 +69,16 @@ impl Source {
         (!lines.is_empty()).then(|| lines.into_iter().rev().map(|(text, _)| text).collect())
     }
 
-    /// A block that follows a prototype at once, and is itself followed by a blank line.
+    /// A block that follows a prototype or a macro at once, and is itself followed by a blank line.
     fn below(&self, line: u32) -> Option<Vec<&str>> {
-        let is_last = |&line: &u32| self.written(line).is_none_or(|text| text.contains([';', '{']));
+        let is_macro = self.written(line)?.starts_with('#');
+        let ends = |text: &str| is_macro || text.is_empty() || text.contains([';', '{']);
+        let is_last = |&line: &u32| self.written(line).is_none_or(ends);
         let last = (line..line + MAX_LINES).find(is_last)?;
         let opening = self.written(last + 1).filter(|text| text.starts_with("/*"))?;
         let lines = self.comment_from(opening, last + 1);
         let is_apart = self.written(last + 1 + lines.len() as u32)?.is_empty();
-        (self.written(last)?.ends_with(");") && is_apart).then_some(lines)
+        (is_apart && (is_macro || self.written(last)?.ends_with(");"))).then_some(lines)
     }
 }
 

@@ -135,7 +135,7 @@ impl fmt::Display for TrapKind {
             Self::NoNumber => "the input has no number to read",
             Self::AssertionFailed => "assertion failed",
             Self::ImportFailed => "an import failed",
-            Self::Overlap => "the arrays given to an import overlap",
+            Self::Overlap => "the arrays given to an import or a callback overlap",
             Self::NotASlice => "this is misaligned, or its bytes are not those of Rust's type",
             Self::OutputFailed => "the output could not be written",
             Self::TooLarge => "a `size_t` is too large for this target's `usize`",
@@ -258,7 +258,7 @@ impl fmt::Display for Trap {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         write!(f, "{}: {}", self.position, self.kind)?;
         if self.lacks_zero {
-            f.write_str("; the text from Rust has no final zero, so pass `c\"…\"` or a `CString`")?;
+            f.write_str("; if C reads this text to its final zero, pass `c\"…\"` or a `CString`")?;
         }
         self.cause().map_or(Ok(()), |cause| write!(f, ": {cause}"))
     }

@@ -47,6 +47,9 @@ fn add(option: &ParseNestedMeta, form: Form, options: &mut Options) -> syn::Resu
         "memory" if form == Form::Program => {
             return Err(option.error("a `Machine` sets a program's limit, with `with_max_memory`"));
         }
+        "fuel" if input.peek(Token![=]) => {
+            return Err(option.error("`fuel` takes no value; call `set_fuel` on the `State`"));
+        }
         "host" => options.has_host = true,
         "fuel" => options.has_fuel = true,
         "memory" => options.memory = Some(bytes(option.value()?)?),

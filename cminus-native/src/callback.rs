@@ -15,7 +15,7 @@ use core::ops::Range;
 /// | a number or a struct | that |
 /// | `const T *` | `&T`, `&[T]` to the end of the object, or `Ptr<T>` |
 /// | `T *` | those, `&mut T` or `&mut [T]` |
-/// | `char *` | `&CStr` and `&str` too |
+/// | `char *` that ends in a zero | `&CStr` and `&str` too |
 /// | `void *` | any of these, for any `T` |
 ///
 /// An `Option` of any of them is `None` for null. A closure that takes only numbers, structs and
@@ -24,8 +24,10 @@ use core::ops::Range;
 /// It returns C's result, or a `Result` of it, whose error stops the program.
 #[diagnostic::on_unimplemented(
     message = "C-- needs a closure like `{Signature}` here, or `None`",
-    note = "write out the types of the closure's parameters: for `*const T` take `&T`, `&[T]` or \
-            `Ptr<T>`, for `*mut T` also `&mut T` or `&mut [T]`, and for text `&CStr` or `&str`"
+    note = "its numbers and its result must be of just those types, or the result a `Result` of it",
+    note = "write out the type for each pointer: for `*const T` take `&T`, `&[T]` or `Ptr<T>`, for \
+            `*mut T` also `&mut T` or `&mut [T]`, and for text that ends in a zero `&CStr` or `&str`",
+    note = "after a `&mut Caller`, it takes a `Ptr` for every pointer"
 )]
 pub trait Callback<Signature, Chosen> {
     /// Its address, unless it is a closure.

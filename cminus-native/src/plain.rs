@@ -37,39 +37,53 @@ pub enum Test {
 /// `Test::Bools` are a value.
 pub unsafe trait Plain: Copy + 'static {
     /// An array's innermost element, or else the type itself.
+    #[doc(hidden)]
     type Item: Plain;
     /// C--'s `sizeof`, which is the same on every target.
+    #[doc(hidden)]
     const SIZE: usize;
     /// It is a struct or an array, which C-- passes by its address.
+    #[doc(hidden)]
     const IS_AGGREGATE: bool = true;
     /// How its bytes in Rust compare with those in C--.
+    #[doc(hidden)]
     const LIKENESS: Likeness;
     /// Whether its bytes in Rust are its bytes in C--, whatever they are.
+    #[doc(hidden)]
     const RAW: bool = matches!(Self::LIKENESS, Likeness::Raw);
     /// The value of a variable without an initialiser.
+    #[doc(hidden)]
     // SAFETY: all-zero bytes are a value.
     const ZERO: Self = unsafe { core::mem::zeroed() };
 
     /// Takes its value from the start of `bytes`.
+    #[doc(hidden)]
     fn decode(&mut self, bytes: &[u8]);
     /// Puts its value at the start of `bytes`, and leaves any padding as it is.
+    #[doc(hidden)]
     fn encode(&self, bytes: &mut [u8]);
     /// Whether the two have the same bytes in C--.
+    #[doc(hidden)]
     fn is_same(&self, other: &Self) -> bool;
     /// Whether the value at the start of `bytes` passes `test`.
+    #[doc(hidden)]
     fn passes(bytes: &[u8], test: Test) -> bool;
 
     /// The innermost elements of `all`.
+    #[doc(hidden)]
     fn flat(all: &[Self]) -> &[Self::Item];
     /// The same, to write to.
+    #[doc(hidden)]
     fn flat_mut(all: &mut [Self]) -> &mut [Self::Item];
 
     /// What [`rest`] gives for the member of a struct that is at `offset`.
+    #[doc(hidden)]
     fn member<U: Plain>(&self, _offset: usize) -> Option<&[U]> {
         None
     }
 
     /// The same, to write to.
+    #[doc(hidden)]
     fn member_mut<U: Plain>(&mut self, _offset: usize) -> Option<&mut [U]> {
         None
     }

@@ -23,6 +23,7 @@ macro_rules! __cminus_struct {
             }
         }
 
+        #[doc(hidden)]
         impl $crate::plain::Single for $name {}
 
         // SAFETY: these methods compile only if every field is `Plain`. The struct is no more alike

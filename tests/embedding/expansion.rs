@@ -87,6 +87,8 @@ fn documentation_is_the_comment_beside_a_declaration() {
         "/* Above a prototype. */
         int
         first(void);
+        #define BARE 1
+
         int second(int a,
                    int b);
         /* Below a prototype. */
@@ -100,12 +102,15 @@ fn documentation_is_the_comment_beside_a_declaration() {
             int right;
         };
         int first(void) { return 1; }
+        #define BARE 1
+
         int second(int a, int b) { return 2; }",
         Features::Std,
     );
     for documented in [
         "\"Above a prototype.\"] # [inline] pub fn first",
         "\"Below a prototype.\"] # [inline] pub fn second",
+        "`BARE`.\"] pub const BARE",
         "\"After a macro.\"] pub const LIMIT",
         "\"After a member,\\non two lines.\"] left",
         "\"`middle`\"] middle",

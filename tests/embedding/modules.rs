@@ -242,3 +242,10 @@ fn the_library_s_variables_are_part_of_the_state() {
     assert_eq!(state.draw(), Ok(1804289383));
     assert_eq!((state.clone().draw(), state.draw()), (Ok(846930886), Ok(846930886)));
 }
+
+#[test]
+fn a_field_keeps_a_name_that_generated_code_uses_too() {
+    cminus! { mod named { int state, depth[1]; int step(void) { return ++state + ++*depth; } } }
+    let mut c = named::State::new();
+    assert_eq!((c.step(), c.state, c.depth), (Ok(2), 1, [1]));
+}

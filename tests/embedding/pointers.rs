@@ -98,7 +98,7 @@ fn text_needs_its_zero() -> Result<(), Trap> {
 
     assert_eq!(c.length(&CString::new("four").unwrap()), Ok(4));
     let message = c.length("four").unwrap_err().to_string();
-    assert!(message.ends_with("has no final zero, so pass `c\"…\"` or a `CString`"), "{message}");
+    assert!(message.ends_with("its final zero, pass `c\"…\"` or a `CString`"), "{message}");
     Ok(())
 }
 

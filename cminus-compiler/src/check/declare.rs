@@ -51,6 +51,10 @@ impl Checker<'_> {
             return Err(self.error(initializer.span(), "only a variable can have an initialiser"));
         }
         if let Some(function) = ty.function().filter(|_| !is_typedef) {
+            if let Some(crate::ast::Layer::Function(params)) = declarator.layers.first() {
+                let names = params.list.iter().map(|param| param.declarator.name.clone());
+                self.parameter_names.insert(name.text.clone(), names.collect());
+            }
             return self.prototype(storage, function, name, Gives::Type).map(drop);
         }
         if is_typedef {

@@ -21,12 +21,10 @@ impl Checker<'_> {
             });
         let span = if function.span.file == Span::LIBRARY { call } else { function.span };
         if id == next {
-            self.unit.imports.push(Import {
-                name: name.clone(),
-                signature,
-                has_caller: false,
-                span,
-            });
+            let names = self.parameter_names.get(&name).into_iter().flatten();
+            let names = names.map(|name| name.as_ref().map(|name| name.text.clone())).collect();
+            let name = name.clone();
+            self.unit.imports.push(Import { name, signature, names, has_caller: false, span });
         }
         let is_deep = |param: &super::Ty| {
             param.pointee().is_some_and(|to| to.innermost().is_pointer() || to.function().is_some())

@@ -82,6 +82,8 @@ pub struct Checker<'a> {
     bodies: Vec<Body>,
     variadic: HashSet<FuncId>,
     imports: HashMap<Rc<str>, crate::tree::ImportId>,
+    /// What the last prototype of each function calls its parameters.
+    parameter_names: HashMap<Rc<str>, Vec<Option<ast::Name>>>,
     refusals: Vec<finish::Refusal>,
 }
 
@@ -153,6 +155,7 @@ impl<'a> Checker<'a> {
             bodies: Vec::new(),
             variadic: HashSet::new(),
             imports: HashMap::new(),
+            parameter_names: HashMap::new(),
             refusals: Vec::new(),
         }
     }

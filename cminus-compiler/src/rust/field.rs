@@ -46,7 +46,7 @@ impl Generator<'_> {
 
     fn number_field(&self, var: Var) -> Field {
         let (variable, name) = (&self.program[var], &self.globals[&var]);
-        let scalar = variable.ty.scalar();
+        let (scalar, own) = (variable.ty.scalar(), &self.fields[&var]);
         let word = self.first_word(var, 0, scalar);
         let (ty, value) = (ident(syntax::value(scalar)), literal(scalar, word));
         let kept = format_ident!("__kept_{}", name);
@@ -54,8 +54,8 @@ impl Generator<'_> {
             Scalar::Pointer if !variable.is_private => Field {
                 ty: self.pointer(variable.pointee.as_deref(), &Scope::inner()),
                 value: quote!(Ptr::from_address(#value)),
-                lent: quote!(self.#name.address()),
-                after: quote!(self.#name = Ptr::from_address(g.#name);),
+                lent: quote!(self.#own.address()),
+                after: quote!(self.#own = Ptr::from_address(g.#name);),
                 ..Field::default()
             },
             Scalar::Size if !variable.is_private => Field {
@@ -63,30 +63,30 @@ impl Generator<'_> {
                 value: typed_literal(scalar, word, "usize"),
                 companion: quote!(#kept: u64,),
                 companion_value: quote!(#kept: #value,),
-                lent: quote!(size::merge(self.#kept, self.#name)),
-                after: quote!((self.#kept, self.#name) = (g.#name, size::narrow(g.#name));),
+                lent: quote!(size::merge(self.#kept, self.#own)),
+                after: quote!((self.#kept, self.#own) = (g.#name, size::narrow(g.#name));),
                 ..Field::default()
             },
             _ => Field {
                 ty: quote!(#ty),
                 value,
-                lent: quote!(self.#name),
-                after: quote!(self.#name = g.#name;),
+                lent: quote!(self.#own),
+                after: quote!(self.#own = g.#name;),
                 ..Field::default()
             },
         }
     }
 
     fn object_field(&self, var: Var, layout: &Layout, room: &mut u32) -> Field {
-        let name = &self.globals[&var];
+        let (name, own) = (&self.globals[&var], &self.fields[&var]);
         let (ty, size) = (self.nested(layout, &Scope::inner()), self.unit.size_of(layout));
         let data = self.data(var).into_iter();
         if self.target.has_std() && size > MAX_COPIED && !self.is_raw(layout.item) {
             return Field {
                 ty: quote!(Mirror<#ty>),
                 value: quote!(Mirror::zeroed()),
-                fill: quote!(#(storage::init(Mirror::bytes(&mut state.#name), #data);)*),
-                lent: quote!(Object::new(Mirror::bytes(&mut self.#name))),
+                fill: quote!(#(storage::init(Mirror::bytes(&mut state.#own), #data);)*),
+                lent: quote!(Object::new(Mirror::bytes(&mut self.#own))),
                 ..Field::default()
             };
         }
@@ -97,9 +97,9 @@ impl Generator<'_> {
         let field = Field {
             companion: quote!(#(#kept: Kept<#copy>,)*),
             companion_value: quote!(#(#kept: Kept::default(),)*),
-            fill: quote!(#(Lent::<#ty, #copy>::one(&mut state.#name).init(#data) #keep;)*),
+            fill: quote!(#(Lent::<#ty, #copy>::one(&mut state.#own).init(#data) #keep;)*),
             before: quote! {
-                let mut #name = Lent::<#ty, #copy>::one(&mut self.#name)
+                let mut #name = Lent::<#ty, #copy>::one(&mut self.#own)
                     #(.with_kept(&mut self.#kept))*;
             },
             lent: quote!(Object::new(#name.bytes(#at)?)),

@@ -2,8 +2,9 @@
 
 use super::Generator;
 use super::flow::Spelling;
-use super::syntax::{self, ident, located};
+use super::syntax::{self, ident, identifier, located};
 use super::types::{Scope, value_type};
+use crate::names::Names;
 use crate::tree::{Import, Passing, Scalar, Var};
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
@@ -81,19 +82,24 @@ impl Generator<'_> {
         for import in self.usage.imports.iter().map(|&id| &self.unit[id]) {
             let name = self.host_method(import);
             let types = self.import_params(import, &Scope::inner());
-            let own = (0..import.signature.params.len()).map(|index| format_ident!("arg{index}"));
+            let mut names = Names::avoiding(super::VALUES);
+            names.claim("caller");
+            let own = (0..import.signature.params.len()).map(|index| {
+                let name = import.names.get(index).and_then(Option::as_deref);
+                ident(&names.claim(&identifier(name.unwrap_or("argument"))))
+            });
             let caller = import.has_caller.then(|| ident("caller"));
             let args = Vec::from_iter(caller.into_iter().chain(own));
             let result = self.import_result(import, &Scope::inner());
             let head = quote!(fn #name(&mut self, #(#args: #types),*) -> #result);
             let places = import.signature.declared_at.into_iter().chain([import.span]);
-            let doc = self.doc(places, &format!("The C-- import `{}`.", import.name));
+            let doc = self.doc(places, &format!("The C import `{}`.", import.name));
             methods.extend(quote!(#doc #head;));
             forwarded.extend(quote!(#head { __H::#name(self, #(#args),*) }));
         }
         self.has_host().then(|| {
             quote! {
-                #[doc = "What the C-- declares and does not define. An error stops the program."]
+                #[doc = "What the C declares and does not define. An error stops the program."]
                 pub trait Host { #methods }
                 impl<__H: Host + ?Sized> Host for &mut __H { #forwarded }
             }

@@ -44,7 +44,7 @@ use program::Program;
 use quote::quote;
 use std::collections::{BTreeMap, BTreeSet};
 use structs::{Structs, struct_in, structs_of};
-use syntax::{ident, identifier, plain};
+use syntax::{KEYWORDS, ident, identifier, plain};
 
 pub use closure::closure;
 pub use module::{Module, module};
@@ -127,6 +127,8 @@ struct Generator<'a> {
     structs: Structs,
     /// The Rust name of each global, function and import.
     globals: BTreeMap<Var, Ident>,
+    /// What a `State` calls each global, which need not avoid the names of generated code.
+    fields: BTreeMap<Var, Ident>,
     functions: Vec<Ident>,
     imports: Vec<Ident>,
     values: Names<'static>,
@@ -180,6 +182,15 @@ impl<'a> Generator<'a> {
         };
         let mut in_order = Vec::from_iter(usage.globals.iter().copied());
         in_order.sort_by_key(|&var| !unit[var].is_top_level);
+        let mut field_names = Names::avoiding(KEYWORDS);
+        if unit.options.has_host {
+            field_names.claim("host");
+        }
+        let mut changing =
+            Vec::from_iter(in_order.iter().filter(|&&var| usage.is_state(&flow, var)));
+        changing.sort_by_key(|&&var| unit[var].is_private);
+        let field = |&var: &Var| (var, ident(&field_names.claim(&identifier(&unit[var].name))));
+        let fields = changing.into_iter().map(field).collect();
         let globals = in_order.into_iter().map(|var| (var, claim(&unit[var].name))).collect();
         let functions = program.functions.iter().map(|function| claim(&function.name)).collect();
         let imports = unit.imports.iter().map(|import| claim(&import.name)).collect();
@@ -198,6 +209,7 @@ impl<'a> Generator<'a> {
             flow,
             structs,
             globals,
+            fields,
             functions,
             imports,
             values,

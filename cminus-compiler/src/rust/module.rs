@@ -36,13 +36,16 @@ pub fn module(unit: &Unit, name: &Ident, target: &Target) -> Module {
     let (structs, items) = (generator.types_module(), generator.shared_items());
     let inside = quote! {
         #lints
+        #[doc(inline)]
         pub use self::__api::*;
         #[doc(hidden)]
         pub(super) use #runtime::native as __native;
         #[doc(hidden)]
         pub(super) struct __Imports;
         #constants #public #structs
+        #[doc(hidden)]
         mod __api { use super::{__Imports, __c, __native::*, __types}; #functions #host #state }
+        #[doc(hidden)]
         mod __c { use super::{__Imports, __native::*, __types}; #math #items }
     };
     Module { inside, beside: generator.imports_impl(name) }
@@ -70,7 +73,7 @@ impl Generator<'_> {
                 }
             };
             let name = ident(&names.claim(&identifier(name)));
-            let doc = self.doc([*span], &format!("The C-- constant `{name}`."));
+            let doc = self.doc([*span], &format!("The C constant `{name}`."));
             quote!(#doc pub const #name: #ty = #value;)
         };
         self.unit.constants.iter().map(constant).collect()
@@ -81,7 +84,7 @@ impl Generator<'_> {
         let mut items = TokenStream::new();
         for &id in &self.structs.public {
             let name = self.structs.name(id);
-            items.extend(quote!(pub use self::__types::#name;));
+            items.extend(quote!(#[doc(inline)] pub use self::__types::#name;));
             let aliases = self.unit[id].names.iter().skip(1).map(|alias| identifier(alias));
             for alias in aliases.filter(|alias| name != alias) {
                 let alias = ident(&self.types.claim(&alias));
@@ -171,7 +174,7 @@ impl Generator<'_> {
             quote!(#name: #ty)
         }));
         let places = function.signature.declared_at.into_iter().chain([function.span]);
-        let doc = self.doc(places, &format!("The C-- function `{}`.", function.name));
+        let doc = self.doc(places, &format!("The C function `{}`.", function.name));
         quote! {
             #doc
             #[inline]

@@ -117,7 +117,7 @@ impl<'a> Generator<'a> {
     fn struct_item(&self, id: StructId, name: &Ident) -> TokenStream {
         let definition = &self.unit[id];
         let kind = if definition.is_union { "union" } else { "struct" };
-        let doc = self.doc([definition.span], &format!("The C-- {kind} `{name}`."));
+        let doc = self.doc([definition.span], &format!("The C {kind} `{name}`."));
         let size = plain(definition.size);
         let parts = self.parts(id);
         let fields = parts.iter().map(|Part { name, bytes, field }| {

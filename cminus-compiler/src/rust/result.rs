@@ -104,7 +104,8 @@ impl Generator<'_> {
             (quote!(#name.end()), Access::Const)
         } else if !self.flow.is_constant(var) {
             let access = if variable.read_only { Access::Const } else { Access::Mut };
-            (quote!(Source::Unique(::core::slice::from_mut::<#ty>(&mut self.#name))), access)
+            let field = &self.fields[&var];
+            (quote!(Source::Unique(::core::slice::from_mut::<#ty>(&mut self.#field))), access)
         } else if self.has_bytes(var) {
             (quote!(Source::Shared(__c::#name.bytes())), Access::Const)
         } else {

@@ -41,7 +41,7 @@ impl Generator<'_> {
         let objects = quote!(__objects: __c::Memory::new(__c::TABLE, __c::MEMORY));
         let all = [
             (self.has_host(), host, quote!(host)),
-            (self.flow.has_heap, quote!(__objects: __c::Memory), objects),
+            (self.flow.has_heap, quote!(#[doc(hidden)] __objects: __c::Memory), objects),
             (has_constants, quote!(__constants: Constants), quote!(__constants: *__c::TABLE)),
             (self.prices.is_some(), quote!(__fuel: Fuel), quote!(__fuel: Fuel::default())),
             (counts_calls, quote!(__calls: u32), quote!(__calls: 0)),
@@ -61,9 +61,9 @@ impl Generator<'_> {
         let mut declarations = TokenStream::new();
         let mut values = TokenStream::new();
         for (var, Field { ty, value, companion, companion_value, .. }) in vars.iter().zip(&fields) {
-            let (variable, name) = (&self.program[*var], &self.globals[var]);
-            let doc = self.doc([variable.span], &format!("The C-- variable `{}`.", variable.name));
-            let head = (!variable.is_private).then(|| quote!(#doc pub));
+            let (variable, name) = (&self.program[*var], &self.fields[var]);
+            let doc = self.doc([variable.span], &format!("The C variable `{}`.", variable.name));
+            let head = if variable.is_private { quote!(#[doc(hidden)]) } else { quote!(#doc pub) };
             declarations.extend(quote!(#head #name: #ty, #companion));
             values.extend(quote!(#name: #value, #companion_value));
         }
@@ -80,7 +80,7 @@ impl Generator<'_> {
             false => Default::default(),
         };
         Some(quote! {
-            #[doc = "All that the C-- changes. The functions that need it are its methods."]
+            #[doc = "All that the C changes. The functions that need it are its methods."]
             #[derive(Clone)]
             pub struct State #generics { #declarations }
 
@@ -118,6 +118,7 @@ impl Generator<'_> {
             None => Default::default(),
         };
         quote! {
+            #[doc(hidden)]
             #[inline]
             fn __lend<'e, T>(
                 &mut self,
@@ -158,7 +159,7 @@ impl Generator<'_> {
         };
 
         let public = vars.iter().filter(|&&var| !self.program[var].is_private);
-        let public = Vec::from_iter(public.map(|var| &self.globals[var]));
+        let public = Vec::from_iter(public.map(|var| &self.fields[var]));
         let labels = public.iter().map(|name| name.to_string().replace("r#", ""));
         let is_whole = public.len() == vars.len() && !self.has_methods_for_all();
         let finish = if is_whole { quote!(finish) } else { quote!(finish_non_exhaustive) };
@@ -173,7 +174,7 @@ impl Generator<'_> {
         });
 
         if !self.has_methods_for_all() {
-            let names = vars.iter().map(|var| &self.globals[var]);
+            let names = vars.iter().map(|var| &self.fields[var]);
             traits.extend(quote! {
                 impl PartialEq for State {
                     fn eq(&self, __other: &Self) -> bool {

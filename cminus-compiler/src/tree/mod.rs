@@ -177,6 +177,8 @@ pub enum Passing {
 pub struct Import {
     pub name: Rc<str>,
     pub signature: Signature,
+    /// Those of its parameters, as far as its prototype gives them.
+    pub names: Vec<Option<Rc<str>>>,
     /// It takes a `Caller` first, through which it uses its `Ptr`s.
     pub has_caller: bool,
     pub span: Span,
