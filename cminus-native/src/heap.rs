@@ -74,8 +74,9 @@ impl Global {
         if cfg!(feature = "alloc") {
             return 0;
         }
-        let entries = (globals.len() + address::FIRST_GLOBAL as usize).next_power_of_two();
-        let mut size = limit as usize + entries * size_of::<Entry>() + SPARE;
+        // The table has two copies while it grows.
+        let entries = globals.len() + address::FIRST_GLOBAL as usize;
+        let mut size = limit as usize + 2 * entries * size_of::<Entry>() + SPARE;
         while let [first, others @ ..] = globals {
             (size, globals) = (size + first.room() as usize, others);
         }
@@ -138,22 +139,17 @@ impl<const INLINE: usize> Objects<INLINE> {
     }
 }
 
-/// # Safety
-///
-/// The entry is of the memory with the brand `'r`, and its bytes stay allocated for `'a`.
-#[inline(always)]
-unsafe fn start_of<'a, 'r>(entry: &Entry) -> Pointer<'a, 'r> {
-    let bounds = Bounds { start: entry.start, length: entry.readable as u64, element: 0 };
-    // SAFETY: a memory's entries lead to initialised bytes, of which all or none can be written.
-    unsafe { Pointer::from_parts(entry.bytes, bounds, entry.writable != 0) }
-}
-
 impl<'r> Table<'r> for Heap<'r> {
     #[cfg_attr(debug_assertions, inline)]
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn find(&self, address: u64) -> Pointer<'_, 'r> {
+        // SAFETY: as in `entry`.
+        if address::entry_of(address) as usize >= unsafe { (*self.memory.get()).table() }.len() {
+            core::hint::cold_path();
+            return Pointer::wild(address);
+        }
         // SAFETY: only `free` and `reallocate` give bytes back during a call, and they need `&mut`.
-        unsafe { start_of(&self.entry(address)) }.with_address(address)
+        unsafe { Pointer::from_entry(&self.entry(address)) }.with_address(address)
     }
 }
 
@@ -184,23 +180,52 @@ impl<'r> Heap<'r> {
         let entry = self.entry(address::of_global(number));
         assert!(entry.origin == Origin::Global);
         // SAFETY: globals last as long as the memory, and so longer than the brand.
-        Object::behind(unsafe { start_of(&entry) })
+        Object::behind(unsafe { Pointer::from_entry(&entry) })
     }
 
     /// Begins the locals of a call.
-    #[inline]
+    #[inline(always)]
     pub fn frame(&self) -> Frame {
         Frame(self.change(|memory| memory.mark()))
     }
 
     /// A zeroed local, which lives until its frame is left.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn local(&self, size: u32, element: u32, at: At<'_, 'r>) -> Step<Pointer<'static, 'r>> {
-        let extent = Extent { size, element, is_writable: true };
-        let start = at.expect(self.change(|memory| memory.push(Origin::Local, extent)))?;
-        let bounds = Bounds { start, length: size.into(), element };
+        let (start, bytes) = self.push(size, element);
+        if start == 0 {
+            return Err(at.trap(TrapKind::OutOfMemory));
+        }
         // SAFETY: it has that many bytes, which stay allocated until the call from Rust has ended.
-        Ok(unsafe { Pointer::from_parts(self.entry(start).bytes, bounds, true) })
+        Ok(unsafe {
+            Pointer::from_parts(bytes, Bounds { start, length: size.into(), element }, true)
+        })
+    }
+
+    /// The address of a new local, or 0, and its first byte. The two come back in registers.
+    #[inline(never)]
+    fn push(&self, size: u32, element: u32) -> (u64, *mut u8) {
+        let extent = Extent { size, element, is_writable: true };
+        let start = self.change(|memory| memory.push(Origin::Local, extent)).unwrap_or(0);
+        (start, self.entry(start).bytes)
+    }
+
+    /// The local at `address`, which is first made if that is 0.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn local_again(
+        &self,
+        address: &mut u64,
+        size: u32,
+        element: u32,
+        at: At<'_, 'r>,
+    ) -> Step<Pointer<'static, 'r>> {
+        let entry = self.entry(*address);
+        if entry.origin != Origin::Local || entry.writable != size || entry.start != *address {
+            return self.local(size, element, at).inspect(|local| *address = local.address());
+        }
+        let bounds = Bounds { start: entry.start, length: size.into(), element };
+        // SAFETY: as in `local`.
+        Ok(unsafe { Pointer::from_parts(entry.bytes, bounds, true) })
     }
 
     /// How many locals there are.
@@ -289,9 +314,15 @@ impl Space for Visit<'_, '_> {
 
 impl Frame {
     /// Ends the locals, and gives the call's result.
-    #[inline]
+    #[inline(always)]
     pub fn leave<T>(&self, result: T, heap: &Heap) -> T {
-        heap.change(|memory| memory.release(self.0));
+        #[inline(never)]
+        fn release(mark: usize, heap: &Heap) {
+            heap.change(|memory| memory.release(mark));
+        }
+        if heap.frame().0 != self.0 {
+            release(self.0, heap);
+        }
         result
     }
 }

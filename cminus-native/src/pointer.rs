@@ -11,24 +11,24 @@
 
 use crate::number::Number;
 use crate::run::{At, Brand, Step, Stop};
-use cminus_core::memory::{Attempt, Bounds, address};
+use cminus_core::memory::{Attempt, Bounds, Entry, address};
 use core::marker::PhantomData;
 use core::ptr::NonNull;
 
 /// An address, with what it remembers of its object.
 ///
-/// The `length` bytes at `bytes` are initialised, and can be read for `'a`. If `is_writable` they
-/// can be written too. Only pointers of the same brand reach bytes that can be written.
+/// The `length` bytes at `bytes` are initialised, and can be read for `'a`. The first `writable`,
+/// which are all or none, can be written too. Only pointers of the same brand reach bytes that can be written.
 #[derive(Clone, Copy)]
 pub struct Pointer<'a, 'r> {
     bytes: *mut u8,
     length: u64,
+    writable: u64,
     /// The address, counted from `start`. It may be anything.
     offset: u64,
     start: u64,
     /// The size of the object's elements, or 0 if a trap must ask the table about the address.
     element: u32,
-    is_writable: bool,
     borrow: PhantomData<(&'a [u8], Brand<'r>)>,
 }
 
@@ -41,11 +41,12 @@ struct Unaligned<T>(T);
 /// are macros because a debug build would pay for a call.
 macro_rules! at_index {
     ($pointer:ident, $number:ident, $index:ident, $writes:literal, $at:ident) => {{
-        let Pointer { bytes, length, offset, start, element, is_writable, .. } = $pointer;
+        let Pointer { bytes, length, writable, offset, start, element, .. } = $pointer;
+        let limit = if $writes { writable } else { length };
         let skew = offset & ($number::SIZE - 1);
         let place = (offset as i64 >> $number::SHIFT).wrapping_add($index) as u64;
-        let count = if length > skew { length.wrapping_sub(skew) >> $number::SHIFT } else { 0 };
-        if place >= count || $writes && !is_writable {
+        let count = if limit > skew { limit.wrapping_sub(skew) >> $number::SHIFT } else { 0 };
+        if place >= count {
             let address =
                 address::indexed(start.wrapping_add(offset), $index, $number::SIZE as u32);
             return Err(refuse::<$number, $writes>($at, address, start, length, element));
@@ -59,16 +60,28 @@ macro_rules! at_index {
 }
 
 /// The same for the number that is `distance` bytes on.
+///
+/// For a member, both tests compare one of the pointer's own numbers with a constant, so LLVM drops
+/// each that an earlier one implies. `*p` has one test, whose limit does not change as `p` steps.
 macro_rules! at_byte {
     ($pointer:ident, $number:ident, $distance:ident, $writes:literal, $at:ident) => {{
-        let Pointer { bytes, length, offset, start, element, is_writable, .. } = $pointer;
-        let offset = offset.wrapping_add($distance);
-        if offset >= length.saturating_sub($number::SIZE - 1) || $writes && !is_writable {
-            let address = start.wrapping_add(offset);
+        let Pointer { bytes, length, writable, offset, start, element, .. } = $pointer;
+        let (limit, distance) = (if $writes { writable } else { length }, $distance as i64);
+        let is_outside = if distance == 0 {
+            offset >= limit.saturating_sub($number::SIZE - 1)
+        } else {
+            (offset as i64) < -distance
+                || (limit.wrapping_sub(offset) as i64) < distance + $number::SIZE as i64
+        };
+        if is_outside {
+            let address = start.wrapping_add(offset).wrapping_add(distance as u64);
             return Err(refuse::<$number, $writes>($at, address, start, length, element));
         }
-        // SAFETY: `offset + SIZE` is at most `length`.
-        unsafe { bytes.add(offset as usize) as *mut Unaligned<<$number as Number>::Bits> }
+        // SAFETY: `offset + distance` is not negative, and with `SIZE` is at most `length`.
+        unsafe {
+            bytes.add(offset.wrapping_add(distance as u64) as usize)
+                as *mut Unaligned<<$number as Number>::Bits>
+        }
     }};
 }
 
@@ -87,7 +100,7 @@ macro_rules! loads {
         /// The number that is `distance` bytes on.
         #[cfg_attr(debug_assertions, inline)]
         #[cfg_attr(not(debug_assertions), inline(always))]
-        pub fn $read(self, distance: u64, at: At<'_, 'r>) -> Step<$number> {
+        pub fn $read(self, distance: i32, at: At<'_, 'r>) -> Step<$number> {
             let place = at_byte!(self, $number, distance, false, at);
             // SAFETY: as above.
             Ok($number::from_memory(unsafe { (*place).0 }))
@@ -159,14 +172,27 @@ impl<'a, 'r> Pointer<'a, 'r> {
         is_writable: bool,
     ) -> Self {
         let Bounds { start, length, element } = bounds;
-        Self { bytes, length, offset: 0, start, element, is_writable, borrow: PhantomData }
+        let writable = if is_writable { length } else { 0 };
+        Self { bytes, length, writable, offset: 0, start, element, borrow: PhantomData }
+    }
+
+    /// The start of the object of `entry`.
+    ///
+    /// # Safety
+    ///
+    /// The entry is of the memory with the brand `'r`, and its bytes stay allocated for `'a`.
+    #[inline(always)]
+    pub(crate) unsafe fn from_entry(entry: &Entry) -> Self {
+        let &Entry { bytes, start, readable, writable, .. } = entry;
+        let (length, writable) = (readable.into(), writable.into());
+        Self { bytes, length, writable, offset: 0, start, element: 0, borrow: PhantomData }
     }
 
     /// The object's first byte, its bounds, and whether it can be written.
     #[inline(always)]
     pub(crate) fn parts(self) -> (*mut u8, Bounds, bool) {
-        let Self { bytes, start, length, element, is_writable, .. } = self;
-        (bytes, Bounds { start, length, element }, is_writable)
+        let Self { bytes, start, length, element, writable, .. } = self;
+        (bytes, Bounds { start, length, element }, writable == length)
     }
 
     /// Its thin spelling.
@@ -184,14 +210,15 @@ impl<'a, 'r> Pointer<'a, 'r> {
     /// The same pointer, into an object that ends at most `size` bytes on.
     #[inline(always)]
     pub(crate) fn reaching(self, size: u64) -> Self {
-        Self { length: self.length.min(self.offset.saturating_add(size)), ..self }
+        let length = self.length.min(self.offset.saturating_add(size));
+        Self { length, writable: self.writable.min(length), ..self }
     }
 
     /// The same pointer, to read only.
     #[inline(always)]
     #[must_use]
     pub fn read_only(self) -> Self {
-        Self { is_writable: false, ..self }
+        Self { writable: 0, ..self }
     }
 
     /// `p + index`, where one step is `stride` bytes.
@@ -235,7 +262,7 @@ impl<'a, 'r> Pointer<'a, 'r> {
     /// Sets the number that is `distance` bytes on.
     #[cfg_attr(debug_assertions, inline)]
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn write<T: Number>(self, distance: u64, value: T, at: At<'_, 'r>) -> Step<()> {
+    pub fn write<T: Number>(self, distance: i32, value: T, at: At<'_, 'r>) -> Step<()> {
         let place = at_byte!(self, T, distance, true, at);
         // SAFETY: as in `set`.
         unsafe { (*place).0 = value.to_memory() };
@@ -244,7 +271,7 @@ impl<'a, 'r> Pointer<'a, 'r> {
 
     /// As [`Self::read_i32`], but never optimised away.
     #[inline]
-    pub fn read_volatile<T: Number>(self, distance: u64, at: At<'_, 'r>) -> Step<T> {
+    pub fn read_volatile<T: Number>(self, distance: i32, at: At<'_, 'r>) -> Step<T> {
         let place = at_byte!(self, T, distance, false, at);
         // SAFETY: as in `read_i32`.
         Ok(T::from_memory(unsafe { place.read_volatile() }.0))
@@ -252,7 +279,7 @@ impl<'a, 'r> Pointer<'a, 'r> {
 
     /// As [`Self::write`], but never optimised away.
     #[inline]
-    pub fn write_volatile<T: Number>(self, distance: u64, value: T, at: At<'_, 'r>) -> Step<()> {
+    pub fn write_volatile<T: Number>(self, distance: i32, value: T, at: At<'_, 'r>) -> Step<()> {
         let place = at_byte!(self, T, distance, true, at);
         // SAFETY: as in `set`.
         unsafe { place.write_volatile(Unaligned(value.to_memory())) };
@@ -263,8 +290,8 @@ impl<'a, 'r> Pointer<'a, 'r> {
     #[cfg_attr(debug_assertions, inline)]
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn locate(self, size: u64, writes: bool, at: &mut At<'_, 'r>) -> Step<*mut u8> {
-        let fits = self.offset <= self.length && size <= self.length - self.offset;
-        if fits && (self.is_writable || !writes) {
+        let limit = if writes { self.writable } else { self.length };
+        if size != 0 && self.offset < limit.saturating_sub(size - 1) {
             Ok(self.bytes.wrapping_add(self.offset as usize))
         } else if size == 0 {
             Ok(NonNull::dangling().as_ptr())
@@ -309,7 +336,7 @@ impl<'a, 'r, const SIZE: usize> Object<'a, 'r, SIZE> {
 
     #[inline]
     pub(crate) fn behind(pointer: Pointer<'a, 'r>) -> Self {
-        assert!(SIZE == 0 || pointer.is_writable && pointer.length >= SIZE as u64);
+        assert!(pointer.writable >= SIZE as u64);
         Self { bytes: pointer.bytes, borrow: PhantomData }
     }
 

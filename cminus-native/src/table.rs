@@ -37,7 +37,21 @@ impl Thin for u64 {
 }
 
 impl<'a, 'r> Pointer<'a, 'r> {
-    /// Looks its object up afresh if it may have reached another, as `p + (q - p)` does.
+    /// `p + index`, which may be in another object, as `p + (q - p)` is. The test is of the index,
+    /// so that LLVM drops it wherever it can tell that the index is small.
+    #[inline(always)]
+    #[must_use]
+    pub fn leap(self, index: i64, stride: u32, table: &'a impl Table<'r>) -> Self {
+        let distance = address::indexed(0, index, stride);
+        if distance.wrapping_add(address::MARGIN / 2) < address::MARGIN {
+            self.skip(distance as i64)
+        } else {
+            core::hint::cold_path();
+            table.find(self.address().wrapping_add(distance))
+        }
+    }
+
+    /// Looks its object up, if it is only an address so far.
     #[inline]
     #[must_use]
     pub fn refresh(self, table: &'a impl Table<'r>) -> Self {

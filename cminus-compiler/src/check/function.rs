@@ -161,6 +161,7 @@ impl Checker<'_> {
             signature: prototype.ty.signature(),
             body: Vec::new(),
             linkage,
+            is_inline: false,
             span: prototype.span,
             end: prototype.span,
         });
@@ -219,6 +220,7 @@ impl Checker<'_> {
             return Ok(());
         };
         (self.unit[*id].span, self.unit[*id].end) = (prototype.span, function.end);
+        self.unit[*id].is_inline = function.specifiers.is_inline;
         if let Some((span, why)) = function.refusal {
             self.refusals.push(Refusal { holder: Thing::Function(*id), span, message: why.into() });
         }

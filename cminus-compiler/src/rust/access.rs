@@ -53,12 +53,15 @@ impl Body<'_> {
         let codes = vec![self.leaning(base, wanted), self.index(index)];
         self.join(codes, 0, |body, mut codes| {
             let (index, stride) = (codes.remove(1), plain(*stride));
-            let sum =
-                Code { is_stable: false, ..codes.remove(0).then(quote!(plus(#index, #stride))) };
-            match sum.spelling {
-                Resolved if is_far && (body.frees || wanted == Thin) => body.respell(sum, Thin),
-                Resolved if is_far => sum.then(quote!(refresh(heap))),
-                _ => sum,
+            let base = Code { is_stable: false, ..codes.remove(0) };
+            match base.spelling {
+                Resolved
+                    if is_far && wanted == Resolved && (!body.frees || body.lookups.is_quiet) =>
+                {
+                    base.then(quote!(leap(#index, #stride, heap)))
+                }
+                Resolved if is_far => body.respell(base, Thin).then(quote!(plus(#index, #stride))),
+                _ => base.then(quote!(plus(#index, #stride))),
             }
         })
     }
@@ -86,13 +89,14 @@ impl Body<'_> {
             ExprKind::Offset(base, index, stride)
                 if *stride == scalar.size()
                     && volatility == Volatility::Plain
+                    && !matches!(index.kind, ExprKind::Const(_))
                     && !self.generator.flow.holdings.is_far(base, index) =>
             {
                 (self.leaning(base, Resolved), self.index(index), ["get", "set"])
             }
             _ => {
                 let (base, distance) = Some(self.without_constants(pointer))
-                    .filter(|&(_, distance)| distance >= 0)
+                    .filter(|&(_, distance)| i32::try_from(distance).is_ok())
                     .unwrap_or((pointer, 0));
                 let methods = match volatility {
                     Volatility::Plain => ["read", "write"],

@@ -18,6 +18,7 @@ impl Body<'_> {
             Callee::Function(id) => {
                 let code = self.call_function(id, args, at);
                 let is_thin = self.frees
+                    && !self.lookups.is_quiet
                     && code.spelling == Resolved
                     && self.generator.flow.may_be_found(call);
                 if is_thin { self.respell(code, Thin) } else { code }
@@ -83,13 +84,15 @@ impl Body<'_> {
         })
     }
 
-    fn arguments<'e>(&self, id: FuncId, args: &'e [Expr]) -> Vec<(&'e Expr, Spelling)> {
+    pub fn arguments<'e>(&self, id: FuncId, args: &'e [Expr]) -> Vec<(&'e Expr, Spelling)> {
         let spelling = |&param| self.generator.flow.argument(param, self.generator.frees(id));
         args.iter().zip(self.program[id].params.iter().map(spelling)).collect()
     }
 
     /// Goes back to the top with new parameters. That counts as a call, so it has an end.
     pub fn tail_call(&mut self, call: &Expr, args: &[Expr]) -> TokenStream {
+        // The parameters change, and their twins do not.
+        self.lookups.twins.clear();
         let params = self.program[self.id].params.clone();
         let spellings = params.iter().map(|&param| self.read(param).spelling).collect::<Vec<_>>();
         let (assignment, _) = self.outermost(call, |body| {

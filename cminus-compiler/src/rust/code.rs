@@ -113,7 +113,7 @@ impl Body<'_> {
         let mut nodes = 0;
         expr.each(&mut |_| nodes += 1);
         self.temporaries.are_declared_together = nodes > MAX_NODES;
-        let code = make(self);
+        let code = self.with_twins(expr, make);
         let Temporaries { names, are_declared_together } = std::mem::take(&mut self.temporaries);
         let declaration =
             (are_declared_together && !names.is_empty()).then(|| quote!(let (#(mut #names,)*);));

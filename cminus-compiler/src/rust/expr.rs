@@ -29,10 +29,10 @@ impl Body<'_> {
                 let number = plain(self.program.taken[id]);
                 address(quote!(storage::function(#number)), wanted)
             }
-            ExprKind::Read(var) => self.read(*var),
+            ExprKind::Read(var) => self.read_as(*var, wanted),
             ExprKind::Assign(var, _) => {
                 let before = self.effect(expr);
-                self.read(*var).after(before)
+                self.read_as(*var, wanted).after(before)
             }
             ExprKind::Clear(var) => self.clear(*var, expr.span).into(),
             ExprKind::Unary(op, _) | ExprKind::Binary(op, ..) => self.operator(*op, expr),
@@ -73,6 +73,12 @@ impl Body<'_> {
         let mut before;
         match &expr.kind {
             ExprKind::Const(_) | ExprKind::Read(_) | ExprKind::Function(_) => before = Vec::new(),
+            ExprKind::Assign(var, value) if let Some(twin) = self.lookups.twin(*var).cloned() => {
+                let (variable, code) = (self.read(*var), self.spelt(value, Resolved));
+                let assignments = quote!(#twin = #code; #variable = #twin.address(););
+                before = code.before;
+                before.push(assignments);
+            }
             ExprKind::Assign(var, value) => {
                 let variable = self.read(*var);
                 let code = self.spelt(value, variable.spelling);
@@ -103,6 +109,15 @@ impl Body<'_> {
         before
     }
 
+    /// A variable, or its twin if that is the spelling that is wanted.
+    fn read_as(&self, var: Var, wanted: Spelling) -> Code {
+        let code = self.read(var);
+        match self.lookups.twin(var).filter(|_| wanted == Resolved) {
+            Some(twin) => Code { value: twin.to_token_stream(), ..code }.spelt(Resolved),
+            None => code,
+        }
+    }
+
     pub fn read(&self, var: Var) -> Code {
         let generator = self.generator;
         let variable = &self.program[var];
@@ -131,9 +146,16 @@ impl Body<'_> {
     }
 
     fn temporary(&mut self, var: Var, value: &Expr) -> Vec<TokenStream> {
-        let Code { mut before, value, .. } =
-            self.spelt(value, self.generator.flow.local(var, self.frees));
+        let mut spelling = self.generator.flow.local(var, self.frees);
+        if self.lookups.is_quiet && self.accessed.contains(&var) && value.ty == Type::POINTER {
+            self.looked_up.insert(var);
+            spelling = Resolved;
+        } else {
+            self.looked_up.remove(&var);
+        }
+        let Code { mut before, value, .. } = self.spelt(value, spelling);
         let name = self.declare(var);
+        self.declared.remove(&var);
         before.push(self.bind(&name, self.generator.usage.assigned.contains(&var), value));
         before
     }

@@ -9,7 +9,7 @@ use crate::tree::{Callee, Expr, ExprKind, FuncId, Label, Stmt};
 use cminus_runtime::{BYTES_PER_FUEL, Primitive};
 use std::collections::HashMap;
 
-/// A function that costs no more than this, and does not recurse, is paid for by its callers.
+/// A function that costs no more than this, and heads no cycle of calls, is paid for by its callers.
 const MAX_PREPAID: u64 = 400;
 /// About as many operations as take the time of a request to the console, or of formatting a float.
 const SLOW_PRIMITIVE: u64 = 256;
@@ -30,7 +30,7 @@ struct Walk {
 impl<'a> Prices<'a> {
     pub fn of(program: &'a Program<'a>) -> Self {
         let mut prices = Self { program, prepaid: vec![None; program.functions.len()] };
-        for id in program.reached().filter(|&id| !program.is_recursive(id)) {
+        for id in program.reached().filter(|&id| !program.is_head(id)) {
             let price = 1 + prices.path(&program[id].body);
             prices.prepaid[id.index()] = (price <= MAX_PREPAID).then_some(price);
         }

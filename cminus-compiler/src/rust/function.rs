@@ -4,9 +4,11 @@ use super::code::{Code, Temporaries};
 use super::expr::constant;
 use super::flow::Spelling;
 use super::limits::INLINE_BYTES;
+use super::lookups::Lookups;
 use super::needs::global_in;
 use super::origins::Origin;
 use super::program::Program;
+use super::sites::Sites;
 use super::stmt::PARSED_LEVELS;
 use super::syntax::{ident, identifier, plain};
 use super::types::value_type;
@@ -31,7 +33,12 @@ pub(super) struct Body<'a> {
     pub temporaries: Temporaries,
     /// The objects of inner blocks that were made at the start.
     pub hoisted: HashSet<Var>,
-    /// The thin variables that are resolved for the length of the loop in hand.
+    pub sites: Sites,
+    pub lookups: Lookups,
+    /// In a function that may free: the pointers that it needs resolved somewhere, the variables
+    /// that are in scope, and the thin temporaries that are resolved since nothing frees meanwhile.
+    pub accessed: BTreeSet<Var>,
+    pub declared: HashSet<Var>,
     pub looked_up: BTreeSet<Var>,
     /// The labels that something jumps to.
     pub labels: HashSet<Label>,
@@ -107,6 +114,10 @@ impl<'a> Body<'a> {
             locals: HashMap::new(),
             temporaries: Temporaries::default(),
             hoisted: HashSet::new(),
+            sites: Sites::default(),
+            lookups: Lookups::default(),
+            accessed: BTreeSet::new(),
+            declared: HashSet::new(),
             looked_up: BTreeSet::new(),
             labels,
             rows: HashMap::new(),
@@ -123,6 +134,12 @@ impl<'a> Body<'a> {
         let (generator, id) = (self.generator, self.id);
         let is_original = *name == generator.functions[id.index()];
         let signature = self.signature();
+        if self.has_frame {
+            self.sites = Sites::of(generator, id, stmts);
+        }
+        if self.frees {
+            self.accessed = self.accessed_in(stmts);
+        }
         let is_library = self.program[id].linkage == Linkage::Library;
         let mut body =
             TokenStream::from_iter(is_library.then(|| quote!(let At { run, place } = at;)));
@@ -194,19 +211,19 @@ impl<'a> Body<'a> {
         quote!(#generics(#(#params),*) -> Step<#result>)
     }
 
-    fn may_change(&self, param: Var) -> bool {
+    pub fn may_change(&self, param: Var) -> bool {
         self.recursion.loops || self.generator.usage.assigned.contains(&param)
     }
 
     /// Starts the call again on another stack, if this one may run out.
     fn guard(&self, name: &Ident) -> Option<TokenStream> {
         let function = &self.program[self.id];
+        if !self.program.is_head(self.id) && !self.generator.guarded.contains(&self.id) {
+            return None;
+        }
         let (test, depth) = match self.program.is_recursive(self.id) {
             true => (quote!(run.is_deep(depth)), quote!(depth)),
-            false => (
-                self.generator.guarded.contains(&self.id).then(|| quote!(run.is_low()))?,
-                quote!(0),
-            ),
+            false => (quote!(run.is_low()), quote!(0)),
         };
         let at = self.generator.at(function.span);
         let run = if function.linkage == Linkage::Library { at.clone() } else { quote!(run) };
@@ -241,10 +258,13 @@ impl<'a> Body<'a> {
             }
         }
         tokens.extend(self.has_frame.then(|| quote!(let frame = heap.frame();)));
+        tokens.extend([self.kept_addresses()]);
         for inner in function.body.iter().flat_map(Stmt::bodies) {
             Stmt::each(inner, &mut |stmt| match *stmt {
                 Stmt::Declare(var, _)
-                    if program[var].object.is_some() && generator.flow.outlives_block(var) =>
+                    if program[var].object.is_some()
+                        && generator.flow.outlives_block(var)
+                        && !self.sites.has(var) =>
                 {
                     tokens.extend([self.object(var)]);
                     self.hoisted.insert(var);
@@ -267,6 +287,7 @@ impl<'a> Body<'a> {
     pub fn declare(&mut self, var: Var) -> Ident {
         let name = ident(&self.names.claim(&identifier(&self.program[var].name)));
         self.locals.insert(var, name.clone());
+        self.declared.insert(var);
         name
     }
 

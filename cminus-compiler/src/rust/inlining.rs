@@ -4,29 +4,52 @@
 //! large. Yet just there inlining gains most: it shows the object, and the checks fold away.
 
 use super::program::Program;
-use crate::tree::{FuncId, Stmt, Type};
-use std::collections::BTreeSet;
+use crate::tree::{Callee, ExprKind, FuncId, Stmt, Type};
+use std::collections::{BTreeMap, BTreeSet};
 
 /// With what is inlined into it, a function of so many nodes is inlined everywhere.
 const TINY: usize = 40;
 /// One of so many is, unless all its copies together would have more than `ALL_COPIES`.
-const SMALL: usize = 160;
-const ALL_COPIES: usize = 1200;
+const SMALL: usize = 400;
+const ALL_COPIES: usize = 4000;
+/// The same for a function that is defined `inline`, and has one caller or is written to be folded.
+const ALL_SPECIAL_COPIES: usize = 60_000;
+
+/// The functions that have a parameter for which every call has a constant.
+fn given_constants(program: &Program) -> BTreeSet<FuncId> {
+    let mut constants = BTreeMap::<FuncId, Vec<bool>>::new();
+    for id in program.reached() {
+        Stmt::each_expr(&program[id].body, &mut |expr| {
+            if let ExprKind::Call(Callee::Function(callee), args) = &expr.kind {
+                let so_far = constants.entry(*callee).or_insert_with(|| vec![true; args.len()]);
+                for (is_always, arg) in so_far.iter_mut().zip(args) {
+                    *is_always &= matches!(arg.kind, ExprKind::Const(_));
+                }
+            }
+        });
+    }
+    constants.into_iter().filter(|(_, params)| params.contains(&true)).map(|(id, _)| id).collect()
+}
 
 pub fn always_inlined(program: &Program) -> BTreeSet<FuncId> {
     let mut calls = vec![0; program.functions.len()];
     for callee in program.reached().flat_map(|id| &program.callees[id.index()]) {
         calls[callee.index()] += 1;
     }
+    let given_constants = given_constants(program);
     let mut inlined = BTreeSet::new();
     let mut sizes = vec![0; program.functions.len()];
-    for id in program.reached().filter(|&id| !program.is_recursive(id)) {
+    for id in program.reached().filter(|&id| !program.is_head(id)) {
         let mut size = program.callees[id.index()].iter().map(|callee| sizes[callee.index()]).sum();
         Stmt::each_expr(&program[id].body, &mut |_| size += 1);
         let takes_pointer = program[id].params.iter().any(|&var| program[var].ty == Type::POINTER);
-        if takes_pointer
-            && (size <= TINY || size <= SMALL && size * calls[id.index()] <= ALL_COPIES)
-        {
+        let copies = size * calls[id.index()];
+        let is_special =
+            program[id].is_inline && (calls[id.index()] == 1 || given_constants.contains(&id));
+        let fits = size <= TINY
+            || size <= SMALL && copies <= ALL_COPIES
+            || is_special && copies <= ALL_SPECIAL_COPIES;
+        if takes_pointer && fits {
             inlined.insert(id);
             sizes[id.index()] = size;
         }

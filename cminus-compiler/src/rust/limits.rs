@@ -78,7 +78,7 @@ impl Generator<'_> {
         })
     }
 
-    /// The functions that do not recurse, and yet must look at the stack when they begin.
+    /// The functions that head no cycle, and yet must look at the stack when they begin.
     pub(super) fn find_guarded(&self) -> BTreeSet<FuncId> {
         let mut guarded = BTreeSet::new();
         // What a call may take before the next look.
@@ -91,9 +91,9 @@ impl Generator<'_> {
             });
             let below = self.program.callees[id.index()].iter().map(|callee| bytes[callee.index()]);
             let all = own.saturating_add(below.max().unwrap_or(0));
-            let is_guarded = all > UNGUARDED_BYTES && !self.program.is_recursive(id);
+            let is_guarded = all > UNGUARDED_BYTES && !self.program.is_head(id);
             guarded.extend(is_guarded.then_some(id));
-            bytes[id.index()] = if is_guarded || self.program.is_recursive(id) { own } else { all };
+            bytes[id.index()] = if is_guarded || self.program.is_head(id) { own } else { all };
         }
         guarded
     }

@@ -28,8 +28,11 @@ pub struct Program<'a> {
     /// The signatures of the closures that Rust may lend.
     lent: BTreeSet<Signature>,
     pub callees: Vec<Vec<FuncId>>,
-    /// What the roots reach, in groups that can all call one another. Callees come first.
+    /// What the roots reach, in groups that can all call one another. Callees come first,
+    /// unless they are heads.
     pub groups: Vec<Vec<FuncId>>,
+    /// Every cycle of calls passes through one of these, so only they look at the depth.
+    heads: BTreeSet<FuncId>,
     /// Functions that can call one another, or themselves, share a number here.
     pub cycles: Vec<Option<u32>>,
 }
@@ -53,6 +56,7 @@ impl<'a> Program<'a> {
             lent: BTreeSet::new(),
             callees: Vec::new(),
             groups: Vec::new(),
+            heads: BTreeSet::new(),
             cycles: Vec::new(),
         };
         let mut dispatchers = BTreeMap::new();
@@ -89,6 +93,10 @@ impl<'a> Program<'a> {
 
     pub fn is_recursive(&self, id: FuncId) -> bool {
         self.cycles[id.index()].is_some()
+    }
+
+    pub fn is_head(&self, id: FuncId) -> bool {
+        self.heads.contains(&id)
     }
 
     /// The functions that the roots reach.
@@ -187,6 +195,7 @@ impl<'a> Program<'a> {
             result,
             signature: Default::default(),
             linkage: Linkage::Library,
+            is_inline: false,
             span,
             end: span,
         }
@@ -199,10 +208,36 @@ impl<'a> Program<'a> {
         for group in call_groups(&self.callees).into_iter().rev() {
             if group.iter().any(|id| reached.contains(id)) {
                 reached.extend(group.iter().flat_map(|id| &self.callees[id.index()]));
+                let group = self.cut_cycles(&group);
                 self.groups.push(group);
             }
         }
         self.groups.reverse();
+    }
+
+    /// Makes a head of each function that a search of `group` meets inside itself. Gives the group
+    /// in the order in which the search finished with its members.
+    fn cut_cycles(&mut self, group: &[FuncId]) -> Vec<FuncId> {
+        let mut unseen = BTreeSet::from_iter(group[1..].iter().copied());
+        let mut path = vec![(group[0], self.callees[group[0].index()].iter())];
+        let mut on_path = BTreeSet::from([group[0]]);
+        let mut finished = Vec::new();
+        while let Some((id, callees)) = path.last_mut() {
+            match callees.next() {
+                Some(&callee) if on_path.contains(&callee) => _ = self.heads.insert(callee),
+                Some(&callee) if unseen.remove(&callee) => {
+                    on_path.insert(callee);
+                    path.push((callee, self.callees[callee.index()].iter()));
+                }
+                Some(_) => {}
+                None => {
+                    on_path.remove(id);
+                    finished.push(*id);
+                    path.pop();
+                }
+            }
+        }
+        finished
     }
 }
 

@@ -26,7 +26,7 @@ pub(super) fn plan(program: &Program, id: FuncId) -> Plan {
     let function = &program[id];
     let mut nodes = 0;
     Stmt::each_expr(&function.body, &mut |_| nodes += 1);
-    if !program.is_recursive(id) || nodes > MAX_NODES {
+    if !program.is_head(id) || nodes > MAX_NODES {
         return Plan::default();
     }
     let mut body = function.body.clone();

@@ -4,13 +4,14 @@ use super::code::Code;
 use super::expr::constant;
 use super::flow::Spelling::{self, Thin};
 use super::function::Body;
+use super::lookups::Twins;
 use super::recursion::tail_call;
 use super::syntax::literal;
 use super::types::value_type;
-use crate::tree::{Callee, Expr, ExprKind, Home, Label, Stmt, Type, Var};
+use crate::tree::{Expr, Label, Stmt, Var};
 use proc_macro2::{Punct, Spacing, TokenStream};
 use quote::{format_ident, quote};
-use std::collections::{BTreeSet, HashSet};
+use std::collections::HashSet;
 use std::slice;
 
 /// rustc nests each `else if` inside the last, so longer chains leave a block instead.
@@ -89,20 +90,25 @@ impl Body<'_> {
     }
 
     pub fn stmts(&mut self, stmts: &[Stmt]) -> TokenStream {
+        let (outer, in_scope) = (self.lookups.twins.clone(), self.lookups.in_scope);
         let tokens = match stmts.split_last() {
             _ if is_long(stmts) => self.in_pieces(stmts),
             // A last block ends with its list, so it needs no braces of its own.
-            Some((Stmt::Block(None, last), others)) => {
+            Some((block @ Stmt::Block(None, last), others)) if !self.sites.is_site(block) => {
                 let mut tokens: TokenStream = others.iter().map(|stmt| self.stmt(stmt)).collect();
                 tokens.extend([self.stmts(last)]);
                 tokens
             }
             _ => stmts.iter().map(|stmt| self.stmt(stmt)).collect(),
         };
+        self.lookups.meet(&outer);
+        self.lookups.in_scope = in_scope;
         for stmt in stmts {
             if let Stmt::Declare(var, _) = stmt
                 && !self.hoisted.contains(var)
+                && !self.sites.has(*var)
             {
+                self.declared.remove(var);
                 self.names.release(&self.locals[var].to_string());
             }
         }
@@ -113,11 +119,14 @@ impl Body<'_> {
     fn in_pieces(&mut self, mut stmts: &[Stmt]) -> TokenStream {
         let mut pieces = Vec::new();
         while let [first, rest @ ..] = stmts {
-            let len = stmts.iter().take(PIECE).take_while(|stmt| is_self_contained(stmt)).count();
+            let is_apart = |stmt: &&Stmt| is_self_contained(stmt) && !self.sites.is_site(stmt);
+            let len = stmts.iter().take(PIECE).take_while(is_apart).count();
             if len == 0 {
                 pieces.push(self.stmt(first));
                 stmts = rest;
             } else {
+                // A borrow of the heap cannot leave a closure.
+                self.lookups.twins.clear();
                 let piece = self.block(&stmts[..len]);
                 pieces.push(quote!((|| -> Step<()> { #piece Ok(()) })()?;));
                 stmts = &stmts[len..];
@@ -132,13 +141,41 @@ impl Body<'_> {
     }
 
     /// A statement's own expression.
-    fn value(&mut self, expr: &Expr, spelling: Spelling) -> TokenStream {
+    pub fn value(&mut self, expr: &Expr, spelling: Spelling) -> TokenStream {
         self.outermost(expr, |body| body.spelt(expr, spelling)).0.sealed().value
     }
 
+    /// One arm of a choice. It leaves the twins as they were, and drops from `after` any that it spoils.
+    fn arm(&mut self, stmts: &[Stmt], after: &mut Twins) -> TokenStream {
+        let before = self.lookups.twins.clone();
+        let block = self.block(stmts);
+        if !Stmt::jumps_away(stmts) {
+            self.lookups.meet(after);
+            *after = std::mem::take(&mut self.lookups.twins);
+        }
+        self.lookups.twins = before;
+        block
+    }
+
     fn stmt(&mut self, stmt: &Stmt) -> TokenStream {
+        let mut tokens = self.objects_for(stmt);
+        tokens.extend([self.lookups_for(stmt), self.after_lookups(stmt)]);
+        tokens
+    }
+
+    fn after_lookups(&mut self, stmt: &Stmt) -> TokenStream {
+        let mut after = self.lookups.twins.clone();
         match stmt {
-            Stmt::Declare(var, _) if self.hoisted.contains(var) => {
+            _ if let Some((var, value)) = self.derivation(stmt) => {
+                self.derive(var, value, matches!(stmt, Stmt::Declare(..)))
+            }
+            // Its site has made it, or will.
+            Stmt::Declare(var, _)
+                if self.sites.has(*var) && (self.level == 0 || !self.sites.is_repeated(*var)) =>
+            {
+                TokenStream::new()
+            }
+            Stmt::Declare(var, _) if self.hoisted.contains(var) || self.sites.has(*var) => {
                 let clear = self.clear(*var, self.program[*var].span);
                 quote!(#clear;)
             }
@@ -152,44 +189,52 @@ impl Body<'_> {
                 if declares { code.sealed().value } else { code.whole() }
             }
             Stmt::Block(label, body) => {
-                let (label, block) = (self.label(*label), self.block(body));
+                let block = self.block(body);
+                label.inspect(|&label| self.lookups.end_block(label));
+                let label = self.label(*label);
                 quote!(#label #block)
             }
             Stmt::If(arms, otherwise) => {
                 let arms = arms
                     .iter()
-                    .map(|(test, body)| (self.value(test, Thin), self.block(body)))
+                    .map(|(test, body)| (self.value(test, Thin), self.arm(body, &mut after)))
                     .collect();
-                if_chain(arms, (!otherwise.is_empty()).then(|| self.block(otherwise)))
+                let last = self.arm(otherwise, &mut after);
+                self.lookups.twins = after;
+                if_chain(arms, (!otherwise.is_empty()).then_some(last))
             }
-            Stmt::Loop(label, condition, body) => self.with_lookups(stmt, |this| {
-                let label = this.label(Some(*label));
-                let payment = this.round_payment(condition.as_ref(), body);
-                let condition = condition.as_ref().map(|test| this.value(test, Thin));
+            Stmt::Loop(label, condition, body) => {
+                let label = self.label(Some(*label));
+                let payment = self.round_payment(condition.as_ref(), body);
+                let condition = condition.as_ref().map(|test| self.value(test, Thin));
                 let block =
-                    this.braced(|this| payment.into_iter().chain([this.stmts(body)]).collect());
+                    self.braced(|this| payment.into_iter().chain([this.stmts(body)]).collect());
+                // Either nothing in it frees, or there were no twins before it.
+                self.lookups.twins = after;
                 match condition {
                     Some(condition) => quote!(#label while #condition #block),
                     None => quote!(#label loop #block),
                 }
-            }),
+            }
             Stmt::Switch(value, arms, otherwise) => {
                 let chosen = self.value(value, Thin);
                 let arms = Vec::from_iter(arms.iter().map(|(words, body)| {
                     let cases = words.iter().map(|&word| literal(value.ty.scalar(), word as u64));
-                    let block = self.block(body);
+                    let block = self.arm(body, &mut after);
                     quote!(#(#cases)|* => #block)
                 }));
-                let otherwise = self.block(otherwise);
+                let otherwise = self.arm(otherwise, &mut after);
+                self.lookups.twins = after;
                 quote!(match #chosen { #(#arms)* _ => #otherwise })
             }
-            Stmt::Break(label, _) | Stmt::Continue(label, _) => {
+            Stmt::Break(label, _) => {
+                self.lookups.note_break(*label);
                 let label = lifetime(*label);
-                if matches!(stmt, Stmt::Break(..)) {
-                    quote!(break #label;)
-                } else {
-                    quote!(continue #label;)
-                }
+                quote!(break #label;)
+            }
+            Stmt::Continue(label, _) => {
+                let label = lifetime(*label);
+                quote!(continue #label;)
             }
             Stmt::Label(_) | Stmt::Goto(..) => unreachable!("`goto::structure` leaves none"),
             _ if self.recursion.loops
@@ -228,54 +273,5 @@ impl Body<'_> {
         let mutability = self.generator.usage.assigned.contains(&var).then(|| quote!(mut));
         let (name, ty) = (self.declare(var), value_type(ty, spelling, quote!('_)));
         quote!(let #mutability #name: #ty = #value;)
-    }
-
-    /// The loop `stmt`, before which the thin pointers that it leaves alone are looked up once, if
-    /// it frees nothing.
-    fn with_lookups(
-        &mut self,
-        stmt: &Stmt,
-        make: impl FnOnce(&mut Self) -> TokenStream,
-    ) -> TokenStream {
-        let pointers = if self.frees && self.looked_up.is_empty() {
-            self.steady_pointers(stmt)
-        } else {
-            BTreeSet::new()
-        };
-        if pointers.is_empty() {
-            return make(self);
-        }
-        let names = Vec::from_iter(pointers.iter().map(|var| self.locals[var].clone()));
-        self.looked_up = pointers;
-        let block = self.braced(|body| {
-            let inside = make(body);
-            quote!(#(let #names = #names.find(heap);)* #inside)
-        });
-        self.looked_up.clear();
-        block
-    }
-
-    fn steady_pointers(&self, stmt: &Stmt) -> BTreeSet<Var> {
-        let mut read = BTreeSet::new();
-        let mut changed = BTreeSet::new();
-        let mut may_free = false;
-        Stmt::each(slice::from_ref(stmt), &mut |inner| {
-            if let Stmt::Declare(var, _) = inner {
-                changed.insert(*var);
-            }
-        });
-        Stmt::each_expr(slice::from_ref(stmt), &mut |expr| match expr.kind {
-            ExprKind::Read(var)
-                if expr.ty == Type::POINTER && self.program[var].home == Home::Local =>
-            {
-                _ = read.insert(var)
-            }
-            ExprKind::Assign(var, _) | ExprKind::Let(var, ..) => _ = changed.insert(var),
-            ExprKind::Call(Callee::Function(id), _) => may_free |= self.generator.frees(id),
-            ExprKind::Call(Callee::Primitive(primitive), _) => may_free |= primitive.ends_objects(),
-            _ => {}
-        });
-        read.retain(|var| !may_free && !changed.contains(var) && self.read(*var).spelling == Thin);
-        read
     }
 }

@@ -141,6 +141,8 @@ pub struct Function {
     pub signature: Signature,
     pub body: Vec<Stmt>,
     pub linkage: Linkage,
+    /// It is defined `inline`.
+    pub is_inline: bool,
     /// Its name, and its closing brace.
     pub span: Span,
     pub end: Span,

@@ -1,7 +1,9 @@
 //! The sizes that blocks come in.
 
-/// Up to here, each multiple of 16 bytes is a size class. After it, each doubling has eight.
-pub const SMALL: u32 = 512;
+/// Up to here, the classes are 16 bytes apart. After it, each doubling has eight.
+pub const SMALL: u32 = 512 + SLACK;
+/// The system's allocator usually adds so many bytes to a block, and rounds up to a multiple of 16.
+const SLACK: u32 = 8;
 const SMALL_CLASSES: u32 = SMALL / 16;
 /// How many classes there are, with 0 for no block.
 pub const CLASSES: usize = class_of(1 << 31) as usize + 1;
@@ -11,7 +13,7 @@ pub const CLASSES: usize = class_of(1 << 31) as usize + 1;
 pub const fn class_of(size: u32) -> u8 {
     let last = size.saturating_sub(1);
     if size <= SMALL {
-        return (last / 16 + 1) as u8;
+        return (last.saturating_sub(SLACK) / 16 + 1) as u8;
     }
     let (doublings, eighths) = (last.ilog2() - SMALL.ilog2(), last >> (last.ilog2() - 3) & 7);
     (SMALL_CLASSES + 8 * doublings + eighths + 1) as u8
@@ -21,8 +23,9 @@ pub const fn class_of(size: u32) -> u8 {
 #[inline(always)]
 pub const fn capacity(class: u8) -> u32 {
     match (class as u32).checked_sub(SMALL_CLASSES) {
-        None => 16 * class as u32,
-        Some(above) => (SMALL / 8 * (8 + above % 8)) << (above / 8),
+        _ if class == 0 => 0,
+        None | Some(0) => 16 * class as u32 + SLACK,
+        Some(above) => (512 / 8 * (8 + above % 8)) << (above / 8),
     }
 }
 

@@ -3,12 +3,15 @@
 //! The two move together, so the memory knows a block by its offset in the array, and is told where
 //! the array is each time that it is borrowed.
 
+use super::table::Growth;
 use super::{Entry, Global, Memory};
 use core::sync::atomic::{AtomicPtr, Ordering::Relaxed};
 use core::{ptr, slice};
 
 /// The size and the offset of each part are multiples of this.
 const UNIT: u32 = 8;
+/// The table grows by a quarter, and by so many entries more.
+const SPARE_ENTRIES: usize = 8;
 const NO_GAP: u32 = u32::MAX;
 
 /// The first bytes of a part that is free. They form a list, in the order of their offsets.
@@ -59,8 +62,10 @@ impl Store {
 
     /// Adds unused entries, until there are `length`.
     pub fn grow_table(&mut self, length: usize) -> Option<()> {
-        let bytes = length.checked_mul(size_of::<Entry>())?.try_into().ok()?;
-        self.table = self.moved(self.table, bytes)?;
+        let bytes = |length: usize| u32::try_from(length.checked_mul(size_of::<Entry>())?).ok();
+        if bytes(length)? > self.table.capacity {
+            self.table = self.moved(self.table, bytes(length + length / 4 + SPARE_ENTRIES)?)?;
+        }
         for number in self.table.length as usize..length {
             // SAFETY: the list has room for `length` entries.
             unsafe { self.at::<Entry>(self.table.offset).add(number).write(Entry::UNUSED) };
@@ -219,7 +224,7 @@ impl<const INLINE: usize> Housed<INLINE> {
             // SAFETY: it is the whole array, and any earlier memory in it is replaced below.
             unsafe { store.add_gap(0, size) };
         }
-        self.memory = Memory::in_store(store, globals).ok();
+        self.memory = Memory::in_store(store, Growth::Exact, globals).ok();
     }
 
     /// The memory.

@@ -189,7 +189,15 @@ impl Memory {
                 self.spare -= u64::from(capacity(class));
                 let bytes = self.store.locate(self.table()[number as usize].bytes);
                 // SAFETY: the entry owns a block of this class, which has room for the object.
-                unsafe { bytes.write_bytes(0, extent.size as usize) };
+                unsafe {
+                    // A constant length needs no call.
+                    match class {
+                        1 => bytes.write_bytes(0, capacity(1) as usize),
+                        2 => bytes.write_bytes(0, capacity(2) as usize),
+                        3 => bytes.write_bytes(0, capacity(3) as usize),
+                        _ => bytes.write_bytes(0, extent.size as usize),
+                    }
+                }
                 number
             }
             None => self.with_new_block(origin, class)?,
@@ -240,7 +248,7 @@ impl Memory {
     fn new_entry(&mut self, origin: Origin) -> Option<u32> {
         let number = Some(self.entries).filter(|&number| number < MAX_ENTRIES)?;
         if number as usize == self.table().len() {
-            self.store.grow_table(2 * number as usize)?;
+            self.store.grow_table(self.growth.length_for(number as usize + 1))?;
         }
         let start = address::first_in(number, origin.alignment());
         *self.row(number) = Entry { start, origin, ..Entry::UNUSED };
@@ -311,7 +319,8 @@ impl Entry {
     /// Where the next object starts, unless the window has no room for one of any size.
     #[inline(always)]
     fn next_start(&self) -> Option<u64> {
-        let start = self.start + (u64::from(self.readable) / GRAIN + 1) * GRAIN;
+        let size = u64::from(self.readable);
+        let start = self.start + if size < GRAIN { GRAIN } else { (size / GRAIN + 1) * GRAIN };
         let end = start.checked_add(2 * MARGIN)?;
         (address::entry_of(end) == address::entry_of(self.start)).then_some(start)
     }

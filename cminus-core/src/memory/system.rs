@@ -1,6 +1,7 @@
 //! With `alloc`, a memory's table and blocks come from the system's allocator.
 
 use super::class::{self, SMALL};
+use super::table::Growth;
 use super::{Entry, Global, Memory};
 use crate::TrapKind;
 use alloc::alloc::{Layout, alloc, alloc_zeroed, dealloc};
@@ -33,7 +34,7 @@ impl Store {
 
     /// Adds unused entries, until there are `length`.
     pub fn grow_table(&mut self, length: usize) -> Option<()> {
-        self.table.try_reserve_exact(length - self.table.len()).ok()?;
+        self.table.try_reserve(length - self.table.len()).ok()?;
         self.table.resize(length, Entry::UNUSED);
         Some(())
     }
@@ -96,7 +97,7 @@ impl Store {
 impl Memory {
     /// Memory with these globals, which are all zeros. Global `n` has the address `of_global(n)`.
     pub fn new(globals: &[Global]) -> Result<Self, TrapKind> {
-        Self::in_store(Store::default(), globals.iter().copied())
+        Self::in_store(Store::default(), Growth::Doubling, globals.iter().copied())
     }
 }
 
@@ -142,7 +143,7 @@ impl<const INLINE: usize> Housed<INLINE> {
 
     /// Makes the memory, with these globals, if there is room.
     pub fn start(&mut self, globals: impl Iterator<Item = Global> + Clone) {
-        self.0 = Memory::in_store(Store::default(), globals).ok().map(Box::new);
+        self.0 = Memory::in_store(Store::default(), Growth::Exact, globals).ok().map(Box::new);
     }
 
     /// The memory.

@@ -13,9 +13,10 @@ use core::slice;
 /// first byte are initialised, and belong to this memory.
 #[derive(Debug)]
 pub struct Memory {
-    /// The table, whose length is a power of two, and the stack: the entries of the locals and of
-    /// what Rust lends for a call, oldest first.
+    /// The table, and the stack: the entries of the locals and of what Rust lends for a call,
+    /// oldest first.
     pub(super) store: Store,
+    pub(super) growth: Growth,
     /// How many entries have been handed out.
     pub(super) entries: u32,
     /// For each origin that ends, and each class of block, the first free entry or 0.
@@ -28,6 +29,26 @@ pub struct Memory {
     pub limit: u64,
     pub(super) globals: *mut u8,
     pub(super) globals_size: u32,
+}
+
+/// How long a table is.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Growth {
+    /// A power of two, so that an engine can find an entry with a mask.
+    #[cfg(feature = "alloc")]
+    Doubling,
+    /// No longer than it must be.
+    Exact,
+}
+
+impl Growth {
+    pub fn length_for(self, entries: usize) -> usize {
+        match self {
+            #[cfg(feature = "alloc")]
+            Self::Doubling => entries.next_power_of_two(),
+            Self::Exact => entries,
+        }
+    }
 }
 
 // SAFETY: it owns the bytes that its pointers lead to.
@@ -47,6 +68,7 @@ pub struct Global {
 impl Memory {
     pub(super) fn in_store(
         mut store: Store,
+        growth: Growth,
         globals: impl Iterator<Item = Global> + Clone,
     ) -> Result<Self, TrapKind> {
         let end = |global: Global| u64::from(global.offset) + u64::from(global.extent.size);
@@ -55,7 +77,7 @@ impl Memory {
         if size > MAX_MEMORY.into() || entries > MAX_ENTRIES as usize {
             return Err(TrapKind::OutOfMemory);
         }
-        store.grow_table(entries.next_power_of_two()).ok_or(TrapKind::OutOfMemory)?;
+        store.grow_table(growth.length_for(entries)).ok_or(TrapKind::OutOfMemory)?;
         let bytes = store.zeroed(size as u32).ok_or(TrapKind::OutOfMemory)?;
         let places = &mut store.table_mut()[FIRST_GLOBAL as usize..entries];
         // The iterator is the caller's, so what it gives the second time is checked again.
@@ -66,6 +88,7 @@ impl Memory {
         }
         Ok(Self {
             store,
+            growth,
             entries: entries as u32,
             free: [[0; CLASSES]; 3],
             used: size,
@@ -76,18 +99,16 @@ impl Memory {
         })
     }
 
-    /// The entries, whose number is a power of two. A new object may move them.
+    /// The entries, whose number is a power of two unless it is [`Housed`](super::Housed). A new object may move them.
     #[inline(always)]
     pub fn table(&self) -> &[Entry] {
         self.store.table()
     }
 
-    /// The entry to check `address` against. If its own is missing, another will refuse it.
+    /// The entry to check `address` against. If it has none, one that refuses it.
     #[inline(always)]
     pub fn entry(&self, address: u64) -> &Entry {
-        let number = address::entry_of(address) as usize & (self.table().len() - 1);
-        // SAFETY: the table is never empty, so the mask leaves a number below its length.
-        unsafe { self.table().get_unchecked(number) }
+        self.table().get(address::entry_of(address) as usize).unwrap_or(&Entry::UNUSED)
     }
 
     /// Where the object of one of its entries is. With `alloc`, that is the entry's `bytes`.
