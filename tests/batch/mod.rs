@@ -9,6 +9,9 @@ use std::process::{Command, Stdio};
 pub const FAST: &[&str] = &["closure", "jit", "register"];
 pub const SLOW: &[&str] = &["stack"];
 
+/// The features of cminus that closures and modules need.
+pub const WITHOUT_ENGINES: &str = "default-features = false, features = ['std']";
+
 pub struct Batch {
     executable: PathBuf,
 }
@@ -85,7 +88,7 @@ impl Batch {
         main.extend(files.iter().enumerate().map(|(index, file)| closure(index, file)));
         let cases = String::from_iter((0..files.len()).map(|index| format!("c{index},")));
         write!(main, "static CASES: &[fn() -> Result<i32, Trap>] = &[{cases}];").unwrap();
-        Self::compile(name, &main, "default-features = false, features = ['std']", 0)
+        Self::compile(name, &main, WITHOUT_ENGINES, 0)
     }
 
     /// Builds a crate with this `main`, these features of cminus, and this level of optimisation.

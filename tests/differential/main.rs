@@ -1,4 +1,5 @@
 //! Random programs that are well defined in C give the same output from gcc and every back end.
+//! Those with a mistake in them give the same trap from every back end (`planted`).
 //!
 //! `CMINUS_SEEDS=1000..21000` picks other programs than the quick batch, and
 //! `CMINUS_BACK_ENDS=tree,jit` fewer back ends. The programs stay in `target/tmp`.
@@ -9,6 +10,8 @@ mod batch;
 mod csmith;
 mod gcc;
 mod generator;
+mod planted;
+mod random;
 
 use batch::{Batch, Outcome};
 use cminus::{Buffer, Engine, Error, Machine, Program};
@@ -63,7 +66,7 @@ impl Case {
             "listing" => run(&program.to_string().parse().unwrap(), Engine::Stack),
             "register" => run(program, Engine::Register),
             "jit" => run(program, Engine::Jit),
-            _ => self.walk(&mut console),
+            _ => walk(&self.source, &mut console),
         };
         match result {
             Ok(result) => Outcome {
@@ -73,21 +76,27 @@ impl Case {
             Err(error) => Outcome { output: error.to_string(), result: None },
         }
     }
+}
 
-    fn walk(&self, console: &mut Buffer) -> Result<i32, Error> {
-        let source = Source::new("<source>", &self.source);
-        let input = Input { source, form: Form::Program, files: Files::None };
-        let walked =
-            cminus_compiler::compile(input, |unit| cminus_compiler::walk(unit, console, FUEL));
-        Ok(walked.result.unwrap().ok_or(Error::Library)??)
-    }
+fn walk(source: &str, console: &mut Buffer) -> Result<i32, Error> {
+    let source = Source::new("<source>", source);
+    let input = Input { source, form: Form::Program, files: Files::None };
+    let walked = cminus_compiler::compile(input, |unit| cminus_compiler::walk(unit, console, FUEL));
+    Ok(walked.result.unwrap().ok_or(Error::Library)??)
+}
+
+/// Those of `offered` that `CMINUS_BACK_ENDS` names, or else all of them.
+fn chosen(offered: &[&'static str]) -> Vec<&'static str> {
+    let Ok(names) = std::env::var("CMINUS_BACK_ENDS") else { return offered.to_vec() };
+    let names = Vec::from_iter(names.split_terminator(','));
+    let known = [&BACK_ENDS[..], &planted::MODULES].concat();
+    assert!(names.iter().all(|name| known.contains(name)), "choose from {known:?}");
+    offered.iter().copied().filter(|name| names.contains(name)).collect()
 }
 
 /// Runs the cases that the seeds give, and goes on after a failure.
 fn compare(name: &str, case: impl Fn(u64) -> Option<Case>) {
-    let chosen = std::env::var("CMINUS_BACK_ENDS").unwrap_or(BACK_ENDS.join(","));
-    let back_ends = Vec::from_iter(chosen.split_terminator(','));
-    assert!(back_ends.iter().all(|name| BACK_ENDS.contains(name)), "choose from {BACK_ENDS:?}");
+    let back_ends = chosen(&BACK_ENDS);
     let mut agreeing = 0;
     let mut failures = 0;
     for seeds in seeds().chunks(BATCH) {
@@ -125,7 +134,7 @@ fn compare(name: &str, case: impl Fn(u64) -> Option<Case>) {
             }
         }
         println!(
-            "to seed {}: {agreeing} agree on {chosen}, {failures} do not",
+            "to seed {}: {agreeing} agree on {back_ends:?}, {failures} do not",
             seeds[seeds.len() - 1]
         );
     }
