@@ -11,7 +11,6 @@ mod csmith;
 mod gcc;
 mod generator;
 mod planted;
-mod random;
 
 use batch::{Batch, Outcome};
 use cminus::{Buffer, Engine, Error, Machine, Program};

@@ -26,19 +26,20 @@ mod operators;
 mod places;
 mod pointers;
 mod prelude;
+pub mod random;
 mod signatures;
 mod source;
 mod statements;
 mod stored;
 mod types;
 
-use crate::random::Random;
 use calls::Function;
 use effects::Effects;
 use expressions::Expr;
 use functions::Frame;
 use heap::Container;
 use places::Variable;
+use random::Random;
 use source::Source;
 use types::{Scalar, Type};
 

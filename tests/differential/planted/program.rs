@@ -5,7 +5,7 @@
 //! No index is large enough to reach another object, where back ends may differ.
 
 use super::{bounds, lifetimes, pointers};
-use crate::random::Random;
+use crate::generator::random::Random;
 
 pub struct Planted {
     /// It has `main`, and `stored`, which sums up what is left in memory after `main`.
