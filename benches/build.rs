@@ -1,13 +1,11 @@
 //! Builds each program with gcc and with clang for WebAssembly, and lists them for the macro.
 
+#[path = "builds/tool.rs"]
+mod tool;
+
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
-use std::process::Command;
-
-fn run(program: &str, flags: &str, paths: &[&Path]) {
-    let status = Command::new(program).args(flags.split(' ')).args(paths).status();
-    assert!(status.is_ok_and(|status| status.success()), "the benchmark needs {program}");
-}
+use tool::run;
 
 fn to_wasm(source: &Path, wasm: &Path) {
     let flags = "--target=wasm32 -O2 -fwrapv -mbulk-memory -nostdlib -w -Wl,--no-entry \
@@ -39,5 +37,13 @@ fn main() {
     }
     std::fs::write(out.join("programs.rs"), list + "}").unwrap();
     to_wasm(Path::new("programs/boundary.c"), &out.join("boundary.wasm"));
+    // Without the flag, gcc would drop the calls that are to be timed.
+    let object = out.join("library_paths.o");
+    run(
+        "gcc",
+        "-O2 -fwrapv -fno-builtin -w -c -o",
+        &[&object, Path::new("programs/library_paths.c")],
+    );
+    println!("cargo::rustc-link-arg={}", object.display());
     println!("cargo::rustc-link-arg=-lm");
 }

@@ -26,16 +26,26 @@ static const char SCRIPT[] =
     "for word, times in pairs(seen) do sum = sum + #word * times end\n"
     "return sum\n";
 
-int bench(int seed) {
+static const char LARGE_TREE[] =
+    "local function tree(depth) return depth == 0 and {} or {tree(depth - 1), tree(depth - 1)} end\n"
+    "local function count(node) return node[1] and 1 + count(node[1]) + count(node[2]) or 1 end\n"
+    "return count(tree(...))\n";
+
+static int run(const char *script, int argument) {
     lua_State *lua = luaL_newstate();
     luaL_requiref(lua, LUA_GNAME, luaopen_base, 1);
     luaL_requiref(lua, LUA_MATHLIBNAME, luaopen_math, 1);
     luaL_requiref(lua, LUA_STRLIBNAME, luaopen_string, 1);
     luaL_requiref(lua, LUA_TABLIBNAME, luaopen_table, 1);
-    luaL_loadstring(lua, SCRIPT);
-    lua_pushinteger(lua, seed);
+    luaL_loadstring(lua, script);
+    lua_pushinteger(lua, argument);
     lua_call(lua, 1, 1);
     int sum = lua_tointeger(lua, -1);
     lua_close(lua);
     return sum;
 }
+
+int bench(int seed) { return run(SCRIPT, seed); }
+
+// For measuring memory.
+int large_tree(int depth) { return run(LARGE_TREE, depth); }

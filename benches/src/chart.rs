@@ -3,12 +3,12 @@
 use crate::contenders::Contender;
 
 const WIDTH: f64 = 640.0;
-const LABELS: f64 = 170.0;
+const LABELS: f64 = 190.0;
 const ROW: f64 = 28.0;
 /// A slower contender would flatten all the others.
 const SLOWEST: f64 = 20.0;
 
-pub fn draw(mut bars: Vec<(&Contender, f64)>, programs: usize) -> String {
+pub fn draw<Subject>(mut bars: Vec<(&Contender<Subject>, f64)>, subjects: &str) -> String {
     bars.retain(|bar| bar.1 < SLOWEST);
     bars.sort_by(|a, b| a.1.total_cmp(&b.1));
     let (scale, height) =
@@ -16,7 +16,7 @@ pub fn draw(mut bars: Vec<(&Contender, f64)>, programs: usize) -> String {
     let mut svg = format!(
         "<svg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 {WIDTH} {height}' width='{WIDTH}' \
          font-family='system-ui, sans-serif' font-size='14' fill='#7d8590'>\n\
-         <text x='{LABELS}' y='18'>Time ÷ gcc -O2, over {programs} programs. Shorter is faster.\
+         <text x='{LABELS}' y='18'>Time ÷ gcc -O2, over {subjects}. Shorter is faster.\
          </text>\n"
     );
     for ((contender, ratio), row) in bars.into_iter().zip(1..) {

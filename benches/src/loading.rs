@@ -1,8 +1,11 @@
 //! From a compiled program to an instance that is ready for its first call.
 
 use crate::contenders;
+use crate::paths::ENGINES;
 use crate::programs::{ALL, Benchmark};
-use crate::timing::{Job, geometric_mean, print_head, print_row, race};
+use crate::timing::{
+    Job, Trial, geometric_mean, print_head, print_row, race, race_trials, sample, timed,
+};
 use cminus::{Engine, Machine};
 use std::hint::black_box;
 
@@ -18,6 +21,36 @@ fn fresh(benchmark: &Benchmark, engine: Engine) -> Job<'_> {
 }
 
 pub fn run() {
+    programs();
+    if !library_builds::ALL.is_empty() {
+        println!();
+        libraries();
+    }
+}
+
+fn libraries() {
+    let engines = ENGINES.iter().map(|&(name, _)| name);
+    let peers = ["wasmi, eager", "wasmi, lazy"];
+    print_head("library, ms", ["from source"].into_iter().chain(engines).chain(peers));
+    for library in library_builds::ALL {
+        let program = &library.compile();
+        let mut trials = vec![timed(job(|| library.compile()))];
+        trials.extend(ENGINES.iter().map(|&(_, engine)| -> Trial {
+            Box::new(move || {
+                // The clone of a program that has never run is yet to be verified and translated.
+                let fresh = program.clone();
+                sample(job(|| Machine::new(&fresh).with_engine(engine).prepare().unwrap()))
+            })
+        }));
+        for engine in [contenders::wasmi_engine, wasmi::Engine::default] {
+            trials.push(timed(job(move || contenders::wasmi(&engine(), library.wasm))));
+        }
+        let times = race_trials(library.name, &mut trials, 5);
+        print_row(library.name, times.iter().map(|time| format!("{:.2}", time * 1e3)));
+    }
+}
+
+fn programs() {
     let (mut names, mut rows) = (Vec::new(), Vec::new());
     for benchmark in ALL {
         let (program, engine) = ((benchmark.program)(), contenders::wasmi_engine());

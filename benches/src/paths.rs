@@ -4,7 +4,7 @@ use crate::contenders::FUEL;
 use crate::timing::{Job, print_head, print_row, race};
 use cminus::{Buffer, Engine, Machine, Program, cminus};
 
-const ENGINES: &[(&str, Engine)] = &[
+pub const ENGINES: &[(&str, Engine)] = &[
     #[cfg(feature = "jit")]
     ("JIT", Engine::Jit),
     ("register VM", Engine::Register),

@@ -1,5 +1,7 @@
 //! The programs, each in every form that can be made ahead of time.
 
+use crate::contenders;
+use crate::table::{Row, Table};
 use cminus::{Program, cminus};
 
 /// Each is `int bench(int seed)`, which gives a checksum.
@@ -13,6 +15,20 @@ pub struct Benchmark {
     /// A fresh program, which has yet to be verified and translated.
     pub program: fn() -> Program,
     pub wasm: &'static [u8],
+}
+
+pub fn table() -> Table<Benchmark> {
+    const CHARTED: &[&str] = &["tuned", "unseen"];
+    Table {
+        title: "programs",
+        rows: ALL
+            .iter()
+            .map(|subject| Row { name: subject.name, set: subject.set, subject })
+            .collect(),
+        contenders: contenders::ALL,
+        means: &[&["tuned"], &["unseen"], CHARTED, &["heap"]],
+        charted: CHARTED,
+    }
 }
 
 macro_rules! programs {

@@ -1,14 +1,29 @@
-//! The main table: every program on every contender, as a multiple of the time of `gcc -O2`.
+//! A table of every program or library on every contender, as a multiple of the time of `gcc -O2`.
 
-use crate::timing::{geometric_mean, print_head, print_row, race};
-use crate::{chart, contenders, programs};
+use crate::timing::{geometric_mean, print_head, print_row, race_trials};
+use crate::{chart, contenders::Contender};
 use std::path::PathBuf;
 
-const CHARTED: &[&str] = &["tuned", "unseen"];
+pub struct Table<Subject: 'static> {
+    /// What the rows are, in the plural.
+    pub title: &'static str,
+    pub rows: Vec<Row<Subject>>,
+    /// The first is the unit.
+    pub contenders: &'static [Contender<Subject>],
+    /// The sets that each mean is over.
+    pub means: &'static [&'static [&'static str]],
+    pub charted: &'static [&'static str],
+}
+
+pub struct Row<Subject: 'static> {
+    pub name: &'static str,
+    pub set: &'static str,
+    pub subject: &'static Subject,
+}
 
 #[derive(clap::Args)]
 pub struct Options {
-    /// Only the programs of these names, or of the set `tuned`, `unseen` or `heap`
+    /// Only the rows of these names, or of the set `tuned`, `unseen`, `heap` or `aside`
     only: Vec<String>,
     /// Leave out a contender
     #[arg(long, value_name = "NAME")]
@@ -20,8 +35,8 @@ pub struct Options {
     chart: Option<PathBuf>,
 }
 
-pub fn run(options: &Options) {
-    let (unit, others) = contenders::ALL.split_first().unwrap();
+pub fn run<Subject>(table: &Table<Subject>, options: &Options) {
+    let (unit, others) = table.contenders.split_first().unwrap();
     let others = Vec::from_iter(
         others.iter().filter(|other| !options.skip.iter().any(|skip| skip == other.name)),
     );
@@ -34,19 +49,21 @@ pub fn run(options: &Options) {
         )
     };
 
-    print_head("program", ["gcc -O2, ms"].into_iter().chain(others.iter().map(|other| other.name)));
+    print_head(
+        table.title,
+        ["gcc -O2, ms"].into_iter().chain(others.iter().map(|other| other.name)),
+    );
     let mut rows = Vec::new();
-    for benchmark in programs::ALL.iter().filter(|program| is_wanted([program.name, program.set])) {
+    for &Row { name, set, subject } in
+        table.rows.iter().filter(|row| is_wanted([row.name, row.set]))
+    {
         let mut jobs = Vec::from_iter(
-            [unit].iter().chain(&others).map(|contender| (contender.prepare)(benchmark)),
+            [unit].iter().chain(&others).map(|contender| (contender.prepare)(subject)),
         );
-        let times = race(benchmark.name, &mut jobs, options.rounds);
+        let times = race_trials(name, &mut jobs, options.rounds);
         let ratios = Vec::from_iter(times[1..].iter().map(|time| time / times[0]));
-        print_row(
-            benchmark.name,
-            [format!("{:.1}", times[0] * 1e3)].into_iter().chain(cells(&ratios)),
-        );
-        rows.push((benchmark.set, ratios));
+        print_row(name, [format!("{:.1}", times[0] * 1e3)].into_iter().chain(cells(&ratios)));
+        rows.push((set, ratios));
     }
 
     let in_sets = |sets: &'static [&str]| rows.iter().filter(move |(set, _)| sets.contains(set));
@@ -54,14 +71,16 @@ pub fn run(options: &Options) {
         let mean = |column| geometric_mean(in_sets(sets).map(|(_, ratios)| ratios[column]));
         Vec::from_iter((0..others.len()).map(mean))
     };
-    for sets in [&["tuned"][..], &["unseen"], CHARTED, &["heap"]] {
+    for &sets in table.means {
         if in_sets(sets).next().is_some() {
             let name = format!("**mean, {}**", sets.join(" and "));
             print_row(&name, [String::new()].into_iter().chain(cells(&means(sets))));
         }
     }
     if let Some(file) = &options.chart {
-        let bars = [(unit, 1.0)].into_iter().chain(others.iter().copied().zip(means(CHARTED)));
-        std::fs::write(file, chart::draw(bars.collect(), in_sets(CHARTED).count())).unwrap();
+        let bars =
+            [(unit, 1.0)].into_iter().chain(others.iter().copied().zip(means(table.charted)));
+        let subjects = format!("{} {}", in_sets(table.charted).count(), table.title);
+        std::fs::write(file, chart::draw(bars.collect(), &subjects)).unwrap();
     }
 }
