@@ -46,7 +46,12 @@ const METHODS: &[(&str, Method)] = &[
     ("`to_vec`", |on| on.copy.to_vec(&on.state, on.text.len()).map(keep)),
     ("`c_str`", |on| on.copy.c_str(&on.state).map(keep)),
     ("`to_str`", |on| on.copy.to_str(&on.state).map(keep)),
-    ("`lend`", |on| Ptr::lend(&mut on.state, on.text.as_str(), |_, text| Ok(text).map(keep))),
+    ("`lend`", |on| {
+        Ptr::lend(&mut on.state, on.text.as_str(), |_, text| {
+            keep(text);
+            Ok(())
+        })
+    }),
 ];
 
 fn repeat(method: Method, size: usize) -> Job<'static> {

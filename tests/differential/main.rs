@@ -34,8 +34,8 @@ struct Case {
     expected: Outcome,
 }
 
-fn seeds() -> Vec<u64> {
-    let text = std::env::var("CMINUS_SEEDS").unwrap_or(format!("0..{BATCH}"));
+fn seeds(quick_count: usize) -> Vec<u64> {
+    let text = std::env::var("CMINUS_SEEDS").unwrap_or(format!("0..{quick_count}"));
     let (start, end) = text.split_once("..").expect("CMINUS_SEEDS is a range");
     (start.parse().unwrap()..end.parse().unwrap()).collect()
 }
@@ -98,7 +98,7 @@ fn compare(name: &str, case: impl Fn(u64) -> Option<Case>) {
     let back_ends = chosen(&BACK_ENDS);
     let mut agreeing = 0;
     let mut failures = 0;
-    for seeds in seeds().chunks(BATCH) {
+    for seeds in seeds(BATCH).chunks(BATCH) {
         let mut cases = Vec::new();
         let mut programs = Vec::new();
         for case in seeds.iter().filter_map(|&seed| case(seed)) {
@@ -171,7 +171,7 @@ fn every_back_end_agrees_with_gcc_on_csmith() {
 #[test]
 #[ignore = "needs gcc and glibc"]
 fn random_formats_agree_with_glibc() {
-    for seed in seeds().into_iter().step_by(20) {
+    for seed in seeds(BATCH).into_iter().step_by(20) {
         let source = format!("#define SEED {seed}\n{}", include_str!("formats.c"));
         let case = Case::new(&folder("formats"), seed, source, 60.0).expect("it ends");
         let outcome = case.run(&cminus::compile(&case.source).unwrap(), "register");
@@ -185,7 +185,7 @@ fn random_formats_agree_with_glibc() {
 #[ignore = "needs gcc with its sanitizers"]
 fn the_generator_s_programs_are_well_defined() {
     let file = folder("sanitized").join("program.c");
-    for seed in seeds().into_iter().step_by(5) {
+    for seed in seeds(BATCH).into_iter().step_by(5) {
         std::fs::write(&file, generator::program(seed)).unwrap();
         let outcome = gcc::outcome(&file, true, 60.0).expect("it ends");
         assert_eq!(outcome.result, Some(0), "seed {seed}: {}", outcome.output);

@@ -15,6 +15,9 @@ use std::path::{Path, PathBuf};
 /// A module, and one with `#[c(fuel)]`.
 pub const MODULES: [&str; 2] = ["module", "fuelled"];
 
+/// How many programs rustc builds, in each form, unless `CMINUS_SEEDS` says otherwise.
+const BUILT: usize = 85;
+
 struct Case {
     file: PathBuf,
     source: String,
@@ -84,11 +87,11 @@ fn last_part(text: &str) -> &str {
 /// Goes on after a failure. `prepare` gives what runs a batch's case of some index on a back end.
 fn compare<Runner: Fn(&Case, usize, &str) -> String>(
     name: &str,
+    seeds: &[u64],
     back_ends: &[&str],
     prepare: impl Fn(&[Case]) -> Runner,
 ) {
     let folder = folder(name);
-    let seeds = seeds();
     let mut traps = 0;
     let mut failures = 0;
     for seeds in seeds.chunks(BATCH) {
@@ -120,7 +123,7 @@ fn compare<Runner: Fn(&Case, usize, &str) -> String>(
 
 #[test]
 fn the_engines_and_the_tree_trap_alike() {
-    compare("planted-for-engines", &chosen(&["tree", "register", "jit"]), |_| {
+    compare("planted-for-engines", &seeds(BATCH), &chosen(&["tree", "register", "jit"]), |_| {
         |case: &Case, _, back_end: &str| case.run_here(back_end)
     });
 }
@@ -129,7 +132,7 @@ fn the_engines_and_the_tree_trap_alike() {
 #[ignore = "builds a large crate"]
 fn closures_and_modules_trap_alike() {
     let back_ends = chosen(&[&["closure"], &MODULES[..]].concat());
-    compare("planted-for-rust", &back_ends, |cases| {
+    compare("planted-for-rust", &seeds(BUILT), &back_ends, |cases| {
         let files = Vec::from_iter(cases.iter().map(|case| case.file.clone()));
         let batch = native::build(&files, &back_ends);
         move |_: &Case, index, back_end: &str| batch.run(index, back_end, None).output

@@ -179,6 +179,7 @@ fn assemble(mut plan: Plan, statements: &str) -> String {
     let summing = outlives_main.map_or(String::new(), |name| {
         format!("for (int i = 0; i < N * sizeof(T); i++) hash = hash * 31 + ((char *){name})[i];")
     });
+    // `main` always changes `steps`, so that every module has a `State`.
     let Plan { length, declarations, .. } = plan;
     format!(
         "#define N {length}
@@ -193,6 +194,7 @@ int n = {count}, sum = 1;
 {keeping}
 for (int i = 0; i < N; i++) object[i] = i % 50 + 1;
 printi(n);
+steps = 1;
 {work}
 printi(sum);
 return steps & 63;
