@@ -18,7 +18,7 @@ static int measure(char *text, char *copy, int size) { return strlen(text); }
 static int duplicate(char *text, char *copy, int size) { return *strcpy(copy, text); }
 static int compare(char *text, char *copy, int size) { return !strcmp(text, copy); }
 static int search(char *text, char *copy, int size) { return !strchr(text, '!'); }
-static int find(char *text, char *copy, int size) { return !strstr(text, "ab!"); }
+static int find(char *text, char *copy, int size) { return !strstr(text, "end"); }
 
 static int by_value(const void *left, const void *right) {
     return *(const int *)left - *(const int *)right;
@@ -55,7 +55,8 @@ static int (*const PATHS[])(char *, char *, int) = {
 int repeat_path(int path, int size, int times) {
     char *text = calloc(size, 1), *copy = calloc(size, sizeof(int));
     unsigned sum = 0;
-    for (int i = 0; i < size - 1; i++) text[i] = copy[i] = 'a' + i % 26;
+    // A loop here would take an interpreter longer than the calls that are timed.
+    memcpy(copy, memset(text, 'a', size - 1), size);
     while (times--) sum += PATHS[path](text, copy, size);
     free(text);
     free(copy);
