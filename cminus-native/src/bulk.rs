@@ -4,7 +4,7 @@
 
 use crate::{Access, At, Plain, Pointer, Step, TrapKind, plain};
 use cminus_core::float_text::{self, Digits};
-use cminus_core::memory::difference;
+use cminus_core::memory::{difference, span};
 use core::slice;
 
 impl<'a, 'r> Pointer<'a, 'r> {
@@ -57,6 +57,13 @@ impl<'a, 'r> Pointer<'a, 'r> {
         let right = other.bytes(size, &mut at)?;
         // SAFETY: as in `bytes`.
         Ok(difference(unsafe { slice::from_raw_parts(left, size as usize) }, right))
+    }
+
+    /// How many of the next `most` bytes come before a `byte`, or the end of the object.
+    #[inline]
+    pub fn span(self, byte: i32, most: u64, mut at: At<'_, 'r>) -> Step<u64> {
+        let rest = if self.is_live() != 0 { self.rest(at.again())? } else { 0 };
+        Ok(span(self.bytes(rest, &mut at)?, byte as u8, most))
     }
 
     /// Writes the digits of `x` here, and gives their number.

@@ -35,6 +35,12 @@ pub fn import<T>(outcome: Result<T, Failure>, at: At) -> Step<T> {
     outcome.map_err(|cause| at.fail(cause))
 }
 
+/// Runs a part of a long function. Only as an argument can a closure have attributes.
+#[inline(always)]
+pub fn piece(piece: impl FnOnce() -> Step<()>) -> Step<()> {
+    piece()
+}
+
 /// Stops the program.
 #[inline]
 pub fn stop(kind: TrapKind, at: At) -> Step<()> {

@@ -144,12 +144,15 @@ impl<'r> Table<'r> for Heap<'r> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn find(&self, address: u64) -> Pointer<'_, 'r> {
         // SAFETY: as in `entry`.
-        if address::entry_of(address) as usize >= unsafe { (*self.memory.get()).table() }.len() {
+        let memory = unsafe { &*self.memory.get() };
+        let (table, number) = (memory.table(), address::entry_of(address) as usize);
+        if number >= table.len() {
             core::hint::cold_path();
             return Pointer::wild(address);
         }
+        let entry = &table[number];
         // SAFETY: only `free` and `reallocate` give bytes back during a call, and they need `&mut`.
-        unsafe { Pointer::from_entry(&self.entry(address)) }.with_address(address)
+        unsafe { Pointer::from_entry(entry, memory.first_byte(entry), address) }
     }
 }
 
@@ -180,7 +183,7 @@ impl<'r> Heap<'r> {
         let entry = self.entry(address::of_global(number));
         assert!(entry.origin == Origin::Global);
         // SAFETY: globals last as long as the memory, and so longer than the brand.
-        Object::behind(unsafe { Pointer::from_entry(&entry) })
+        Object::behind(unsafe { Pointer::from_entry(&entry, entry.bytes, entry.start) })
     }
 
     /// Begins the locals of a call.

@@ -5,7 +5,8 @@
 //! is borrowed, as it is whenever Rust sees any of the bytes as a slice, nothing touches them.
 //!
 //! An optimised build always inlines an access. Left to itself, LLVM takes whatever follows a few
-//! calls that may trap for rare, and inlines nothing there.
+//! calls that may trap for rare, and inlines nothing there. A debug build calls `memcpy` to move a
+//! pointer, so the common methods borrow it.
 
 #![allow(unsafe_code)]
 
@@ -41,19 +42,18 @@ struct Unaligned<T>(T);
 /// are macros because a debug build would pay for a call.
 macro_rules! at_index {
     ($pointer:ident, $number:ident, $index:ident, $writes:literal, $at:ident) => {{
-        let Pointer { bytes, length, writable, offset, start, element, .. } = $pointer;
-        let limit = if $writes { writable } else { length };
-        let skew = offset & ($number::SIZE - 1);
-        let place = (offset as i64 >> $number::SHIFT).wrapping_add($index) as u64;
+        let limit = if $writes { $pointer.writable } else { $pointer.length };
+        let skew = $pointer.offset & const { $number::SIZE - 1 };
+        let place = ($pointer.offset as i64 >> $number::SHIFT).wrapping_add($index) as u64;
         let count = if limit > skew { limit.wrapping_sub(skew) >> $number::SHIFT } else { 0 };
         if place >= count {
-            let address =
-                address::indexed(start.wrapping_add(offset), $index, $number::SIZE as u32);
+            let address = address::indexed($pointer.address(), $index, $number::SIZE as u32);
+            let &Pointer { start, length, element, .. } = $pointer;
             return Err(refuse::<$number, $writes>($at, address, start, length, element));
         }
         // SAFETY: `skew + (place + 1) * SIZE` is at most `length`.
         unsafe {
-            (bytes.add(skew as usize) as *mut Unaligned<<$number as Number>::Bits>)
+            ($pointer.bytes.add(skew as usize) as *mut Unaligned<<$number as Number>::Bits>)
                 .add(place as usize)
         }
     }};
@@ -65,21 +65,23 @@ macro_rules! at_index {
 /// each that an earlier one implies. `*p` has one test, whose limit does not change as `p` steps.
 macro_rules! at_byte {
     ($pointer:ident, $number:ident, $distance:ident, $writes:literal, $at:ident) => {{
-        let Pointer { bytes, length, writable, offset, start, element, .. } = $pointer;
-        let (limit, distance) = (if $writes { writable } else { length }, $distance as i64);
+        let limit = if $writes { $pointer.writable } else { $pointer.length };
+        let offset = $pointer.offset;
+        let distance = $distance as i64;
         let is_outside = if distance == 0 {
-            offset >= limit.saturating_sub($number::SIZE - 1)
+            offset >= limit.saturating_sub(const { $number::SIZE - 1 })
         } else {
-            (offset as i64) < -distance
-                || (limit.wrapping_sub(offset) as i64) < distance + $number::SIZE as i64
+            (offset as i64) < distance.wrapping_neg()
+                || (limit.wrapping_sub(offset) as i64) < distance.wrapping_add($number::SIZE as i64)
         };
         if is_outside {
+            let &Pointer { start, length, element, .. } = $pointer;
             let address = start.wrapping_add(offset).wrapping_add(distance as u64);
             return Err(refuse::<$number, $writes>($at, address, start, length, element));
         }
         // SAFETY: `offset + distance` is not negative, and with `SIZE` is at most `length`.
         unsafe {
-            bytes.add(offset.wrapping_add(distance as u64) as usize)
+            $pointer.bytes.add(offset.wrapping_add(distance as u64) as usize)
                 as *mut Unaligned<<$number as Number>::Bits>
         }
     }};
@@ -91,7 +93,7 @@ macro_rules! loads {
         /// `p[index]`
         #[cfg_attr(debug_assertions, inline)]
         #[cfg_attr(not(debug_assertions), inline(always))]
-        pub fn $get(self, index: i64, at: At<'_, 'r>) -> Step<$number> {
+        pub fn $get(&self, index: i64, at: At<'_, 'r>) -> Step<$number> {
             let place = at_index!(self, $number, index, false, at);
             // SAFETY: it is in the object, any bytes are `Bits`, and `at` borrows the run.
             Ok($number::from_memory(unsafe { (*place).0 }))
@@ -100,7 +102,7 @@ macro_rules! loads {
         /// The number that is `distance` bytes on.
         #[cfg_attr(debug_assertions, inline)]
         #[cfg_attr(not(debug_assertions), inline(always))]
-        pub fn $read(self, distance: i32, at: At<'_, 'r>) -> Step<$number> {
+        pub fn $read(&self, distance: i32, at: At<'_, 'r>) -> Step<$number> {
             let place = at_byte!(self, $number, distance, false, at);
             // SAFETY: as above.
             Ok($number::from_memory(unsafe { (*place).0 }))
@@ -108,10 +110,31 @@ macro_rules! loads {
     )*};
 }
 
+/// The trap for an access. For a pointer from the table that takes less code, of which there is a
+/// copy at each access.
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn refuse<T: Number, const WRITES: bool>(
+    at: At,
+    address: u64,
+    start: u64,
+    length: u64,
+    element: u32,
+) -> Stop {
+    #[cold]
+    #[inline(never)]
+    fn in_table<T: Number, const WRITES: bool>(at: At, address: u64) -> Stop {
+        in_object::<T, WRITES>(at, address, 0, 0, 0)
+    }
+    match element {
+        0 => in_table::<T, WRITES>(at, address),
+        _ => in_object::<T, WRITES>(at, address, start, length, element),
+    }
+}
+
 /// It takes the pointer's numbers and not its bytes, so that a local can stay in registers.
 #[cold]
 #[inline(never)]
-fn refuse<T: Number, const WRITES: bool>(
+fn in_object<T: Number, const WRITES: bool>(
     at: At,
     address: u64,
     start: u64,
@@ -176,16 +199,22 @@ impl<'a, 'r> Pointer<'a, 'r> {
         Self { bytes, length, writable, offset: 0, start, element, borrow: PhantomData }
     }
 
-    /// The start of the object of `entry`.
+    /// `address`, in the object of `entry`, which begins at `bytes`.
     ///
     /// # Safety
     ///
     /// The entry is of the memory with the brand `'r`, and its bytes stay allocated for `'a`.
     #[inline(always)]
-    pub(crate) unsafe fn from_entry(entry: &Entry) -> Self {
-        let &Entry { bytes, start, readable, writable, .. } = entry;
-        let (length, writable) = (readable.into(), writable.into());
-        Self { bytes, length, writable, offset: 0, start, element: 0, borrow: PhantomData }
+    pub(crate) unsafe fn from_entry(entry: &Entry, bytes: *mut u8, address: u64) -> Self {
+        Self {
+            bytes,
+            length: entry.readable as u64,
+            writable: entry.writable as u64,
+            offset: address.wrapping_sub(entry.start),
+            start: entry.start,
+            element: 0,
+            borrow: PhantomData,
+        }
     }
 
     /// The object's first byte, its bounds, and whether it can be written.
@@ -197,7 +226,7 @@ impl<'a, 'r> Pointer<'a, 'r> {
 
     /// Its thin spelling.
     #[inline(always)]
-    pub fn address(self) -> u64 {
+    pub fn address(&self) -> u64 {
         self.start.wrapping_add(self.offset)
     }
 
@@ -224,17 +253,15 @@ impl<'a, 'r> Pointer<'a, 'r> {
     /// `p + index`, where one step is `stride` bytes.
     #[inline(always)]
     #[must_use]
-    pub fn plus(mut self, index: i64, stride: u32) -> Self {
-        self.offset = address::indexed(self.offset, index, stride);
-        self
+    pub fn plus(&self, index: i64, stride: u32) -> Self {
+        Self { offset: address::indexed(self.offset, index, stride), ..*self }
     }
 
     /// The pointer that is `distance` bytes on.
     #[inline(always)]
     #[must_use]
-    pub fn skip(mut self, distance: i64) -> Self {
-        self.offset = self.offset.wrapping_add(distance as u64);
-        self
+    pub fn skip(&self, distance: i64) -> Self {
+        Self { offset: self.offset.wrapping_add(distance as u64), ..*self }
     }
 
     /// Whether arithmetic has taken it so far that it may be in another object.
@@ -252,7 +279,7 @@ impl<'a, 'r> Pointer<'a, 'r> {
     /// `p[index] = value`
     #[cfg_attr(debug_assertions, inline)]
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn set<T: Number>(self, index: i64, value: T, at: At<'_, 'r>) -> Step<()> {
+    pub fn set<T: Number>(&self, index: i64, value: T, at: At<'_, 'r>) -> Step<()> {
         let place = at_index!(self, T, index, true, at);
         // SAFETY: it is in an object that can be written, and `at` borrows the run.
         unsafe { (*place).0 = value.to_memory() };
@@ -262,7 +289,7 @@ impl<'a, 'r> Pointer<'a, 'r> {
     /// Sets the number that is `distance` bytes on.
     #[cfg_attr(debug_assertions, inline)]
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn write<T: Number>(self, distance: i32, value: T, at: At<'_, 'r>) -> Step<()> {
+    pub fn write<T: Number>(&self, distance: i32, value: T, at: At<'_, 'r>) -> Step<()> {
         let place = at_byte!(self, T, distance, true, at);
         // SAFETY: as in `set`.
         unsafe { (*place).0 = value.to_memory() };
@@ -271,7 +298,7 @@ impl<'a, 'r> Pointer<'a, 'r> {
 
     /// As [`Self::read_i32`], but never optimised away.
     #[inline]
-    pub fn read_volatile<T: Number>(self, distance: i32, at: At<'_, 'r>) -> Step<T> {
+    pub fn read_volatile<T: Number>(&self, distance: i32, at: At<'_, 'r>) -> Step<T> {
         let place = at_byte!(self, T, distance, false, at);
         // SAFETY: as in `read_i32`.
         Ok(T::from_memory(unsafe { place.read_volatile() }.0))
@@ -279,7 +306,7 @@ impl<'a, 'r> Pointer<'a, 'r> {
 
     /// As [`Self::write`], but never optimised away.
     #[inline]
-    pub fn write_volatile<T: Number>(self, distance: i32, value: T, at: At<'_, 'r>) -> Step<()> {
+    pub fn write_volatile<T: Number>(&self, distance: i32, value: T, at: At<'_, 'r>) -> Step<()> {
         let place = at_byte!(self, T, distance, true, at);
         // SAFETY: as in `set`.
         unsafe { place.write_volatile(Unaligned(value.to_memory())) };
@@ -289,14 +316,14 @@ impl<'a, 'r> Pointer<'a, 'r> {
     /// The first of the next `size` bytes, if they are all in the object. None can be had anywhere.
     #[cfg_attr(debug_assertions, inline)]
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(crate) fn locate(self, size: u64, writes: bool, at: &mut At<'_, 'r>) -> Step<*mut u8> {
+    pub(crate) fn locate(&self, size: u64, writes: bool, at: &mut At<'_, 'r>) -> Step<*mut u8> {
         let limit = if writes { self.writable } else { self.length };
         if size != 0 && self.offset < limit.saturating_sub(size - 1) {
             Ok(self.bytes.wrapping_add(self.offset as usize))
         } else if size == 0 {
             Ok(NonNull::dangling().as_ptr())
         } else {
-            let Self { start, length, element, .. } = self;
+            let &Self { start, length, element, .. } = self;
             Err(refuse_bulk(at.again(), self.address(), size, writes, start, length, element))
         }
     }

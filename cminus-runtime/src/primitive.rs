@@ -2,7 +2,7 @@
 
 use crate::Type::{self, Double, Int, Long};
 use crate::float_text::{self, Digits};
-use crate::memory::difference;
+use crate::memory::{difference, span};
 use crate::{TrapKind, Word, World};
 use crate::{print_bool, print_int};
 
@@ -90,6 +90,8 @@ primitives! {
     Fill "fill" [POINTER, Int, Long] -> None;
     /// `p q n → d`, the difference of the first of `n` bytes that differ, or 0.
     Compare "compare" [POINTER, POINTER, Long] -> Some(Int);
+    /// `p c n → k`, how many of `n` bytes come before a `c` or the end of their object.
+    Span "span" [POINTER, Int, Long] -> Some(Long);
     /// `to x precision scientific → n`, and writes the `n` characters of the magnitude of `x`.
     Format "format" [POINTER, Double, Int, Int] -> Some(Int);
     /// `text n single → x`, the number in `n` characters, rounded to `float` if `single`.
@@ -175,6 +177,12 @@ impl Primitive {
                 let result = difference(left, world.memory.bytes(args[1], args[2])?);
                 world.charge(args[2]);
                 return Ok(result.to_word());
+            }
+            Self::Span => {
+                let rest = world.memory.rest(args[0]).unwrap_or(0);
+                let count = span(world.memory.bytes(args[0], rest)?, int(1) as u8, args[2]);
+                world.charge(count);
+                return Ok(count);
             }
             Self::Format => {
                 return format(args[0], f64::from_word(args[1]), int(2), int(3) != 0, world);

@@ -145,7 +145,7 @@ fn a_loop_that_allocates_and_frees_stays_flat() {
 
 #[test]
 fn the_limit_counts_blocks_and_their_entries() {
-    static FILL: cminus::Program = cminus::cminus! { int n; while (malloc(16)) n++; return n; };
-    let blocks = cminus::Machine::new(&FILL).with_max_memory(48_000).run().unwrap();
+    static FILL: cminus::Program = cminus::cminus! { int n; while (malloc(24)) n++; return n; };
+    let blocks = cminus::Machine::new(&FILL).with_max_memory(56_000).run().unwrap();
     assert!((990..=1000).contains(&blocks), "{blocks}");
 }

@@ -97,3 +97,27 @@ agree!(common_functions_of_posix, reads "a,,b\nc", prints "5 [a][][b\n]1 [c]-1 1
     asprintf(&text, "%zd %d", getline(&line, &room, stdin), !gettimeofday(&now, NULL));
     puts(text);
 });
+
+agree!(searches_of_long_texts_match_plain_loops, prints "0\n", {
+    static char a[5000], b[5000];
+    int lengths[] = {0, 15, 16, 17, 18, 100, 2063, 2064, 2065, 2066, 4999}, wrong = 0;
+    for (int which = 0; which < 11; which++) {
+        int n = lengths[which];
+        memset(a, 'x', sizeof a);
+        a[n] = 0;
+        wrong += strlen(a) != n || strnlen(a, 17) != (n < 17 ? n : 17) || strchr(a, 0) != a + n;
+        wrong += strchr(a, 'y') || memchr(a, 0, n) || memchr(a, 0, n + 1) != a + n;
+        for (int place = 0; place < which; place++) {
+            int at = lengths[place];
+            strcpy(b, a);
+            wrong += strcmp(a, b) != 0;
+            b[at] = (char)200;
+            wrong += strchr(b, 200) != b + at || memchr(b, 200, n) != b + at;
+            wrong += strcmp(a, b) != 'x' - 200 || strncmp(a, b, at) || !strncmp(a, b, at + 1);
+            wrong += at && strstr(b, (char[]){*a, 200, 0}) != b + at - 1;
+            b[at] = 0;
+            wrong += strcmp(a, b) != 'x' || strcmp(b, a) != -'x' || strstr(b, a);
+        }
+    }
+    printi(wrong);
+});

@@ -64,3 +64,9 @@ fn a_trap_says_where_and_why() {
         format!("{}:{line}:56: out of bounds: index 12, length 10", file!())
     );
 }
+
+agree!(a_long_text_with_no_end, prints "", traps OutOfBounds { index: 3000, length: 3000 }, {
+    char text[3000];
+    memset(text, 'x', sizeof text);
+    printi(strchr(text, 'y') != NULL);
+});

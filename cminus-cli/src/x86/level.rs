@@ -58,7 +58,7 @@ fn in_instr(code: &Code, instr: Instr) -> Option<&'static str> {
             shape => in_shape(shape),
         },
         Instr::Switch(_) => Some("`switch` or `goto`"),
-        Instr::Primitive(Move | Fill | Compare) => Some("a block of memory as bytes"),
+        Instr::Primitive(Move | Fill | Compare | Span) => Some("a block of memory as bytes"),
         Instr::Primitive(Print | Format | Parse) => Some(TEXT),
         _ => None,
     }

@@ -21,6 +21,7 @@ int memcmp(const void *left, const void *right, size_t count);
 double fma(double x, double y, double z);
 void *__allocate(size_t size, size_t alignment);
 int __islive(const void *object);
+size_t __span(const void *bytes, int c, size_t most);
 int __peekchar(void);
 int __peekahead(int count);
 void __print(const char *text, size_t count);

@@ -2,20 +2,43 @@
 
 #include <errno.h>
 
+// Past so many bytes, a search lets `__span` skip what it can. That never traps, so the loop still
+// meets the end of an object by itself. A search for two things skips a chunk at a time.
+#define SHORT 16
+#define CHUNK 2048
+
 size_t strlen(const char *text) {
     size_t length = 0;
-    while (text[length]) length++;
+    while (text[length]) {
+        if (++length == SHORT) length += __span(text + length, 0, -1);
+    }
     return length;
 }
 
 size_t strnlen(const char *text, size_t most) {
     size_t length = 0;
-    while (length < most && text[length]) length++;
+    while (length < most && text[length]) {
+        if (++length == SHORT) length += __span(text + length, 0, most - length);
+    }
     return length;
+}
+
+int __compare_long(const char *left, const char *right, size_t count) {
+    for (size_t i = SHORT; i < count; i++) {
+        size_t most = count - i - 1 < CHUNK ? count - i - 1 : CHUNK;
+        size_t plain = __span(left + i, 0, __span(right + i, 0, most));
+        int difference = memcmp(left + i, right + i, plain);
+        if (difference) return difference;
+        i += plain;
+        difference = (unsigned char)left[i] - (unsigned char)right[i];
+        if (difference || !left[i]) return difference;
+    }
+    return 0;
 }
 
 int strncmp(const char *left, const char *right, size_t count) {
     for (size_t i = 0; i < count; i++) {
+        if (i == SHORT) return __compare_long(left, right, count);
         int difference = (unsigned char)left[i] - (unsigned char)right[i];
         if (difference || !left[i]) return difference;
     }
@@ -75,6 +98,7 @@ char *strdup(const char *text) { return strndup(text, -1); }
 
 void *memchr(const void *bytes, int c, size_t count) {
     for (size_t i = 0; i < count; i++) {
+        if (i == SHORT) i += __span((const char *)bytes + i, c, count - i - 1);
         if (((const char *)bytes)[i] == (char)c) return (char *)bytes + i;
     }
     return NULL;
@@ -89,6 +113,7 @@ void *memccpy(void *to, const void *from, int c, size_t count) {
 
 char *strchr(const char *text, int c) {
     for (size_t i = 0; ; i++) {
+        if (i >= SHORT) i += __span(text + i, 0, __span(text + i, c, CHUNK));
         if (text[i] == (char)c) return (char *)text + i;
         if (!text[i]) return NULL;
     }
@@ -119,12 +144,14 @@ char *strpbrk(const char *text, const char *wanted) {
 }
 
 char *strstr(const char *text, const char *part) {
-    for (size_t start = 0; ; start++) {
-        size_t same = 0;
-        while (part[same] && text[start + same] == part[same]) same++;
-        if (!part[same]) return (char *)text + start;
-        if (!text[start + same]) return NULL;
+    if (!*part) return (char *)text;
+    for (; (text = strchr(text, *part)); text++) {
+        size_t same = 1;
+        while (part[same] && text[same] == part[same]) same++;
+        if (!part[same]) return (char *)text;
+        if (!text[same]) break;
     }
+    return NULL;
 }
 
 char *strtok_r(char *text, const char *separators, char **rest) {

@@ -5,9 +5,20 @@ use super::flow::Spelling::{self, Resolved, Thin};
 use super::function::Body;
 use super::syntax::{self, ident, plain};
 use crate::Span;
-use crate::tree::{Expr, ExprKind, Var, Volatility};
+use crate::tree::{Expr, ExprKind, Type, Var, Volatility};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote};
+
+/// Whether a later operand of `expr` may change the variable that is its first, which is borrowed.
+fn assigns_pointer(expr: &Expr) -> bool {
+    let mut assigns = false;
+    if expr.operands().any(|operand| operand.has_effect) {
+        expr.each(&mut |node| {
+            assigns |= node.ty == Type::POINTER && matches!(node.kind, ExprKind::Assign(..));
+        });
+    }
+    assigns
+}
 
 impl Body<'_> {
     /// An `int` or a `long`, as an `i64`.
@@ -54,6 +65,7 @@ impl Body<'_> {
         self.join(codes, 0, |body, mut codes| {
             let (index, stride) = (codes.remove(1), plain(*stride));
             let base = Code { is_stable: false, ..codes.remove(0) };
+            let base = if assigns_pointer(expr) { base.copied() } else { base };
             match base.spelling {
                 Resolved
                     if is_far && wanted == Resolved && (!body.frees || body.lookups.is_quiet) =>
@@ -123,8 +135,10 @@ impl Body<'_> {
             }
         };
         let at = self.generator.at(expr.span);
-        self.join_spelt(operands, has_effect, |_, codes| {
-            let (pointer, args) = (codes[0].operand(), &codes[1..]);
+        self.join_spelt(operands, has_effect, |_, mut codes| {
+            let pointer = codes.remove(0);
+            let pointer = if assigns_pointer(expr) { pointer.copied() } else { pointer };
+            let (pointer, args) = (pointer.operand(), codes);
             quote!(#pointer.#method(#(#args,)* #at)?).into()
         })
     }

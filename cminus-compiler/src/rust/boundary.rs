@@ -255,7 +255,8 @@ impl Generator<'_> {
         let lends_closures = self.program.callbacks(id).next().is_some();
         entrance.lending.extend(match self.counts_calls(id) {
             true => quote!(let __call = self.__calls; self.__calls = __call.wrapping_add(1);),
-            false => lends_closures.then(|| quote!(let __call = 0;)).unwrap_or_default(),
+            false if lends_closures => quote!(let __call = 0;),
+            false => TokenStream::new(),
         });
         let numbers = || params.iter().map(|param| param.var.0);
         let addresses = numbers().min().zip(numbers().max()).filter(|_| lends_closures);

@@ -214,7 +214,8 @@ impl Body<'_> {
                 Allocate => paid(quote!(Heap::allocate(#(#args,)* heap))),
                 Reallocate => paid(quote!(Heap::reallocate(#(#args,)* heap, #at)?)),
                 Free => quote!(Heap::free(#(#args,)* heap, #at)?),
-                Move | Fill | Compare | Format | Parse => {
+                Span if has_fuel => quote!(Run::charge(Pointer::span(#(#args,)* #at)?, 1, run)),
+                Move | Fill | Compare | Span | Format | Parse => {
                     let (pointer, others) = (args[0].operand(), &args[1..]);
                     quote!(#pointer.#name(#(#others,)* #at)?)
                 }

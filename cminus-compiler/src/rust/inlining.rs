@@ -9,11 +9,20 @@ use std::collections::{BTreeMap, BTreeSet};
 
 /// With what is inlined into it, a function of so many nodes is inlined everywhere.
 const TINY: usize = 40;
-/// One of so many is, unless all its copies together would have more than `ALL_COPIES`.
-const SMALL: usize = 400;
-const ALL_COPIES: usize = 4000;
-/// The same for a function that is defined `inline`, and has one caller or is written to be folded.
+/// A function that is defined `inline`, and has one caller or is written to be folded, is inlined
+/// unless all its copies together would have more nodes than this.
 const ALL_SPECIAL_COPIES: usize = 60_000;
+
+/// Any other is if it has at most `size` nodes, and all its copies at most `copies`.
+struct Limits {
+    size: usize,
+    copies: usize,
+}
+
+const GENEROUS: Limits = Limits { size: 400, copies: 4000 };
+const MODEST: Limits = Limits { size: 120, copies: 800 };
+/// A program that generous limits would give more nodes than this has modest ones, to spare LLVM.
+const MAX_PROGRAM: usize = 300_000;
 
 /// The functions that have a parameter for which every call has a constant.
 fn given_constants(program: &Program) -> BTreeSet<FuncId> {
@@ -32,14 +41,25 @@ fn given_constants(program: &Program) -> BTreeSet<FuncId> {
 }
 
 pub fn always_inlined(program: &Program) -> BTreeSet<FuncId> {
+    let generous = choose(program, GENEROUS);
+    if generous.nodes <= MAX_PROGRAM { generous } else { choose(program, MODEST) }.inlined
+}
+
+struct Choice {
+    inlined: BTreeSet<FuncId>,
+    /// The size of the program, after inlining.
+    nodes: usize,
+}
+
+fn choose(program: &Program, limits: Limits) -> Choice {
     let mut calls = vec![0; program.functions.len()];
     for callee in program.reached().flat_map(|id| &program.callees[id.index()]) {
         calls[callee.index()] += 1;
     }
     let given_constants = given_constants(program);
-    let mut inlined = BTreeSet::new();
+    let mut choice = Choice { inlined: BTreeSet::new(), nodes: 0 };
     let mut sizes = vec![0; program.functions.len()];
-    for id in program.reached().filter(|&id| !program.is_head(id)) {
+    for id in program.reached() {
         let mut size = program.callees[id.index()].iter().map(|callee| sizes[callee.index()]).sum();
         Stmt::each_expr(&program[id].body, &mut |_| size += 1);
         let takes_pointer = program[id].params.iter().any(|&var| program[var].ty == Type::POINTER);
@@ -47,12 +67,14 @@ pub fn always_inlined(program: &Program) -> BTreeSet<FuncId> {
         let is_special =
             program[id].is_inline && (calls[id.index()] == 1 || given_constants.contains(&id));
         let fits = size <= TINY
-            || size <= SMALL && copies <= ALL_COPIES
+            || size <= limits.size && copies <= limits.copies
             || is_special && copies <= ALL_SPECIAL_COPIES;
-        if takes_pointer && fits {
-            inlined.insert(id);
+        if takes_pointer && fits && !program.is_head(id) {
+            choice.inlined.insert(id);
             sizes[id.index()] = size;
+        } else {
+            choice.nodes += size;
         }
     }
-    inlined
+    choice
 }

@@ -26,6 +26,8 @@ pub const PARSED_LEVELS: usize = 100;
 const MAX_STATEMENTS: usize = 500;
 const MAX_LOOPS: usize = 64;
 const PIECE: usize = 32;
+/// LLVM joins the pieces of a list again, unless it is so long that this would take minutes.
+const MAX_REJOINED: usize = 4000;
 
 fn is_long(stmts: &[Stmt]) -> bool {
     let mut loops = 0;
@@ -115,8 +117,10 @@ impl Body<'_> {
         tokens
     }
 
-    /// Puts runs of statements in closures, which rustc checks one by one and LLVM inlines again.
+    /// Puts runs of statements in closures, which rustc checks one by one.
     fn in_pieces(&mut self, mut stmts: &[Stmt]) -> TokenStream {
+        let inline = (stmts.len() <= MAX_REJOINED)
+            .then(|| quote!(#[cfg_attr(not(debug_assertions), inline(always))]));
         let mut pieces = Vec::new();
         while let [first, rest @ ..] = stmts {
             let is_apart = |stmt: &&Stmt| is_self_contained(stmt) && !self.sites.is_site(stmt);
@@ -128,7 +132,7 @@ impl Body<'_> {
                 // A borrow of the heap cannot leave a closure.
                 self.lookups.twins.clear();
                 let piece = self.block(&stmts[..len]);
-                pieces.push(quote!((|| -> Step<()> { #piece Ok(()) })()?;));
+                pieces.push(quote!(check::piece(#inline || { #piece Ok(()) })?;));
                 stmts = &stmts[len..];
             }
         }

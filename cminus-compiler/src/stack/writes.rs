@@ -77,6 +77,7 @@ impl Finder<'_> {
                             Primitive::Print
                             | Primitive::Send
                             | Primitive::Compare
+                            | Primitive::Span
                             | Primitive::Parse,
                         ),
                         _,

@@ -28,6 +28,13 @@ pub fn difference(left: &[u8], right: &[u8]) -> i32 {
     pairs.find(|(a, b)| a != b).map_or(0, |(&a, &b)| i32::from(a) - i32::from(b))
 }
 
+/// How many of the first `most` of `bytes` come before the first `byte`.
+#[inline]
+pub fn span(bytes: &[u8], byte: u8, most: u64) -> u64 {
+    let bytes = &bytes[..most.min(bytes.len() as u64) as usize];
+    memchr::memchr(byte, bytes).unwrap_or(bytes.len()) as u64
+}
+
 /// Traps unless `index` is one of an array of `length` elements.
 #[inline(always)]
 pub const fn bound(index: i64, length: u32) -> Result<(), crate::TrapKind> {

@@ -108,13 +108,14 @@ impl Memory {
     /// The entry to check `address` against. If it has none, one that refuses it.
     #[inline(always)]
     pub fn entry(&self, address: u64) -> &Entry {
-        self.table().get(address::entry_of(address) as usize).unwrap_or(&Entry::UNUSED)
+        let (table, number) = (self.table(), address::entry_of(address) as usize);
+        if number < table.len() { &table[number] } else { &Entry::UNUSED }
     }
 
     /// Where the object of one of its entries is. With `alloc`, that is the entry's `bytes`.
     #[inline(always)]
     pub fn first_byte(&self, entry: &Entry) -> *mut u8 {
-        let is_borrowed = entry.origin == Origin::Lent && entry.class == 0;
+        let is_borrowed = matches!(entry.origin, Origin::Lent) && entry.class == 0;
         if is_borrowed { entry.bytes } else { self.store.locate(entry.bytes) }
     }
 
