@@ -32,7 +32,8 @@ fn fuel_is_unlimited_until_it_is_set_and_then_goes_with_the_work() {
 
 #[test]
 fn fuel_ends_every_kind_of_endless_work() {
-    let calls: [fn(&mut work::State) -> Result<(), cminus::Trap>; 6] = [
+    type Call = fn(&mut work::State) -> Result<(), cminus::Trap>;
+    let calls: [Call; 6] = [
         |c| c.spin(),
         |c| c.jump(1),
         |c| c.skip(),
