@@ -6,7 +6,7 @@ use alloc::vec::Vec;
 #[cfg(feature = "jit")]
 use cminus_engine::{Compiled, Jit};
 #[cfg(feature = "engine")]
-use cminus_engine::{Threaded, Vm, optimised};
+use cminus_engine::{Supply, Threaded, Vm};
 use cminus_runtime::{Call, FuncId, Interpreter, Label, Memory, TrapKind, World};
 #[cfg(feature = "engine")]
 use std::sync::{Arc, OnceLock};
@@ -53,22 +53,20 @@ impl Runner {
             Engine::Stack => Self::Stack(Interpreter::default()),
             #[cfg(feature = "engine")]
             Engine::Register => {
-                let translate = || Threaded::new(optimised(&program.verified), &program.verified);
+                let translate = || Threaded::new(Supply::on_demand(program.verified.clone()));
                 let code = program.translations.threaded.get_or_init(|| translate().into());
-                Self::Register(
-                    Vm::new(code.clone(), memory).map_err(|kind| program.before_start(kind))?,
-                )
+                Self::Register(Vm::new(code.clone(), memory))
             }
             #[cfg(feature = "jit")]
             Engine::Jit if !Compiled::IS_AVAILABLE => Self::new(Engine::Register, program, memory)?,
             #[cfg(feature = "jit")]
             Engine::Jit => {
                 let compile = || {
-                    let compiled = Compiled::new(optimised(&program.verified), &program.verified);
+                    let compiled = Compiled::new(Supply::on_demand(program.verified.clone()));
                     compiled.map(Arc::new).map_err(Error::Unsupported)
                 };
                 let code = program.translations.compiled.get_or_init(compile).clone()?;
-                Self::Jit(Jit::new(code, memory).map_err(|kind| program.before_start(kind))?)
+                Self::Jit(Jit::new(code, memory))
             }
         })
     }

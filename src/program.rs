@@ -10,8 +10,8 @@ use core::{fmt, str::FromStr};
 
 /// A program for the Stack machine: from the macro, from `compile`, or parsed from a listing.
 ///
-/// It displays as its listing. It is verified and translated once, when it is first needed, and
-/// every [`Machine`](crate::Machine) on every thread shares that work.
+/// It displays as its listing. It is verified when it is first needed, and each function is
+/// translated when it is first called. Every [`Machine`](crate::Machine) on every thread shares that work.
 ///
 /// ```
 /// let program: cminus::Program = "push 6\npush 7\ntimes\nreturn".parse()?;
@@ -47,7 +47,7 @@ impl Identity {
 /// What all the machines of one program share.
 pub(crate) struct Loaded {
     pub identity: Identity,
-    pub verified: Verified,
+    pub verified: Arc<Verified>,
     #[cfg_attr(not(feature = "engine"), expect(dead_code))]
     pub translations: Translations,
     /// The functions, in the order of their names.
@@ -65,7 +65,7 @@ impl Loaded {
             || code.globals().iter().any(|global| global.home == Home::Extern);
         Arc::new(Self {
             identity: Identity::fresh(),
-            verified,
+            verified: verified.into(),
             translations: Translations::default(),
             by_name,
             needs_rust,
@@ -101,7 +101,11 @@ impl Program {
 
     /// Reads a listing, as `str::parse` does. Its traps will name `file`.
     pub fn from_listing(text: &str, file: &str) -> Result<Self, ListingError> {
-        cminus_listing::parse(text, file).map(|verified| Self::new(verified.code().clone()))
+        let verified = cminus_listing::parse(text, file)?;
+        let program = Self::new(verified.code().clone());
+        #[cfg(feature = "std")]
+        program.loaded.get_or_init(|| Ok(Loaded::new(verified)));
+        Ok(program)
     }
 
     pub(crate) fn load(&self) -> Result<Arc<Loaded>, Error> {

@@ -1,6 +1,6 @@
 //! What an engine does about an access or a call that has failed its quick check.
 
-use crate::ir::{Access, Function, Inst, Via};
+use crate::ir::{Access, Bulk, Function, Inst, Via};
 use cminus_runtime::memory::{Attempt, Bounds, Extent, address};
 use cminus_runtime::{Memory, TrapKind};
 
@@ -14,6 +14,7 @@ pub struct Guard {
     writes: bool,
     /// Its object, if that lies in the frame.
     local: Option<Extent>,
+    bulk: Option<Bulk>,
 }
 
 impl Guard {
@@ -26,14 +27,32 @@ impl Guard {
             size: access.scalar.size(),
             writes: inst.is_store(),
             local: local.map(|local| local.extent),
+            bulk: access.bulk,
         }
     }
 
     /// Looks `address` up afresh, since arithmetic may have led from one object to another.
+    /// `target` is the word of the access's [`copy_target`](Inst::copy_target).
     #[cold]
-    pub fn locate(self, address: u64, memory: &Memory) -> Result<*mut u8, TrapKind> {
-        let attempt =
-            Attempt { address, size: self.size.into(), writes: self.writes, is_bulk: false };
+    pub fn locate(
+        self,
+        address: u64,
+        target: Option<u64>,
+        memory: &Memory,
+    ) -> Result<*mut u8, TrapKind> {
+        let Some(Bulk { size, before, writes, target_offset }) = self.bulk else {
+            let (size, writes) = (self.size.into(), self.writes);
+            return self.attempt(Attempt { address, size, writes, is_bulk: false }, memory);
+        };
+        let block = |address, writes| Attempt { address, size: size.into(), writes, is_bulk: true };
+        if let Some(target) = target {
+            memory.locate(block(target.wrapping_add_signed(target_offset.into()), true))?;
+        }
+        let first = self.attempt(block(address.wrapping_sub(before.into()), writes), memory)?;
+        Ok(first.wrapping_add(before.into()))
+    }
+
+    fn attempt(self, attempt: Attempt, memory: &Memory) -> Result<*mut u8, TrapKind> {
         match self.local {
             Some(Extent { size, element, .. }) => {
                 Err(Bounds { start: NOWHERE, length: size.into(), element }.fault(attempt))
@@ -43,8 +62,8 @@ impl Guard {
     }
 
     /// The trap, where the access cannot go on.
-    pub fn fault(self, address: u64, memory: &Memory) -> TrapKind {
-        self.locate(address, memory).err().unwrap_or(TrapKind::WildPointer)
+    pub fn fault(self, address: u64, target: Option<u64>, memory: &Memory) -> TrapKind {
+        self.locate(address, target, memory).err().unwrap_or(TrapKind::WildPointer)
     }
 }
 

@@ -39,10 +39,25 @@ pub fn loops(function: &Function) -> Vec<Range<usize>> {
     loops
 }
 
+/// Whether a turn of the loop is likely to run much of it, unlike one of an interpreter's main loop.
+pub fn is_tight(blocks: &Range<usize>) -> bool {
+    blocks.len() <= 128
+}
+
+/// For each block, whether it is in a loop that [`is_tight`].
+pub fn in_tight_loops(function: &Function) -> Vec<bool> {
+    let depths = depths_in(function, loops(function).into_iter().filter(is_tight));
+    depths.into_iter().map(|depth| depth > 0).collect()
+}
+
 /// For each block, how many loops it is in.
 pub fn loop_depths(function: &Function) -> Vec<i32> {
+    depths_in(function, loops(function))
+}
+
+fn depths_in(function: &Function, loops: impl IntoIterator<Item = Range<usize>>) -> Vec<i32> {
     let mut changes = vec![0; function.blocks.len() + 1];
-    for range in loops(function) {
+    for range in loops {
         changes[range.start] += 1;
         changes[range.end] -= 1;
     }

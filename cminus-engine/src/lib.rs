@@ -5,6 +5,8 @@
 //!                                                                      └─ JIT
 //! ```
 //!
+//! A function takes those steps when it is first called.
+//!
 //! # Safety
 //!
 //! An engine remembers where the bytes of some objects are. So `run` is `unsafe`, and its caller
@@ -28,6 +30,7 @@ mod liveness;
 mod optimise;
 mod outside;
 mod prepare;
+mod supply;
 mod threaded;
 mod translate;
 
@@ -50,4 +53,5 @@ core::cfg_select! {
 pub use jit::{Compiled, Jit};
 pub use liveness::live_in;
 pub use optimise::{inverse, mirror, optimised, plain, split_webs};
+pub use supply::Supply;
 pub use threaded::{Threaded, Vm};

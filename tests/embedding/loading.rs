@@ -2,7 +2,7 @@
 
 use crate::ENGINES;
 use cminus::{Machine, Program};
-use cminus_engine::{Compiled, ir, optimised, plain};
+use cminus_engine::{ir, optimised, plain};
 use cminus_runtime::Verified;
 
 /// `count` copies of `piece`, each with its number for `N`.
@@ -46,7 +46,7 @@ fn the_optimiser_has_a_budget_for_the_whole_program() {
 }
 
 #[test]
-fn a_wide_switch_over_many_variables_costs_only_its_own_function_the_jits_effort() {
+fn the_engines_agree_on_a_wide_switch_over_many_variables() {
     let source = format!(
         "int small(int n) {{ int sum = 0; while (n) sum += n--; return sum; }}
          int wide(int x, int turns) {{
@@ -62,11 +62,4 @@ fn a_wide_switch_over_many_variables_costs_only_its_own_function_the_jits_effort
         Machine::new(&program).with_engine(engine).call::<i32>("wide", (5, 3000)).unwrap()
     });
     assert_eq!(results, [results[0]; 3]);
-
-    let source = verified(&program);
-    if Compiled::IS_AVAILABLE {
-        let compiled = Compiled::new(optimised(&source), &source).unwrap();
-        let optimises = |name| compiled.optimises(source.code().function_named(name).unwrap());
-        assert_eq!((optimises("small"), optimises("wide")), (true, false));
-    }
 }

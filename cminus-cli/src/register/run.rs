@@ -5,7 +5,7 @@
 use super::{Line, Register, RegisterCode};
 use crate::execution::{self, Observer, Outcome};
 use cminus_engine::ir::{Inst, Kind, Operand, Outside, Program};
-use cminus_engine::{Threaded, Vm};
+use cminus_engine::{Supply, Threaded, Vm};
 use cminus_runtime::{Console, FuncId, ImportId, MAX_DEPTH, Primitive, TrapKind, World};
 use std::collections::HashMap;
 use std::ops::ControlFlow;
@@ -102,9 +102,9 @@ impl RegisterCode<'_> {
     ) -> Outcome {
         let code = self.source.code();
         let (entry, trap) = (execution::entry(code)?, |kind| execution::trap(code, kind, []));
-        let threaded = Threaded::new(self.probed(probes), self.source);
+        let threaded = Threaded::new(Supply::given(self.probed(probes), self.source));
         let memory = &mut self.source.load().map_err(trap)?;
-        let mut vm = Vm::new(threaded.into(), memory).map_err(trap)?;
+        let mut vm = Vm::new(threaded.into(), memory);
         let (host, fuel) = (&mut Observer { console, probe }, execution::signed_fuel(fuel));
         let world = &mut World { memory, host, fuel, max_depth: MAX_DEPTH };
         #[expect(unsafe_code, reason = "a `Machine` cannot run register code with probes")]

@@ -103,8 +103,13 @@ impl Speller<'_> {
             parts.push(self.reference(&*source.code().variables[var.index()].name));
         }
         parts.extend(inst.access().map(|access| self.place(insts, access)));
-        let named = if inst.access().is_some() { 2 } else { 0 };
-        parts.extend((named..inst.args.len()).filter_map(|index| self.operand(insts, index)));
+        let shown = match inst.kind {
+            // A load has a third operand only to explain its trap.
+            Kind::Load(_) => 0..0,
+            Kind::Store(_) => 2..3,
+            _ => 0..inst.args.len(),
+        };
+        parts.extend(shown.filter_map(|index| self.operand(insts, index)));
         match inst.kind {
             Kind::Index(step) => parts.push(self.integer(step.stride.into())),
             Kind::Bound(length) => parts.push(self.integer(length.into())),

@@ -29,6 +29,21 @@ pub struct Access {
     pub offset: i32,
     /// How its object is found.
     pub via: Via,
+    /// The copy or fill that it is part of. If it fails, the trap is that of the whole.
+    pub bulk: Option<Bulk>,
+}
+
+/// The block of bytes that an access lies in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Bulk {
+    /// The block's bytes.
+    pub size: u8,
+    /// How many of them come before the access.
+    pub before: u8,
+    /// Whether the block is written, even if this access only reads.
+    pub writes: bool,
+    /// A load that has a `c` is of a copy to `c + target_offset`, and a fault there comes first.
+    pub target_offset: i16,
 }
 
 /// How an access finds its object.
@@ -52,6 +67,23 @@ impl Access {
     pub fn address(self, pointer: u64, index: u64) -> u64 {
         address::indexed(pointer, index as i64, self.step.stride)
             .wrapping_add_signed(self.offset.into())
+    }
+
+    /// Whether it moves the same bits as `other`, if their operands are the same.
+    pub(crate) fn is_like(self, other: Self) -> bool {
+        let plain = |access: Self| Self { bulk: None, scalar: access.held_as(), ..access };
+        plain(self) == plain(other)
+    }
+
+    /// One type for all those that give the same word for the same bytes.
+    pub(crate) fn held_as(self) -> Scalar {
+        match self.scalar {
+            Scalar::Bool => Scalar::U8,
+            Scalar::Char => Scalar::I8,
+            Scalar::U32 => Scalar::I32,
+            Scalar::U64 | Scalar::Size | Scalar::Pointer => Scalar::I64,
+            scalar => scalar,
+        }
     }
 
     /// What storing a value here and loading it again does to it.

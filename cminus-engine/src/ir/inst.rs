@@ -136,6 +136,13 @@ pub enum Outside {
     Primitive(Primitive),
 }
 
+impl Kind {
+    /// The function that it calls by name.
+    pub(crate) fn callee(self) -> Option<FuncId> {
+        if let Self::Call(id) = self { Some(id) } else { None }
+    }
+}
+
 impl Inst {
     /// An instruction.
     pub fn new(kind: Kind, dst: Option<Reg>, args: &[Operand], site: Site) -> Self {
@@ -169,6 +176,16 @@ impl Inst {
 
     pub(crate) fn is_store(&self) -> bool {
         matches!(self.kind, Kind::Store(_))
+    }
+
+    /// What a store writes.
+    pub(crate) fn stored(&self) -> Option<Operand> {
+        self.is_store().then(|| self.args[2])
+    }
+
+    /// The pointer that a load's [`Bulk`](super::Bulk) is copied to, unless that cannot fail.
+    pub(crate) fn copy_target(&self) -> Option<Operand> {
+        self.args.get(2).copied().filter(|_| matches!(self.kind, Kind::Load(_)))
     }
 
     /// The local that it names.

@@ -7,7 +7,7 @@ mod inst;
 mod named;
 mod sites;
 
-pub use access::{Access, Step, Via};
+pub use access::{Access, Bulk, Step, Via};
 pub use inst::{Args, Inst, Kind, Operand, Outside, Reg};
 pub use named::{Named, Object};
 pub use sites::{Site, Sites};
@@ -35,8 +35,6 @@ pub struct Function {
     pub regs: u32,
     /// Its arrays and structs, and those of the functions that were inlined in it.
     pub locals: Vec<Local>,
-    /// Whether it can call itself without going through a pointer.
-    pub(crate) recurses: bool,
 }
 
 /// A place in [`Function::locals`].
@@ -58,6 +56,8 @@ pub struct Local {
     pub(crate) extent: Extent,
     /// Whether it lies in its call's frame, with no entry and no address.
     pub(crate) is_in_frame: bool,
+    /// The first of the locals that begin and end with it, in one call that may be inlined.
+    pub(crate) call: LocalId,
 }
 
 /// Instructions that run one after another. Only the last goes elsewhere.
@@ -76,6 +76,11 @@ impl Function {
     pub fn fresh(&mut self) -> Reg {
         self.regs += 1;
         Reg(self.regs - 1)
+    }
+
+    pub(crate) fn add_local(&mut self, local: Local) -> LocalId {
+        self.locals.push(local);
+        LocalId(self.locals.len() as u32 - 1)
     }
 
     /// Every instruction.

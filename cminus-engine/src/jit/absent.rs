@@ -1,7 +1,7 @@
 //! Stands in for the JIT on a target that Cranelift or corosensei does not support.
 
-use crate::ir::Program;
-use cminus_runtime::{FuncId, Label, Memory, TrapKind, Verified, World};
+use crate::Supply;
+use cminus_runtime::{FuncId, Label, Memory, TrapKind, World};
 use std::sync::Arc;
 
 /// A program as machine code, which cannot be made here.
@@ -12,8 +12,13 @@ impl Compiled {
     pub const IS_AVAILABLE: bool = false;
 
     /// Always refuses.
-    pub fn new(_: Program, _: &Verified) -> Result<Self, String> {
+    pub fn new(_: Supply) -> Result<Self, String> {
         Err("the JIT does not support this target".into())
+    }
+
+    /// Cannot be called.
+    pub fn has_optimised(&self, _: FuncId) -> Option<bool> {
+        match *self {}
     }
 }
 
@@ -22,7 +27,7 @@ pub enum Jit {}
 
 impl Jit {
     /// Cannot be called.
-    pub fn new(compiled: Arc<Compiled>, _: &mut Memory) -> Result<Self, TrapKind> {
+    pub fn new(compiled: Arc<Compiled>, _: &mut Memory) -> Self {
         match *compiled {}
     }
 

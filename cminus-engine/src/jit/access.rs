@@ -3,6 +3,7 @@
 use super::context::{self, Reason};
 use super::function::Body;
 use super::module::MEMORY;
+use super::reaches::{Doubts, Reach};
 use super::types;
 use crate::fault::{Guard, NOWHERE};
 use crate::ir::Operand::{self, Const};
@@ -33,15 +34,13 @@ pub struct Found {
     bytes: Value,
     /// How many bytes may be read, and how many written.
     lengths: [Option<Value>; 2],
-    /// Work on the lengths is free in loops deeper than this, since Cranelift hoists or folds it.
-    depth: i32,
 }
 
 /// Where an access is in the host, unless one of the flags is set.
 struct Place {
     base: Value,
     offset: i32,
-    failures: [Option<Value>; 3],
+    failures: [Option<Value>; 2],
 }
 
 impl Body<'_, '_> {
@@ -59,7 +58,7 @@ impl Body<'_, '_> {
     pub fn access(&mut self, inst: &Inst, access: Access) -> Option<Value> {
         let (address, offset) = self.checked(inst, access);
         let (scalar, ty) = (access.scalar, types::of(access.scalar.on_stack()));
-        if let Some(&value) = inst.args.get(2) {
+        if let Some(value) = inst.stored() {
             let value = self.get(value, ty);
             match scalar.size() {
                 1 => self.builder.ins().istore8(MEMORY, value, address, offset),
@@ -98,10 +97,15 @@ impl Body<'_, '_> {
         if access.is_indexed() {
             self.hand_over(&[index]);
         }
+        if let Some(target) = inst.copy_target() {
+            let target = self.get(target, I64);
+            self.store(context::exchange(2), target);
+        }
         let reason = Reason::Access {
             access,
             guard: Guard::new(inst, access, self.function),
             pointer,
+            has_target: inst.copy_target().is_some(),
             goes_on,
         };
         let Some(address) = address else {
@@ -154,7 +158,7 @@ impl Body<'_, '_> {
         Place {
             base,
             offset: offset.wrapping_add_unsigned(span.first),
-            failures: [failure, None, None],
+            failures: [failure, None],
         }
     }
 
@@ -164,8 +168,7 @@ impl Body<'_, '_> {
             Via::Found(entry) => self.found[&entry],
             _ => self.find(inst.args[0], [!writes, writes]),
         };
-        let distance = self.builder.ins().isub(pointer, found.start);
-        let mut distance = self.plus(distance, access.offset.into());
+        let mut distance = self.builder.ins().isub(pointer, found.start);
         let mut overflows = None;
         if access.is_indexed() {
             let count = self.get(index, I64);
@@ -178,24 +181,29 @@ impl Body<'_, '_> {
             }
         }
         let length = found.lengths[usize::from(writes)].expect("it was read for this access");
-        let (mut places, mut overruns) = (length, None);
-        match access.scalar.size() - 1 {
-            0 => {}
-            rest if self.depth > found.depth => {
-                let rest = self.get(Const(rest.into()), I64);
+        let (offset, size) = (i64::from(access.offset), i64::from(access.scalar.size()));
+        let doubts = match (access.via, inst.args[0]) {
+            (Via::Found(entry), Operand::Reg(pointer)) if access.step == Step::NONE => {
+                self.reaches.pass(Reach { entry, pointer, bytes: offset..offset + size, writes })
+            }
+            _ => Doubts::BOTH,
+        };
+        let test = match (doubts.start, doubts.end && size > 1) {
+            // One test costs Cranelift less time than two, and it shares or hoists the limit.
+            (true, true) => {
+                let rest = self.get(Const(size as u64 - 1), I64);
                 let enough = self.builder.ins().umax(length, rest);
-                places = self.builder.ins().isub(enough, rest);
+                Some((offset, self.builder.ins().isub(enough, rest)))
             }
-            rest => {
-                let last = self.plus(distance, rest.into());
-                overruns =
-                    Some(self.builder.ins().icmp(IntCC::UnsignedGreaterThanOrEqual, last, length));
-            }
-        }
-        let is_outside =
-            self.builder.ins().icmp(IntCC::UnsignedGreaterThanOrEqual, distance, places);
+            (true, false) => Some((offset, length)),
+            (false, _) => doubts.end.then_some((offset + size - 1, length)),
+        };
+        let is_outside = test.map(|(byte, limit)| {
+            let place = self.plus(distance, byte);
+            self.builder.ins().icmp(IntCC::UnsignedGreaterThanOrEqual, place, limit)
+        });
         let base = self.builder.ins().iadd(found.bytes, distance);
-        Place { base, offset: 0, failures: [Some(is_outside), overruns, overflows] }
+        Place { base, offset: access.offset, failures: [is_outside, overflows] }
     }
 
     /// Reads the entry of `pointer`, with the lengths to read and to write if they are `wanted`.
@@ -210,7 +218,6 @@ impl Body<'_, '_> {
                 start: self.get(Const(of_global(var.0)), I64),
                 bytes: self.plus(globals, offset.into()),
                 lengths: lengths.map(|length| Some(self.get(Const(length.into()), I64))),
-                depth: -1,
             };
         }
         let pointer = self.get(pointer, I64);
@@ -226,7 +233,7 @@ impl Body<'_, '_> {
         let lengths = [0, 1].map(|which| {
             wanted[which].then(|| self.builder.ins().uload32(MEMORY, entry, fields[which] as i32))
         });
-        Found { start, bytes, lengths, depth: self.depth }
+        Found { start, bytes, lengths }
     }
 
     pub fn bound(&mut self, index: Operand, length: u32) {

@@ -4,7 +4,7 @@ use super::context::{self, Callee, Reason};
 use super::driver::call_out;
 use super::function::Body;
 use super::module::{MEMORY, function_signature};
-use super::server::{Any, OnMemory};
+use super::server::{Any, Only};
 use crate::ir::Operand::{self, Const};
 use crate::ir::{Inst, Outside};
 use cminus_runtime::memory::address::of_function;
@@ -12,15 +12,39 @@ use cminus_runtime::{FuncId, Primitive, SignatureId};
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I32, I64};
 use cranelift_codegen::ir::{self, InstBuilder, Value};
-use cranelift_module::Module;
 use std::mem::offset_of;
 
 impl Body<'_, '_> {
     pub fn call(&mut self, id: FuncId, passes: &[Inst]) -> Value {
-        let compiled = self.shared.functions[id.index()];
-        let declare = || self.module.declare_func_in_func(compiled, self.builder.func);
-        let callee = *self.callees.entry(id).or_insert_with(declare);
-        self.nested(passes, |body, args| body.builder.ins().call(callee, args))
+        if id == self.id {
+            return self.nested(passes, |body, args| body.builder.ins().call(body.own, args));
+        }
+        let code = match self.compiled.routines[id.index()].get() {
+            Some(routine) => self.get(Const(routine.address as u64), I64),
+            None => {
+                let callee = self.address_of(&self.compiled.callees[id.index()]);
+                let number = self.get(Const(id.0.into()), I64);
+                self.code_of(callee, number)
+            }
+        };
+        self.call_code(code, passes)
+    }
+
+    fn address_of(&mut self, callees: *const Callee) -> Value {
+        self.get(Const(callees.expose_provenance() as u64), I64)
+    }
+
+    /// Where to call the function with this [`Callee`]. That may be a stand-in, which needs its
+    /// number.
+    fn code_of(&mut self, callee: Value, number: Value) -> Value {
+        self.store(context::FUNCTION, number);
+        // Another thread may be replacing it, and either address will do.
+        self.builder.ins().load(I64, MEMORY, callee, offset_of!(Callee, code) as i32)
+    }
+
+    fn call_code(&mut self, code: Value, passes: &[Inst]) -> Value {
+        let signature = self.builder.import_signature(function_signature(passes.len()));
+        self.nested(passes, |body, args| body.builder.ins().call_indirect(signature, code, args))
     }
 
     pub fn call_pointer(
@@ -34,7 +58,7 @@ impl Body<'_, '_> {
         let expected = self.source.signature_type(signature).into();
         let words = [
             SPACING.ilog2().into(),
-            self.shared.functions.len() as u64,
+            self.compiled.callees.len() as u64,
             size_of::<Callee>() as u64,
             expected,
         ];
@@ -47,14 +71,13 @@ impl Body<'_, '_> {
         self.trap_if(is_none, Reason::WrongCallee, &[pointer]);
 
         let (offset, callees) =
-            (self.builder.ins().imul(number, size), self.load(context::CALLEES));
+            (self.builder.ins().imul(number, size), self.address_of(self.compiled.callees.as_ptr()));
         let callee = self.builder.ins().iadd(callees, offset);
-        let [found, code] = [offset_of!(Callee, pointer_type), offset_of!(Callee, code)]
-            .map(|field| self.builder.ins().load(I64, MEMORY, callee, field as i32));
+        let found = self.builder.ins().load(I64, MEMORY, callee, offset_of!(Callee, pointer_type) as i32);
         let differs = self.builder.ins().icmp(IntCC::NotEqual, found, expected);
         self.trap_if(differs, Reason::WrongCallee, &[pointer]);
-        let signature = self.builder.import_signature(function_signature(passes.len()));
-        self.nested(passes, |body, args| body.builder.ins().call_indirect(signature, code, args))
+        let code = self.code_of(callee, number);
+        self.call_code(code, passes)
     }
 
     /// Makes `call`, with its site on the trail.
@@ -63,7 +86,7 @@ impl Body<'_, '_> {
         passes: &[Inst],
         call: impl FnOnce(&mut Self, &[Value]) -> ir::Inst,
     ) -> Value {
-        let places = 4 * i64::from(self.shared.plan.program.sites.depth(self.site));
+        let places = 4 * i64::from(self.program.sites.depth(self.site));
         let (own, end) = (self.load(context::TRAIL), self.load(context::TRAIL_END));
         let trail = self.plus(own, places);
         let is_full = self.builder.ins().icmp(IntCC::UnsignedGreaterThanOrEqual, trail, end);
@@ -96,13 +119,16 @@ impl Body<'_, '_> {
     }
 
     pub fn outside(&mut self, outside: Outside, passes: &[Inst]) -> Value {
-        use Primitive::{Allocate, Compare, Fill, Free, Move};
+        use Primitive::{Allocate, Compare, Fill, Free, GetChar, Move, PeekChar, PutChar};
         let function = match outside {
-            Outside::Primitive(Allocate) => call_out::<OnMemory<{ Allocate as usize }>>,
-            Outside::Primitive(Free) => call_out::<OnMemory<{ Free as usize }>>,
-            Outside::Primitive(Move) => call_out::<OnMemory<{ Move as usize }>>,
-            Outside::Primitive(Fill) => call_out::<OnMemory<{ Fill as usize }>>,
-            Outside::Primitive(Compare) => call_out::<OnMemory<{ Compare as usize }>>,
+            Outside::Primitive(Allocate) => call_out::<Only<{ Allocate as usize }>>,
+            Outside::Primitive(Free) => call_out::<Only<{ Free as usize }>>,
+            Outside::Primitive(Move) => call_out::<Only<{ Move as usize }>>,
+            Outside::Primitive(Fill) => call_out::<Only<{ Fill as usize }>>,
+            Outside::Primitive(Compare) => call_out::<Only<{ Compare as usize }>>,
+            Outside::Primitive(GetChar) => call_out::<Only<{ GetChar as usize }, true>>,
+            Outside::Primitive(PeekChar) => call_out::<Only<{ PeekChar as usize }, true>>,
+            Outside::Primitive(PutChar) => call_out::<Only<{ PutChar as usize }, true>>,
             _ => call_out::<Any>,
         };
         let args = Vec::from_iter(passes.iter().map(|pass| pass.args[0]));

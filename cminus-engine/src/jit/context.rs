@@ -2,7 +2,7 @@
 
 use crate::fault::Guard;
 use crate::ir::{Access, Outside, Site};
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
 
 /// The offset of each word.
 pub const FUEL: i32 = 0;
@@ -18,13 +18,14 @@ pub const ENTRIES: i32 = 32;
 pub const MASK: i32 = 40;
 /// Where the globals' bytes are.
 pub const GLOBALS: i32 = 48;
-/// Where each function's [`Callee`] is.
-pub const CALLEES: i32 = 56;
+/// The number of the function that has come to a stop, or whose stand-in is called.
+pub const FUNCTION: i32 = 56;
 /// Where the driver's `Suspender` is, and its `Visit`.
 pub const YIELDER: i32 = 64;
 pub const VISIT: i32 = 72;
-/// The number of the [`Stop`] that the code has come to.
+/// The number of that function's [`Stop`], or for a stand-in, [`UNCOMPILED`].
 pub const STOP: i32 = 80;
+pub const UNCOMPILED: u64 = u64::MAX;
 /// The arguments of the first call and of each stop, and then the result.
 pub const fn exchange(word: usize) -> i32 {
     88 + 8 * word as i32
@@ -53,12 +54,13 @@ impl Context {
     }
 }
 
-/// How a function is called through a pointer.
+/// How a function is called through a pointer, or by code that is older than its own.
 #[repr(C)]
 pub struct Callee {
     /// The number of its type; or one that no signature has, if it cannot be called so.
     pub pointer_type: u64,
-    pub code: u64,
+    /// The address of its code, or until there is any, of a stand-in's.
+    pub code: AtomicUsize,
 }
 
 /// A place at which the code asks for the driver.
@@ -78,12 +80,13 @@ pub enum Reason {
     OutOfBounds(u32),
     /// The pointer that was to be called.
     WrongCallee,
-    /// The index, and the pointer unless that is given here. If the access `goes_on`, the driver
+    /// The index, the pointer unless that is given here, and any target of a copy. If the access `goes_on`, the driver
     /// answers with where its bytes are.
     Access {
         access: Access,
         guard: Guard,
         pointer: Option<u64>,
+        has_target: bool,
         goes_on: bool,
     },
     /// So many arguments.

@@ -3,41 +3,31 @@
 #![allow(unsafe_code)]
 
 use super::Compiled;
-use super::context::{self, Callee, Stop};
+use super::context;
 use super::server::{Any, Server, Work};
 use super::unwind::Table;
-use cminus_runtime::{FuncId, Label, MAX_DEPTH, Memory, Op, TrapKind, World};
+use cminus_runtime::{FuncId, Label, Memory, Op, TrapKind, World};
 use corosensei::{Coroutine, CoroutineResult, Yielder, stack::DefaultStack, stack::Stack};
 use cranelift_jit::JITModule;
 use std::alloc::{Layout, alloc_zeroed};
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
-use std::ptr::null;
 use std::sync::Arc;
 
-/// The stack of a program that recurses, unless the limit on memory is lower. Only the pages that
-/// are touched cost anything.
-const DEEP_STACK: usize = 256 << 20;
 /// For [`suspend`], [`call_out`] and [`apply`], and so for the allocator.
 const RUST_STACK: usize = 256 << 10;
 
-/// Calls the function of this number with the words in the exchange, and leaves its result there.
-type Entry = unsafe extern "C" fn(usize, u64);
+/// Calls the function at this address with the words in the exchange, and leaves its result there.
+type Entry = unsafe extern "C" fn(usize, usize);
 
 /// Executable memory, which is never writable at the same time, and is freed with this.
 pub struct Code {
     module: Option<Box<JITModule>>,
-    pub entry: *const u8,
-    pub callees: Vec<Callee>,
-    pub stops: Vec<Stop>,
-    /// The table that Windows has been given, and reads until it is taken back.
-    #[cfg(windows)]
-    unwind_table: Option<Table>,
+    /// The tables that Windows has been given, and reads until they are taken back.
+    pub unwind_tables: Vec<Table>,
 }
 
-// SAFETY: the code is finished and has no state, and the module is touched again only by `drop`.
+// SAFETY: the code has no state, and nothing in the module belongs to a thread.
 unsafe impl Send for Code {}
-// SAFETY: as above.
-unsafe impl Sync for Code {}
 
 #[cfg(windows)]
 #[link(name = "kernel32")]
@@ -48,39 +38,34 @@ unsafe extern "system" {
 
 impl Code {
     pub fn new(module: JITModule) -> Self {
-        Self {
-            entry: null(),
-            callees: Vec::new(),
-            stops: Vec::new(),
-            module: Some(module.into()),
-            #[cfg(windows)]
-            unwind_table: None,
-        }
+        Self { module: Some(module.into()), unwind_tables: Vec::new() }
+    }
+
+    pub fn module(&self) -> &JITModule {
+        self.module.as_ref().expect("only `drop` takes it")
+    }
+
+    pub fn module_mut(&mut self) -> &mut JITModule {
+        self.module.as_mut().expect("only `drop` takes it")
     }
 
     /// `None` if the system refuses the table.
-    #[cfg(windows)]
-    pub fn with_unwind_table(mut self, table: Table) -> Option<Self> {
-        let count = table.rows.len() as u32;
+    pub fn add_unwind_table(&mut self, table: Table) -> Option<()> {
+        #[cfg(windows)]
         // SAFETY: the rows stay where they are until `drop` has taken them back.
-        if unsafe { RtlAddFunctionTable(table.rows.as_ptr(), count, table.base) } == 0 {
+        if unsafe { RtlAddFunctionTable(table.rows.as_ptr(), table.rows.len() as u32, table.base) } == 0 {
             return None;
         }
-        self.unwind_table = Some(table);
-        Some(self)
-    }
-
-    #[cfg(not(windows))]
-    pub fn with_unwind_table(self, _: Table) -> Option<Self> {
-        Some(self)
+        self.unwind_tables.push(table);
+        Some(())
     }
 }
 
 impl Drop for Code {
     fn drop(&mut self) {
         #[cfg(windows)]
-        if let Some(table) = &self.unwind_table {
-            // SAFETY: `with_unwind_table` added it.
+        for table in &self.unwind_tables {
+            // SAFETY: `add_unwind_table` added it.
             unsafe { RtlDeleteFunctionTable(table.rows.as_ptr()) };
         }
         // SAFETY: each machine holds the program while it has a call in progress.
@@ -177,11 +162,11 @@ pub struct Jit {
 
 impl Jit {
     /// A machine that runs `compiled` in `memory`, which must have its globals.
-    pub fn new(compiled: Arc<Compiled>, memory: &mut Memory) -> Result<Self, TrapKind> {
-        compiled.plan.needs.check(memory)?;
+    pub fn new(compiled: Arc<Compiled>, memory: &mut Memory) -> Self {
+        compiled.supply.check(memory);
         let server = Server::new(compiled);
         server.context.write(context::GLOBALS, memory.globals_pointer().expose_provenance() as u64);
-        Ok(Self { server, call: None, idle: None, is_paused: false })
+        Self { server, call: None, idle: None, is_paused: false }
     }
 
     /// Begins `call`, or without one, goes on from where the fuel ran out. Gives the result's word.
@@ -223,23 +208,22 @@ impl Jit {
         self.abandon();
         let server = &mut self.server;
         let compiled = &*server.compiled;
-        let code = compiled.code(function).ok_or(TrapKind::OutOfMemory)?;
-        let params = compiled.plan.source.code().functions[function.index()].params;
+        let (code, entry) = (compiled.routine(function)?.address, compiled.entry(function)?);
+        let params = compiled.supply.source.code().functions[function.index()].params;
         assert_eq!(args.len(), params as usize, "these are not the function's arguments");
         let context = &server.context;
         args.iter()
             .enumerate()
             .for_each(|(number, &word)| context.write(context::exchange(number), word));
-        server.function = function;
 
         // No frame is smaller than two words, though it may stand for several inlined calls.
-        let deep = DEEP_STACK + MAX_DEPTH as usize * compiled.repeated_local_bytes;
-        let deep = compiled.deepest.map_or(deep.min(world.memory.limit as usize), |_| 0);
-        let depth = compiled.deepest.unwrap_or(deep / 4).min(world.max_depth as usize);
+        let deep = compiled.stack.repeated.min(world.memory.limit as usize);
+        let depth = if compiled.stack.repeated == 0 { compiled.callees.len() } else { deep / 4 };
+        let depth = depth.min(world.max_depth as usize);
         if server.trail.len() < depth {
             server.trail = zeros(depth).ok_or(TrapKind::OutOfMemory)?;
         }
-        let reserve = compiled.stack_bytes + RUST_STACK;
+        let reserve = compiled.stack.once + RUST_STACK;
         let stack = self.idle.take().map_or_else(|| DefaultStack::new(deep + reserve), Ok);
         let stack = stack.ok().filter(|_| depth > 0).ok_or(TrapKind::StackOverflow)?;
 
@@ -247,9 +231,8 @@ impl Jit {
         context.write(context::TRAIL, trail);
         context.write(context::TRAIL_END, trail + 4 * depth as u64);
         context.write(context::STACK_FLOOR, (stack.limit().get() + reserve) as u64);
-        context.write(context::CALLEES, code.callees.as_ptr().expose_provenance() as u64);
         // SAFETY: it was compiled with this signature.
-        let entry = unsafe { std::mem::transmute::<*const u8, Entry>(code.entry) };
+        let entry = unsafe { std::mem::transmute::<*const u8, Entry>(std::ptr::with_exposed_provenance(entry)) };
         let context = context.address();
         self.call = Some(Call(Coroutine::with_stack(stack, move |yielder, ()| {
             let place = std::ptr::with_exposed_provenance_mut::<&Suspender>(
@@ -258,7 +241,7 @@ impl Jit {
             // SAFETY: the context and the yielder outlive the call, and `check` passed its code.
             unsafe {
                 place.write(yielder);
-                entry(context, function.0.into());
+                entry(context, code);
             }
         })));
         Ok(())

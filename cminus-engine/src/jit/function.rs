@@ -2,81 +2,91 @@
 
 use super::access::{Found, Limit};
 use super::context::Stop;
-use super::homes::{self, Home};
+use super::homes::{self, Effort, Home};
 use super::locals::Begun;
-use super::module::{MEMORY, Shared};
+use super::module::{Assembler, MEMORY, function_signature};
+use super::reaches::Reaches;
+use super::{Compiled, Routine, types};
 use crate::flow;
 use crate::ir::{self, Inst, Kind, Site, Via};
 use cminus_runtime::{FuncId, Verified};
 use cranelift_codegen::ir::types::I64;
 use cranelift_codegen::ir::{Block, FuncRef, InstBuilder, Type, Value};
 use cranelift_frontend::{FunctionBuilder, Switch, Variable};
-use cranelift_jit::JITModule;
+use cranelift_codegen::isa::TargetIsa;
 use cranelift_module::Module;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub struct Body<'a, 'b> {
     pub builder: &'a mut FunctionBuilder<'b>,
-    pub module: &'a mut JITModule,
-    pub shared: &'a Shared<'a>,
+    pub isa: &'a dyn TargetIsa,
+    pub compiled: &'a Compiled,
+    pub program: &'a ir::Program,
     pub source: &'a Verified,
     pub function: &'a ir::Function,
+    pub id: FuncId,
+    /// How it calls itself.
+    pub own: FuncRef,
     pub stops: &'a mut Vec<Stop>,
-    pub callees: FxHashMap<FuncId, FuncRef>,
-    pub suspend: FuncRef,
     params: &'a [Value],
     pub regs: Vec<(Home, Type)>,
     pub fuel: Variable,
     pub context: Value,
     pub site: Site,
-    /// How many loops this place is in.
-    pub depth: i32,
     pub locals: Vec<Option<Begun>>,
     pub found: FxHashMap<u32, Found>,
     /// Each entry that is read through, with `false`, and each that is written through.
     entry_uses: FxHashSet<(u32, bool)>,
     /// Some checks that have passed, of indices that have not changed since.
     pub passed: Vec<Limit>,
+    pub reaches: Reaches,
     /// Where every failed check goes, once there is one.
     pub trap: Option<Block>,
 }
 
-pub fn compile(
+/// `None` if the system has no memory for it.
+pub(super) fn compile(
+    function: &ir::Function,
     id: FuncId,
-    shared: &Shared,
-    builder: &mut FunctionBuilder,
-    module: &mut JITModule,
-    params: &[Value],
-    stops: &mut Vec<Stop>,
-) {
-    let function = &shared.plan.program.functions[id.index()];
-    let (types, effort) = (&shared.plan.types[id.index()], shared.plan.efforts[id.index()]);
+    program: &ir::Program,
+    compiled: &Compiled,
+    assembler: &mut Assembler,
+) -> Option<Routine> {
+    let (source, effort) = (&*compiled.supply.source, Effort::of(function));
+    let types = types::Declarations(source).infer(function, id);
     let entry_use = |inst: &Inst| match inst.access()?.via {
         Via::Found(entry) => Some((entry, inst.is_store())),
         _ => None,
     };
-    let mut body = Body {
-        regs: homes::choose(function, types, effort, builder),
-        fuel: builder.declare_var(I64),
-        context: params[0],
-        suspend: module.declare_func_in_func(shared.suspend, builder.func),
-        callees: FxHashMap::default(),
-        site: Site(0),
-        depth: 0,
-        locals: vec![None; function.locals.len()],
-        found: FxHashMap::default(),
-        entry_uses: function.insts().filter_map(entry_use).collect(),
-        passed: Vec::new(),
-        trap: None,
-        source: &shared.plan.source,
-        function,
-        stops,
-        builder,
-        module,
-        shared,
-        params,
-    };
-    body.blocks(shared.plan.needs.recurses[id.index()]);
+    let signature = function_signature(source.code().functions[id.index()].params as usize);
+    let mut stops = Vec::new();
+    let name = assembler.define(signature, effort, |builder, module, name, params| {
+        let mut body = Body {
+            regs: homes::choose(function, &types, effort, builder),
+            fuel: builder.declare_var(I64),
+            context: params[0],
+            own: module.declare_func_in_func(name, builder.func),
+            isa: module.isa(),
+            site: Site(0),
+            locals: vec![None; function.locals.len()],
+            found: FxHashMap::default(),
+            entry_uses: function.insts().filter_map(entry_use).collect(),
+            passed: Vec::new(),
+            reaches: Reaches::new(function),
+            trap: None,
+            stops: &mut stops,
+            compiled,
+            program,
+            source,
+            function,
+            id,
+            builder,
+            params,
+        };
+        body.blocks(compiled.supply.effects.recurses(id));
+    })?;
+    assembler.finish()?;
+    Some(Routine { address: assembler.address(name), stops, effort })
 }
 
 impl Body<'_, '_> {
@@ -96,15 +106,14 @@ impl Body<'_, '_> {
         }
         self.builder.ins().jump(blocks[0], &[]);
 
-        let depths = flow::loop_depths(function);
         let (entries, mut loops) = (flow::entries(function), flow::loops(function));
         for (index, block) in function.blocks.iter().enumerate() {
             self.builder.switch_to_block(blocks[index]);
-            self.depth = depths[index];
-            if index == 0
-                || entries[index] > 1
-                || !function.blocks[index - 1].targets.contains(&index)
-            {
+            let follows = index > 0
+                && entries[index] == 1
+                && function.blocks[index - 1].targets.contains(&index);
+            self.reaches.enter(index, follows);
+            if !follows {
                 self.passed.clear();
             }
             if loops.pop_if(|range| range.start == index).is_some() {
@@ -165,6 +174,7 @@ impl Body<'_, '_> {
                 Home::Frame(slot) => _ = self.builder.ins().stack_store(I64, result, *slot, 0),
             }
             self.passed.retain(|limit| limit.index != dst.into());
+            self.reaches.forget(dst);
         }
     }
 
@@ -196,7 +206,7 @@ impl Body<'_, '_> {
             Kind::Switch(table) => {
                 let (mut switch, value) = (Switch::new(), self.get(inst.args[0], I64));
                 let cases =
-                    self.shared.plan.program.tables[table as usize].iter().zip(&targets[1..]);
+                    self.program.tables[table as usize].iter().zip(&targets[1..]);
                 cases.for_each(|(&word, &to)| switch.set_entry((word as u64).into(), to));
                 switch.emit(self.builder, value, targets[0]);
             }

@@ -73,7 +73,7 @@ impl Body<'_, '_> {
             }
         } else {
             let size = self.get(Const(size.into()), I64);
-            call_rust(self.builder, self.module, driver::clear as *const (), &[bytes, size]);
+            call_rust(self.builder, self.isa, driver::clear as *const (), &[bytes, size]);
             self.wait_for_fuel();
         }
     }

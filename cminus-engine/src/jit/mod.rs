@@ -13,132 +13,168 @@ mod homes;
 mod locals;
 mod module;
 mod operators;
+mod reaches;
 mod server;
+mod stack;
 mod stops;
+mod thunks;
 mod types;
 mod unwind;
 mod words;
 
 pub use driver::Jit;
 
-use crate::ir::{Function, Inst, Kind, Program};
 use crate::outside::MAX_PRIMITIVE_PARAMS;
-use crate::prepare::{Keeping, Needs, prepare};
-use cminus_runtime::{FuncId, Instr, Verified};
-use cranelift_codegen::ir::Type;
-use driver::Code;
+use crate::prepare::Keeping;
+use crate::supply::Supply;
+use cminus_runtime::{FuncId, TrapKind};
+use context::{Callee, Stop};
 use homes::Effort;
-use std::sync::OnceLock;
+use module::Assembler;
+use rustc_hash::FxHashMap;
+use stack::StackNeeds;
+use std::sync::atomic::Ordering::Release;
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
 /// A program as machine code. Any number of machines, on any threads, can run one.
 pub struct Compiled {
-    plan: Plan,
-    /// The functions that are [`needed`], and their code.
-    needed: (Vec<bool>, Code),
-    /// The code of all of them, once Rust has called another.
-    whole: OnceLock<Option<Code>>,
+    supply: Supply,
+    /// Generated code holds the address of this.
+    callees: Box<[Callee]>,
+    /// Each function, once a machine has called it.
+    routines: Box<[OnceLock<Routine>]>,
+    /// For each function that Rust has called, the way in.
+    entries: Box<[OnceLock<usize>]>,
+    /// The address of the way out.
+    suspend: usize,
     /// The most words that pass between the code and the driver at once.
     widest_exchange: usize,
-    /// More bytes of stack than one call of each function needs.
-    stack_bytes: usize,
-    /// The most calls that can be in progress, unless some function recurses.
-    deepest: Option<usize>,
-    /// The most bytes of locals in a frame that can repeat.
-    repeated_local_bytes: usize,
+    stack: StackNeeds,
+    workshop: Mutex<Workshop>,
 }
 
-/// What code is compiled from.
-struct Plan {
-    program: Program,
-    source: Verified,
-    needs: Needs,
-    /// For each function, the types of its registers.
-    types: Vec<Vec<Type>>,
-    efforts: Vec<Effort>,
+/// One function as machine code.
+struct Routine {
+    address: usize,
+    stops: Vec<Stop>,
+    effort: Effort,
+}
+
+/// What changes as functions are compiled.
+struct Workshop {
+    assembler: Assembler,
+    /// The ways in, by their numbers of parameters.
+    entries: FxHashMap<u32, usize>,
+    /// What the functions so far have left of [`StackNeeds::once`].
+    stack_left: usize,
 }
 
 impl Compiled {
     /// Whether this target has a JIT.
     pub const IS_AVAILABLE: bool = true;
 
-    /// Takes register code that was made from `source`. The error says why this processor will not
-    /// do.
-    pub fn new(program: Program, source: &Verified) -> Result<Self, String> {
-        let (needed, plan) = (needed(&program, source), Plan::new(program, source));
-        let (code, functions) = (module::compile(&plan, &needed)?, &plan.program.functions);
-        let insts = || functions.iter().flat_map(Function::insts);
-        let blocks = functions.iter().flat_map(|function| &function.blocks);
-        let calls =
-            blocks.flat_map(|block| block.insts.split_inclusive(|inst| inst.kind != Kind::Pass));
-        let params = source.code().functions.iter().map(|function| function.params as usize);
-        let depths = insts()
-            .filter(|inst| inst.is_call())
-            .map(|call| plan.program.sites.depth(call.site) as usize);
-        let recursive =
-            functions.iter().zip(&plan.needs.recurses).filter(|(_, recurses)| **recurses);
-        let repeated_local_bytes = recursive.map(|(function, _)| local_bytes(function)).max();
-        Ok(Self {
-            needed: (needed, code),
-            whole: OnceLock::new(),
-            widest_exchange: calls
-                .map(<[Inst]>::len)
-                .chain(params)
-                .fold(MAX_PRIMITIVE_PARAMS, usize::max),
-            stack_bytes: functions
-                .iter()
-                .map(|function| 1024 + 96 * function.size() + local_bytes(function))
-                .sum(),
-            deepest: repeated_local_bytes.is_none().then(|| 1 + depths.sum::<usize>()),
-            repeated_local_bytes: repeated_local_bytes.unwrap_or(0),
-            plan,
+    /// A program whose functions are taken from `supply` as they are called. The error says why
+    /// this processor or system will not do.
+    pub fn new(supply: Supply) -> Result<Self, String> {
+        let assembler = cranelift_native::builder()
+            .map_err(String::from)
+            .and_then(|processor| Assembler::new(&processor))
+            .map_err(|reason| format!("the JIT cannot run on this processor: {reason}"))?;
+        Self::with_assembler(supply, assembler)
+            .ok_or_else(|| "the system refused the JIT memory for code".into())
+    }
+
+    fn with_assembler(supply: Supply, mut assembler: Assembler) -> Option<Self> {
+        let code = supply.source.code();
+        let thunks = thunks::Thunks::new(&mut assembler, &code.functions)?;
+        let callees = code.functions.iter().zip((0..).map(FuncId)).map(|(function, id)| Callee {
+            pointer_type: supply.source.function_type(id).map_or(u64::MAX, u64::from),
+            code: thunks.stand_ins[&function.params].into(),
+        });
+        let params = code.functions.iter().map(|function| function.params as usize);
+        let params = params.chain(code.imports.iter().map(|import| import.params.len()));
+        let stack = StackNeeds::of(&supply);
+        let workshop = Workshop { assembler, entries: Default::default(), stack_left: stack.once };
+        Some(Self {
+            callees: callees.collect(),
+            routines: code.functions.iter().map(|_| OnceLock::new()).collect(),
+            entries: code.functions.iter().map(|_| OnceLock::new()).collect(),
+            suspend: thunks.suspend,
+            widest_exchange: params.fold(MAX_PRIMITIVE_PARAMS, usize::max),
+            stack,
+            workshop: workshop.into(),
+            supply,
         })
     }
 
-    /// Whether `function` gets Cranelift's full effort, as all but the very large do.
-    pub fn optimises(&self, function: FuncId) -> bool {
-        self.plan.efforts[function.index()] == Effort::Full
+    /// Whether `function` got Cranelift's full effort, as all but the very large do. `None` until
+    /// a machine has called it, other than where it is inlined.
+    pub fn has_optimised(&self, function: FuncId) -> Option<bool> {
+        Some(self.routines[function.index()].get()?.effort == Effort::Full)
     }
 
-    /// Code that has `function`; `None` if the system has no memory for it.
-    fn code(&self, function: FuncId) -> Option<&Code> {
-        let (needed, code) = &self.needed;
-        let whole = || module::compile(&self.plan, &vec![true; needed.len()]).ok();
-        if needed[function.index()] { Some(code) } else { self.whole.get_or_init(whole).as_ref() }
+    /// The code of a function, which is compiled if it has none.
+    #[inline]
+    fn routine(&self, id: FuncId) -> Result<&Routine, TrapKind> {
+        self.routines[id.index()].get().map_or_else(|| self.compile(id), Ok)
     }
-}
 
-impl Plan {
-    fn new(mut program: Program, source: &Verified) -> Self {
-        let needs = prepare(&mut program, source, Keeping::All);
-        let declarations = types::Declarations(source);
-        let functions = program.functions.iter().zip((0..).map(FuncId));
-        let types = functions.map(|(function, id)| declarations.infer(function, id)).collect();
-        let efforts = program.functions.iter().map(Effort::of).collect();
-        Self { program, source: source.clone(), needs, types, efforts }
-    }
-}
-
-/// The bytes that the locals of `function` take on the stack.
-fn local_bytes(function: &Function) -> usize {
-    let locals = function.locals.iter().filter(|local| local.is_in_frame);
-    locals.map(|local| local.extent.size.next_multiple_of(16) as usize).sum()
-}
-
-/// For each function, whether to compile it at once: whether it is still called, or never was. The
-/// rest were inlined wherever they were called, and are often half of a program.
-fn needed(program: &Program, source: &Verified) -> Vec<bool> {
-    let mut needed = vec![true; program.functions.len()];
-    for instr in source.code().instrs.iter() {
-        if let Instr::Call(id) = instr
-            && let Some(is_needed) = needed.get_mut(id.index())
-        {
-            *is_needed = source.function_type(*id).is_some();
+    #[cold]
+    fn compile(&self, id: FuncId) -> Result<&Routine, TrapKind> {
+        let (mut workshop, place) = (self.workshop(), &self.routines[id.index()]);
+        // Another thread may have been first.
+        if let Some(routine) = place.get() {
+            return Ok(routine);
         }
+        let routine = self.supply.function(id, Keeping::All, |function, program| {
+            let left = workshop.stack_left.checked_sub(stack::frame_bytes(function));
+            let left = left.ok_or(TrapKind::StackOverflow)?;
+            let routine = function::compile(function, id, program, self, &mut workshop.assembler);
+            routine.inspect(|_| workshop.stack_left = left).ok_or(TrapKind::OutOfMemory)
+        })?;
+        // Its stops are there before any machine can reach it.
+        let routine = place.get_or_init(|| routine);
+        self.callees[id.index()].code.store(routine.address, Release);
+        Ok(routine)
     }
-    for inst in program.functions.iter().flat_map(Function::insts) {
-        if let Kind::Call(id) = inst.kind {
-            needed[id.index()] = true;
-        }
+
+    /// The address of the code by which Rust calls a function.
+    #[inline]
+    fn entry(&self, id: FuncId) -> Result<usize, TrapKind> {
+        self.entries[id.index()].get().copied().map_or_else(|| self.make_entry(id), Ok)
     }
-    needed
+
+    #[cold]
+    fn make_entry(&self, id: FuncId) -> Result<usize, TrapKind> {
+        let Workshop { assembler, entries, .. } = &mut *self.workshop();
+        let params = self.supply.source.code().functions[id.index()].params;
+        let entry = entries.get(&params).copied().or_else(|| thunks::entry(assembler, params));
+        let entry = *entries.entry(params).or_insert(entry.ok_or(TrapKind::OutOfMemory)?);
+        Ok(*self.entries[id.index()].get_or_init(|| entry))
+    }
+
+    /// After a panic, the assembler has at worst some code that nothing calls.
+    fn workshop(&self) -> MutexGuard<'_, Workshop> {
+        self.workshop.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+#[cfg(all(test, target_arch = "x86_64"))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_frame_is_described_for_windows() {
+        // Its frame takes several pages.
+        let listing = "getchar\n".repeat(2000) + &"add\n".repeat(1999) + "return";
+        let source = cminus_listing::parse(&listing, "").unwrap();
+        let windows = cranelift_codegen::isa::lookup_by_name("x86_64-pc-windows-msvc").unwrap();
+        let supply = Supply::given(crate::plain(&source), &source);
+        let compiled = Compiled::with_assembler(supply, Assembler::new(&windows).unwrap()).unwrap();
+        compiled.routine(FuncId(0)).and(compiled.entry(FuncId(0))).unwrap();
+        let workshop = compiled.workshop();
+        let rows = workshop.assembler.code.unwind_tables.iter().map(|table| table.rows.len());
+        // The function, its stand-in, the way in and the way out.
+        assert_eq!(rows.sum::<usize>(), 4);
+    }
 }

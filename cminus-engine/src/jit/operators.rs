@@ -90,7 +90,7 @@ impl Body<'_, '_> {
             _ => {
                 let words = [Operand::Const(op as u64), args[0], args[args.len() - 1]]
                     .map(|word| self.get(word, I64));
-                call_rust(self.builder, self.module, driver::apply as *const (), &words)
+                call_rust(self.builder, self.isa, driver::apply as *const (), &words)
             }
         }
     }

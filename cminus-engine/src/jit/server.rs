@@ -1,7 +1,7 @@
 //! Answers generated code, through the words of the [`context`].
 
 use super::context::{self, Context, Reason, Stop, exchange};
-use super::{Compiled, driver::Code};
+use super::Compiled;
 use crate::ir::{Outside, Site};
 use crate::{fault, outside};
 use cminus_runtime::memory::{Entry, address};
@@ -12,9 +12,7 @@ pub struct Server {
     pub compiled: Arc<Compiled>,
     pub context: Context,
     pub trail: Vec<u32>,
-    /// The function that Rust called, which decides the code that runs.
-    pub function: FuncId,
-    /// Whether the code has come to a stop since then.
+    /// Whether the code has come to a stop since Rust called it.
     pub has_stopped: bool,
     args: Vec<u64>,
 }
@@ -35,7 +33,10 @@ impl Work for Any {
     #[inline]
     fn run(server: &mut Server, world: &mut World) -> Result<u64, TrapKind> {
         let word = |number| server.context.read(exchange(number));
-        match server.stop().reason {
+        let Some(stop) = server.stop() else {
+            return Ok(server.compiled.routine(server.function())?.address as u64);
+        };
+        match stop.reason {
             Reason::OutOfFuel | Reason::Lifetime => Ok(0),
             Reason::DivisionByZero => Err(TrapKind::DivisionByZero),
             Reason::TooDeep => Err(TrapKind::StackOverflow),
@@ -43,16 +44,17 @@ impl Work for Any {
                 Err(TrapKind::OutOfBounds { index: word(0) as i64, length: length.into() })
             }
             Reason::WrongCallee => {
-                let source = &server.compiled.plan.source;
+                let source = &server.compiled.supply.source;
                 Err(fault::wrong_callee(
                     address::function_at(word(0)).and_then(|id| source.function_type(FuncId(id))),
                 ))
             }
-            Reason::Access { access, guard, pointer, goes_on } => {
+            Reason::Access { access, guard, pointer, has_target, goes_on } => {
                 let address = access.address(pointer.unwrap_or(word(1)), word(0));
+                let target = has_target.then(|| word(2));
                 match goes_on {
-                    true => Ok(guard.locate(address, world.memory)?.expose_provenance() as u64),
-                    false => Err(guard.fault(address, world.memory)),
+                    true => Ok(guard.locate(address, target, world.memory)?.expose_provenance() as u64),
+                    false => Err(guard.fault(address, target, world.memory)),
                 }
             }
             Reason::Outside(outside, count) => {
@@ -64,10 +66,12 @@ impl Work for Any {
     }
 }
 
-/// The primitive with this number, which touches only memory.
-pub struct OnMemory<const NUMBER: usize>;
+/// The primitive with this number, compiled on its own. One that reaches the console is heavy.
+pub struct Only<const NUMBER: usize, const IS_HEAVY: bool = false>;
 
-impl<const NUMBER: usize> Work for OnMemory<NUMBER> {
+impl<const NUMBER: usize, const IS_HEAVY: bool> Work for Only<NUMBER, IS_HEAVY> {
+    const IS_HEAVY: bool = IS_HEAVY;
+
     #[inline(always)]
     fn run(server: &mut Server, world: &mut World) -> Result<u64, TrapKind> {
         let args: [u64; outside::MAX_PRIMITIVE_PARAMS] =
@@ -107,7 +111,6 @@ impl Server {
             compiled,
             context,
             trail: Vec::new(),
-            function: FuncId(0),
             has_stopped: false,
             args: Vec::new(),
         }
@@ -131,31 +134,36 @@ impl Server {
         self.context.write(context::MASK, (size_of_val(entries) - size_of::<Entry>()) as u64);
     }
 
-    fn code(&self) -> &Code {
-        self.compiled.code(self.function).expect("it is running")
+    fn function(&self) -> FuncId {
+        FuncId(self.context.read(context::FUNCTION) as u32)
     }
 
-    fn stop(&self) -> Stop {
-        self.code().stops[self.context.read(context::STOP) as usize]
+    /// `None` in a stand-in.
+    #[inline]
+    fn stop(&self) -> Option<&Stop> {
+        let routine = self.compiled.routines[self.function().index()].get()?;
+        routine.stops.get(self.context.read(context::STOP) as usize)
     }
 
-    /// Whether the code may wait for fuel where it is, which it cannot in the middle of an access.
+    /// Whether the code may wait for fuel where it is. It cannot in the middle of an access, and
+    /// does not in a stand-in, which only the first machine meets.
     pub fn can_pause(&self) -> bool {
-        !self.has_stopped || !matches!(self.stop().reason, Reason::Access { .. })
+        !self.has_stopped
+            || self.stop().is_some_and(|stop| !matches!(stop.reason, Reason::Access { .. }))
     }
 
     /// The Stack instruction that each call has come to, innermost first.
     pub fn trail(&self) -> impl Iterator<Item = Label> {
-        let sites = &self.compiled.plan.program.sites;
+        let supply = &self.compiled.supply;
         let height =
             || (self.context.read(context::TRAIL) as usize - self.trail.as_ptr().addr()) / 4;
         let mut height = if self.has_stopped { height() } else { 0 };
         let callers = std::iter::from_fn(move || {
-            let call = Site(*self.trail.get(height.checked_sub(1)?)?);
-            height = height.saturating_sub(sites.depth(call) as usize);
-            Some(call)
+            let calls = supply.trail(Site(*self.trail.get(height.checked_sub(1)?)?));
+            height = height.saturating_sub(calls.len());
+            Some(calls)
         });
-        let innermost = self.has_stopped.then(|| self.stop().site);
-        innermost.into_iter().chain(callers).flat_map(|site| sites.trail(site))
+        let innermost = self.has_stopped.then(|| self.stop()).flatten();
+        innermost.map(|stop| supply.trail(stop.site)).into_iter().chain(callers).flatten()
     }
 }

@@ -3,7 +3,8 @@
 use super::context::{self, Reason, Stop};
 use super::driver::CallOut;
 use super::function::Body;
-use super::module::{MEMORY, call_rust};
+use super::module::{MEMORY, call_at, call_rust};
+use super::thunks::suspend_signature;
 use crate::ir::Operand;
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::I64;
@@ -13,8 +14,9 @@ impl Body<'_, '_> {
     pub fn call_out(&mut self, function: CallOut, reason: Reason, args: &[Operand]) -> Value {
         self.hand_over(args);
         self.report(reason);
+        self.name_function();
         let args = [context::YIELDER, context::VISIT].map(|field| self.load(field));
-        call_rust(self.builder, self.module, function as *const (), &args);
+        call_rust(self.builder, self.isa, function as *const (), &args);
         self.reload_fuel();
         self.load(context::exchange(0))
     }
@@ -77,17 +79,29 @@ impl Body<'_, '_> {
         let Some(trap) = self.trap else { return };
         self.builder.set_cold_block(trap);
         self.builder.switch_to_block(trap);
-        self.builder.ins().call(self.suspend, &[self.context]);
+        self.leave_for_driver();
         // The driver never resumes after a trap.
         self.builder.ins().trap(TrapCode::unwrap_user(1));
     }
 
     pub fn suspend(&mut self, reason: Reason) {
         self.report(reason);
-        self.builder.ins().call(self.suspend, &[self.context]);
+        self.leave_for_driver();
+    }
+
+    fn leave_for_driver(&mut self) {
+        self.name_function();
+        let address = self.builder.ins().iconst(I64, self.compiled.suspend as i64);
+        call_at(self.builder, suspend_signature(self.isa), address, &[self.context]);
+    }
+
+    fn name_function(&mut self) {
+        let number = self.builder.ins().iconst(I64, i64::from(self.id.0));
+        self.store(context::FUNCTION, number);
     }
 
     pub fn hand_over(&mut self, operands: &[Operand]) {
+        assert!(operands.len() <= self.compiled.widest_exchange, "no call has so many arguments");
         for (number, &operand) in operands.iter().enumerate() {
             let word = self.get(operand, I64);
             self.store(context::exchange(number), word);

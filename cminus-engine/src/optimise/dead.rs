@@ -15,9 +15,12 @@ pub fn run(function: &mut Function, source: &Verified) {
         let mut insts = std::mem::take(&mut function.blocks[index].insts);
         insts.reverse();
         insts.retain_mut(|inst| {
-            let is_unread = inst.dst.is_some_and(|dst| {
-                uses[dst.index()] as usize == inst.reads().filter(|&reg| reg == dst).count()
-            });
+            let is_unread = match inst.dst {
+                Some(dst) => {
+                    uses[dst.index()] as usize == inst.reads().filter(|&reg| reg == dst).count()
+                }
+                None => matches!(inst.kind, Kind::Load(_)),
+            };
             let is_idle = inst.kind == Kind::Move && inst.dst == inst.args[0].reg();
             let is_harmless = || {
                 let place =

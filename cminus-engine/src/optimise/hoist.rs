@@ -23,7 +23,7 @@ pub fn run(function: &mut Function) {
     let (predecessors, depths) = (flow::predecessors(function), flow::loop_depths(function));
     // For each register, the last loop that was seen to assign it.
     let mut assigned_in = vec![usize::MAX; function.regs as usize];
-    for range in flow::loops(function) {
+    for range in flow::loops(function).into_iter().filter(flow::is_tight) {
         let (header, before) = (range.start, range.start - 1);
         let is_only_way_in = predecessors[header]
             .iter()

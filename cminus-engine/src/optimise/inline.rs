@@ -10,8 +10,8 @@ use super::budget::{Room, weight};
 use super::tidy;
 use super::webs::rename_reads;
 use crate::flow;
-use crate::ir::{Block, Function, Inst, Kind, Operand, Program, Reg, Sites};
-use cminus_runtime::FuncId;
+use crate::ir::{Block, Function, Inst, Kind, Local, LocalId, Operand, Program, Reg, Sites};
+use cminus_runtime::{FuncId, Verified};
 
 /// The most instructions in a callee: anywhere, and where the call runs many times.
 const SMALL: usize = 24;
@@ -19,14 +19,50 @@ const HOT: usize = 160;
 /// A recursive function is inlined into itself while it stays this small.
 const UNROLLED: usize = 150;
 
-pub fn callees(function: &mut Function, program: &mut Program, room: &mut Room) {
-    let recurses = function.recurses;
+/// A recursive function of up to so many Stack instructions counts as a loop.
+const TIGHT_RECURSION: usize = 600;
+/// A callee is not looked at if it has more Stack instructions than this for each that it may keep.
+const MOST_SHRINKING: usize = 6;
+
+/// Which callees one function may inline, as far as the Stack code tells.
+pub struct Policy<'a> {
+    caller: FuncId,
+    recurses: &'a [bool],
+    source: &'a Verified,
+}
+
+impl<'a> Policy<'a> {
+    pub fn new(caller: FuncId, recurses: &'a [bool], source: &'a Verified) -> Self {
+        Self { caller, recurses, source }
+    }
+
+    /// The callees that must be optimised before `function` is. None of them leads back to it.
+    pub fn candidates(&self, function: &Function) -> Vec<FuncId> {
+        let mut candidates = Vec::new();
+        for (block, in_loop) in function.blocks.iter().zip(flow::in_tight_loops(function)) {
+            let callees = block.insts.iter().filter_map(|inst| inst.kind.callee());
+            candidates.extend(callees.filter(|&id| self.limit(id, in_loop).is_some()));
+        }
+        candidates
+    }
+
+    /// The most instructions that `callee` may have, if it may be inlined at all.
+    fn limit(&self, callee: FuncId, in_loop: bool) -> Option<usize> {
+        let length = |id: FuncId| self.source.code().functions[id.index()].instrs.len();
+        let is_hot =
+            in_loop || self.recurses[self.caller.index()] && length(self.caller) <= TIGHT_RECURSION;
+        let limit = if is_hot { HOT } else { SMALL };
+        (!self.recurses[callee.index()] && length(callee) <= MOST_SHRINKING * limit)
+            .then_some(limit)
+    }
+}
+
+pub fn callees(function: &mut Function, program: &mut Program, policy: &Policy, room: &mut Room) {
     let mut most_growth = 2 * function.size() + 1000;
     let choose = |id: FuncId, in_loop: bool| {
-        let callee = Some(&program.functions[id.index()])
-            .filter(|callee| !callee.recurses && (1..=HOT).contains(&callee.blocks.len()))?;
-        let size = callee.size();
-        (size <= if in_loop || recurses { HOT } else { SMALL }).then_some(())?;
+        let (limit, callee) = (policy.limit(id, in_loop)?, &program.functions[id.index()]);
+        let size = (callee.blocks.len() <= limit).then(|| callee.size())?;
+        (size <= limit).then_some(())?;
         let growth_left = most_growth.checked_sub(size)?;
         room.take(weight(callee)).then_some(())?;
         most_growth = growth_left;
@@ -41,7 +77,7 @@ pub fn itself(function: &mut Function, id: FuncId, sites: &mut Sites, room: &mut
         let calls = function.insts().filter(|inst| inst.kind == Kind::Call(id)).count();
         calls > 0 && function.size() + calls * size <= UNROLLED
     };
-    if !function.recurses || !grows(function, function.size()) {
+    if !grows(function, function.size()) {
         return false;
     }
     let original = function.clone();
@@ -60,8 +96,8 @@ fn inline<'a>(
     sites: &mut Sites,
     mut choose: impl FnMut(FuncId, bool) -> Option<&'a Function>,
 ) {
-    let (depths, count) = (flow::loop_depths(function), function.blocks.len());
-    for (index, depth) in depths.into_iter().enumerate().take(count) {
+    let (in_loops, count) = (flow::in_tight_loops(function), function.blocks.len());
+    for (index, in_loop) in in_loops.into_iter().enumerate().take(count) {
         if !function.blocks[index].insts.iter().any(|inst| matches!(inst.kind, Kind::Call(_))) {
             continue;
         }
@@ -70,7 +106,7 @@ fn inline<'a>(
         function.blocks[index].rank = rank;
         for inst in insts {
             match inst.kind {
-                Kind::Call(id) if let Some(callee) = choose(id, depth > 0) => {
+                Kind::Call(id) if let Some(callee) = choose(id, in_loop) => {
                     current = splice(function, current, callee, inst, sites);
                 }
                 _ => function.blocks[current].insts.push(inst),
@@ -130,6 +166,8 @@ fn splice(
     }
     function.blocks.push(Block { rank, ..Block::default() });
     function.regs += callee.regs;
-    function.locals.extend(&callee.locals);
+    let first_local = function.locals.len() as u32;
+    let moved = |&local: &Local| Local { call: LocalId(first_local + local.call.0), ..local };
+    function.locals.extend(callee.locals.iter().map(moved));
     after
 }

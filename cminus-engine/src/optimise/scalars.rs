@@ -5,7 +5,7 @@
 //! ```
 //!
 //! Safe where nothing reads its address, and it is reached only at constant places, each always
-//! with the same type. After inlining, that is often so even if its address was passed on.
+//! with the same size. After inlining, that is often so even if its address was passed on.
 
 use crate::ir::Operand::Const;
 use crate::ir::{Function, Inst, Kind, Named, Reg};
@@ -18,13 +18,14 @@ const MAX_PARTS: usize = 32;
 #[derive(Clone, Copy, PartialEq)]
 struct Part {
     place: u32,
-    scalar: Scalar,
+    size: u32,
+    /// The word of a `float` is not that of an `int` with the same bytes.
+    is_float: bool,
 }
 
 impl Part {
     fn overlaps(self, other: Self) -> bool {
-        self.place < other.place + other.scalar.size()
-            && other.place < self.place + self.scalar.size()
+        self.place < other.place + other.size && other.place < self.place + self.size
     }
 }
 
@@ -53,11 +54,11 @@ pub fn run(function: &mut Function, source: &Verified) -> bool {
             let touched = part_of(inst, function, source);
             let reg = regs.clone().find(|(part, _)| Some(**part) == touched).map(|(_, reg)| reg);
             match (inst.kind, reg) {
-                (Kind::Load(_), Some(reg)) => {
-                    insts.extend(inst.dst.map(|_| inst.with(Kind::Move, &[reg.into()])));
+                (Kind::Load(access), Some(reg)) => {
+                    insts.extend(inst.dst.map(|_| inst.with(access.narrowing(), &[reg.into()])));
                 }
-                (Kind::Store(access), _) => {
-                    insts.push(Inst::new(access.narrowing(), reg, &inst.args[2..], inst.site));
+                (Kind::Store(_), _) => {
+                    insts.push(Inst::new(Kind::Move, reg, &inst.args[2..], inst.site));
                 }
                 (Kind::End(_), _) => {}
                 _ => insts.extend(
@@ -96,5 +97,6 @@ fn find_parts(function: &Function, source: &Verified) -> Vec<Option<Vec<Part>>> 
 
 fn part_of(inst: &Inst, function: &Function, source: &Verified) -> Option<Part> {
     let place = Named::of(inst, function, source)?.fixed_place(inst)?;
-    Some(Part { place, scalar: inst.access()?.scalar })
+    let scalar = inst.access()?.scalar;
+    Some(Part { place, size: scalar.size(), is_float: scalar == Scalar::F32 })
 }

@@ -14,6 +14,8 @@ pub trait Facts {
     fn bound(&self, reg: Reg) -> u64;
     /// The local whose address `operand` is, unless that has ended.
     fn local_at(&self, operand: Operand) -> Option<LocalId>;
+    /// The bytes of a local.
+    fn size_of(&self, local: LocalId) -> u32;
 }
 
 /// For each comparison of longs: its twin for ints, its opposite, and itself with `a` and `b`
@@ -117,7 +119,9 @@ pub fn simplify(inst: &Inst, facts: &impl Facts) -> Option<Inst> {
         (Kind::Index(step), &[_, index]) => {
             Some(inst.with(Kind::Index(nearer(step, index, facts)?), &inst.args))
         }
-        (Kind::Load(_) | Kind::Store(_), _) => place(inst, facts).or_else(|| unmasked(inst, facts)),
+        (Kind::Load(_) | Kind::Store(_), _) => place(inst, facts)
+            .or_else(|| unmasked(inst, facts))
+            .or_else(|| copy_target(inst, facts)),
         _ => None,
     }
 }
@@ -248,10 +252,33 @@ fn place(inst: &Inst, facts: &impl Facts) -> Option<Inst> {
     Some(simpler)
 }
 
+/// Lets a load of a copy do without the copy's target, or without the sum that made it.
+fn copy_target(load: &Inst, facts: &impl Facts) -> Option<Inst> {
+    let (target, mut access) = (load.copy_target()?, load.access()?);
+    let bulk = access.bulk.as_mut()?;
+    let fits = |local, start: i64, size: u32| {
+        u32::try_from(start).is_ok_and(|start| start.saturating_add(size) <= facts.size_of(local))
+    };
+    let cannot_fail = match (access.via, load.args[0]) {
+        (Via::Local(local), Const(start)) if access.step == Step::NONE && access.offset == 0 => {
+            fits(local, start as i64, access.scalar.size())
+        }
+        _ => false,
+    };
+    let is_target_good = |local| fits(local, bulk.target_offset.into(), bulk.size.into());
+    if cannot_fail || facts.local_at(target).is_some_and(is_target_good) {
+        return Some(load.with(load.kind, &load.args[..2]));
+    }
+    let sum = facts.definition(target).filter(|made| made.kind == Kind::Op(LAdd))?;
+    let Const(bytes) = sum.args[1] else { return None };
+    bulk.target_offset = i16::try_from(bytes as i64).ok()?.checked_add(bulk.target_offset)?;
+    Some(load.with(Kind::Load(access), &[load.args[0], load.args[1], sum.args[0]]))
+}
+
 /// Stores a narrow value without masking it first.
 fn unmasked(store: &Inst, facts: &impl Facts) -> Option<Inst> {
     let size = Some(store.access()?.scalar.size()).filter(|&size| size < 4)?;
-    let (value, kept) = (facts.definition(*store.args.get(2)?)?, (1 << (8 * size)) - 1);
+    let (value, kept) = (facts.definition(store.stored()?)?, (1 << (8 * size)) - 1);
     let is_needless = match (value.kind, &value.args[..]) {
         (Kind::Op(LAnd), &[_, Const(mask)]) => mask & kept == kept,
         (Kind::Op(I2B), _) => size == 1,

@@ -12,7 +12,7 @@ use super::aliases::Aliases;
 use super::simplify::{Facts, inverse, most, simplify};
 use super::tidy;
 use crate::flow::{self, Dominators};
-use crate::ir::{Args, Block, Function, Inst, Kind, LocalId, Operand, Reg};
+use crate::ir::{Access, Args, Block, Function, Inst, Kind, LocalId, Operand, Reg};
 use cminus_runtime::{Op, Verified};
 use rustc_hash::FxHashMap;
 
@@ -31,8 +31,9 @@ struct Fact {
 
 struct Values<'a> {
     aliases: Aliases<'a>,
-    /// For each local, whether its end has been passed.
+    /// For each local, whether its end has been passed, and its bytes.
     has_ended: Vec<bool>,
+    sizes: Vec<u32>,
     dominators: Dominators,
     block: usize,
     time: u32,
@@ -54,6 +55,7 @@ pub fn run(function: &mut Function, tables: &[Vec<i64>], source: &Verified) {
     let mut values = Values {
         aliases: Aliases::of(function, source),
         has_ended: vec![false; function.locals.len()],
+        sizes: function.locals.iter().map(|local| local.extent.size).collect(),
         dominators: Dominators::of(function),
         block: 0,
         time: 1,
@@ -222,12 +224,14 @@ impl Values<'_> {
     fn remembered(&self, load: &Inst) -> Option<(Kind, Operand)> {
         self.in_memory.iter().rev().find_map(|&fact| {
             let earlier = &self.facts[fact].inst;
+            let is_same = |a: Access, b| earlier.args[..2] == load.args[..2] && a.is_like(b);
             let found = match (earlier.kind, load.kind) {
-                _ if earlier.kind == load.kind && earlier.args == load.args => {
+                (Kind::Read(a), Kind::Read(b)) if a == b => (Kind::Move, earlier.dst?.into()),
+                (Kind::Load(a), Kind::Load(b)) if is_same(a, b) => {
                     (Kind::Move, earlier.dst?.into())
                 }
                 (Kind::Write(a), Kind::Read(b)) if a == b => (Kind::Move, earlier.args[0]),
-                (Kind::Store(a), Kind::Load(b)) if a == b && earlier.args[..2] == load.args[..] => {
+                (Kind::Store(a), Kind::Load(b)) if is_same(a, b) => {
                     (a.narrowing(), earlier.args[2])
                 }
                 _ => return None,
@@ -245,6 +249,10 @@ impl Facts for Values<'_> {
     fn bound(&self, reg: Reg) -> u64 {
         let (_, fact, bound) = self.assigned[reg.index()];
         self.reaching(fact).map_or(u64::MAX, |_| bound)
+    }
+
+    fn size_of(&self, local: LocalId) -> u32 {
+        self.sizes[local.index()]
     }
 
     fn local_at(&self, operand: Operand) -> Option<LocalId> {

@@ -8,18 +8,23 @@
 use super::Effects;
 use crate::flow::{self, Dominators};
 use crate::ir::{Function, Inst, Kind, Operand, Outside, Program, Via};
-use cminus_runtime::{Shape, Verified};
+use cminus_runtime::{FuncId, Shape, Verified};
 use rustc_hash::FxHashMap;
 
-/// Panics if `program`, which was made from `source`, is not safe to run.
-pub fn check(program: &Program, source: &Verified, effects: &Effects) {
-    let (checker, definitions) = (Checker { program, source, effects }, &source.code().functions);
-    assert_eq!(program.functions.len(), definitions.len(), "this is another program's code");
-    for (function, definition) in program.functions.iter().zip(definitions.iter()) {
-        let is_safe =
-            checker.form(function, definition.params).and_then(|()| checker.objects(function));
-        assert!(is_safe.is_some(), "cminus mistranslated `{}`", definition.name);
-    }
+/// Panics if `function`, which was made from the function `id` of `source`, is not safe to run.
+pub fn check(
+    function: &Function,
+    id: FuncId,
+    program: &Program,
+    source: &Verified,
+    effects: &Effects,
+) {
+    let (checker, definition) =
+        (Checker { program, source, effects }, &source.code().functions[id.index()]);
+    let is_safe = checker.form(function, definition.params).is_some()
+        && function.insts().all(|inst| effects.allow(id, inst.kind))
+        && checker.objects(function).is_some();
+    assert!(is_safe, "cminus mistranslated `{}`", definition.name);
 }
 
 struct Checker<'a> {
@@ -128,7 +133,7 @@ impl Checker<'_> {
         entries: impl Iterator<Item = (Place, Vec<Place>)>,
     ) -> Option<()> {
         let frees = |insts: &[Inst]| {
-            Vec::from_iter((0..insts.len()).filter(|&at| self.effects.may_free(&insts[at])))
+            Vec::from_iter((0..insts.len()).filter(|&at| self.effects.may_free(insts[at].kind)))
         };
         let frees = Vec::from_iter(function.blocks.iter().map(|block| frees(&block.insts)));
         if frees.iter().all(Vec::is_empty) {

@@ -103,7 +103,7 @@ impl Keeping {
 impl Entries<'_> {
     fn ends_objects(&self, inst: &Inst, locals: &[Local]) -> bool {
         matches!(inst.kind, Kind::End(id) if !locals[id.index()].is_in_frame)
-            || self.effects.may_free(inst)
+            || self.effects.may_free(inst.kind)
     }
 
     fn entry(&self, pointer: Reg, block: usize) -> Option<Known> {

@@ -4,7 +4,7 @@
 //! its return for the longest way through the function.
 
 use super::cpu::{self, Cpu, Flow, Ip, Micro, POINTER_WORDS, native_stack};
-use super::frames::{CALLER, DEEPER, FIRST_PARAM, RESUME, ROOM};
+use super::frames::{CALLER, Callee, DEEPER, FIRST_PARAM, RESUME, ROOM};
 use super::key::{Key, MANY, Mode};
 use cminus_runtime::memory::address;
 use cminus_runtime::operator::Row;
@@ -55,7 +55,7 @@ impl<const MODE: Mode> Micro for Switch<MODE> {
     }
 }
 
-/// `function target cost`, and the fields of [`enter`].
+/// `function`, and the fields of [`enter`].
 ///
 /// It is always alone, so that it can be run again once there is a frame.
 pub struct Call<const ARGS: usize>;
@@ -65,10 +65,8 @@ impl<const ARGS: usize> Micro for Call<ARGS> {
 
     #[inline(always)]
     fn run(cpu: &mut Cpu) -> Flow {
-        let (start, function, target, cost) =
-            (cpu.here(), cpu.field(), cpu.wide_field(), cpu.field());
-        enter(cpu, start, function, ARGS)?;
-        cpu.jump_for(target, cost.into())
+        let (start, function) = (cpu.here(), cpu.field());
+        enter(cpu, start, function, ARGS)
     }
 }
 
@@ -82,32 +80,29 @@ impl Micro for CallPointer {
     fn run(cpu: &mut Cpu) -> Flow {
         let (start, pointer, expected) = (cpu.here(), cpu.operand(), cpu.field());
         let function = address::function_at(pointer).unwrap_or(u32::MAX);
-        let Some(callee) =
-            cpu.callee(function).filter(|callee| callee.pointer_type == Some(expected))
-        else {
+        if cpu.pointer_type(function) != Some(expected) {
             cpu.acc = function.into();
             return cpu.trap(start, cpu::wrong_callee);
-        };
-        enter(cpu, start, function, MANY)?;
-        cpu.jump_for(cpu.address_of(callee.start), callee.cost.into())
+        }
+        enter(cpu, start, function, MANY)
     }
 }
 
-/// `depth count`, each argument, `→ d`: makes a frame of `function` the current one. The depth is
+/// `depth count`, each argument, `→ d`: goes to `function`, in a frame of its own. The depth is
 /// 1, and one more for each call that was inlined. The return reads the last field.
 #[inline(always)]
 fn enter(cpu: &mut Cpu, start: Ip, function: u32, known_count: usize) -> Flow {
-    let (head, depth, count) = (cpu.head(function), cpu.field(), cpu.field());
+    let (callee, depth, count) = (cpu.callee(function), cpu.field(), cpu.field());
     let Some(room) = cpu.slot(ROOM).checked_sub(depth.into()) else {
         return cpu.trap(start, cpu::too_deep);
     };
-    let frame: u64 = cpu.read(head);
+    let frame: u64 = cpu.read(callee + Callee::FRAME);
     if frame == 0 {
         cpu.acc = function.into();
         return cpu.trap(start.wrapping_sub(POINTER_WORDS), cpu::no_frame);
     }
     let slot = |slot: u32| frame + u64::from(slot);
-    cpu.write(head, cpu.read::<u64>(slot(DEEPER)));
+    cpu.write(callee + Callee::FRAME, cpu.read::<u64>(slot(DEEPER)));
     for number in 0..if known_count == MANY { count.into() } else { known_count as u64 } {
         let word = cpu.operand();
         cpu.write(slot(FIRST_PARAM) + 8 * number, word);
@@ -116,7 +111,7 @@ fn enter(cpu: &mut Cpu, start: Ip, function: u32, known_count: usize) -> Flow {
     cpu.write(slot(RESUME), cpu.here().expose_provenance() as u64);
     cpu.write(slot(ROOM), room);
     cpu.frame = frame;
-    Ok(())
+    cpu.jump_for(cpu.read(callee + Callee::START), cpu.read::<u32>(callee + Callee::COST).into())
 }
 
 /// `result function cost`
@@ -129,7 +124,7 @@ impl<const MODE: Mode> Micro for Return<MODE> {
     fn run(cpu: &mut Cpu) -> Flow {
         cpu.acc = cpu.integer(MODE);
         let (function, cost, resume) = (cpu.field(), cpu.field(), cpu.slot(RESUME));
-        cpu.write(cpu.head(function), cpu.frame);
+        cpu.write(cpu.callee(function) + Callee::FRAME, cpu.frame);
         cpu.frame = cpu.slot(CALLER);
         if cpu.frame == 0 {
             cpu.budget -= i64::from(cost);

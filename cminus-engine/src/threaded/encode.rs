@@ -1,12 +1,11 @@
 //! Fuses micro-operations into as few handlers as there can be, and writes out the code.
 
-use super::Callee;
 use super::cpu::{Handler, POINTER_WORDS};
 use super::fusions::HANDLERS;
 use super::key::Key;
 use crate::ir::Site;
 
-/// A program's micro-operations, in order.
+/// A function's micro-operations, in order.
 #[derive(Default)]
 pub struct Micros {
     pub ops: Vec<MicroOp>,
@@ -17,6 +16,7 @@ pub struct Micros {
     pub labels: Vec<u32>,
 }
 
+/// The first labels are the function's blocks.
 pub type Label = usize;
 
 pub struct MicroOp {
@@ -86,9 +86,8 @@ pub fn handler_words(handler: Handler) -> [u32; POINTER_WORDS] {
     halves((handler as *const ()).expose_provenance() as u64)
 }
 
-/// Gives the code, and the mark of each micro-operation. Each callee's start goes from
-/// a label to a place.
-pub fn encode(micros: Micros, callees: &mut [Callee]) -> (Box<[u32]>, Vec<Mark>) {
+/// Gives the code, and the mark of each micro-operation.
+pub fn encode(micros: Micros) -> (Box<[u32]>, Vec<Mark>) {
     let Micros { ops, fields, targets, labels } = micros;
     let (fused, mut marks) = (fuse(&ops), Vec::with_capacity(ops.len()));
     let mut code = Vec::with_capacity(fields.len() + ops.len() * POINTER_WORDS);
@@ -117,6 +116,5 @@ pub fn encode(micros: Micros, callees: &mut [Callee]) -> (Box<[u32]>, Vec<Mark>)
         let at = marks[owner].place as usize + field - ops[owner].fields as usize;
         code[at..][..POINTER_WORDS].copy_from_slice(&halves((start + 4 * place(label)) as u64));
     }
-    callees.iter_mut().for_each(|callee| callee.start = place(callee.start as Label) as u32);
     (code, marks)
 }

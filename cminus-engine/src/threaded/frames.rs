@@ -3,7 +3,8 @@
 //! Each function has a list of its own, from which a call takes the first and to which it gives
 //! that back. So a frame keeps its constants from one call to the next, and never moves.
 
-use cminus_runtime::TrapKind;
+use cminus_runtime::{FuncId, TrapKind, Verified};
+use std::mem::offset_of;
 
 /// The header of a frame. It has the caller's frame, and where in the code the caller goes on.
 pub const CALLER: u32 = 0;
@@ -79,9 +80,28 @@ impl Chunk {
     }
 }
 
+/// How one machine calls a function. Until it first does, there is no frame and no start.
+#[derive(Clone, Copy, Default)]
+pub struct Callee {
+    /// The address of its first free frame, or null.
+    pub frame: u64,
+    /// The address of its first operation.
+    pub start: u64,
+    /// The fuel for entering it.
+    pub cost: u32,
+    pub params: u32,
+    /// The number of its type, if it can be called through a pointer.
+    pub pointer_type: Option<u32>,
+}
+
+impl Callee {
+    pub const FRAME: u64 = offset_of!(Self, frame) as u64;
+    pub const START: u64 = offset_of!(Self, start) as u64;
+    pub const COST: u64 = offset_of!(Self, cost) as u64;
+}
+
 pub struct Frames {
-    /// For each function, the address of its first free frame, or null.
-    pub heads: Vec<u64>,
+    pub callees: Vec<Callee>,
     chunks: Vec<Vec<Chunk>>,
     pub bytes: usize,
     /// The address of the globals' bytes.
@@ -89,10 +109,16 @@ pub struct Frames {
 }
 
 impl Frames {
-    pub fn new(functions: usize, globals: *mut u8) -> Self {
-        let chunks = (0..functions).map(|_| Vec::new()).collect();
+    pub fn new(source: &Verified, globals: *mut u8) -> Self {
+        let functions = &source.code().functions;
+        let callees = functions.iter().zip((0..).map(FuncId)).map(|(function, id)| Callee {
+            params: function.params,
+            pointer_type: source.function_type(id),
+            ..Callee::default()
+        });
+        let chunks = functions.iter().map(|_| Vec::new()).collect();
         Self {
-            heads: vec![0; functions],
+            callees: callees.collect(),
             chunks,
             bytes: 0,
             globals: globals.expose_provenance() as u64,
@@ -110,20 +136,21 @@ impl Frames {
         if let Some(last) = chunks.last_mut() {
             last.link_last(layout, chunk.address);
         }
-        self.heads[function] = chunk.address;
+        self.callees[function].frame = chunk.address;
         self.bytes += chunk.bytes();
         chunks.push(chunk);
         Ok(())
     }
 
     /// Frees the chunks that come after each function's first free frame. Gives their bytes.
-    pub fn trim<'a>(&mut self, layouts: impl Iterator<Item = &'a Layout>) -> usize {
+    pub fn trim<'a>(&mut self, layout_of: impl Fn(FuncId) -> &'a Layout) -> usize {
         let before = self.bytes;
-        for ((chunks, &head), layout) in self.chunks.iter_mut().zip(&self.heads).zip(layouts) {
-            let has_head = |chunk: &Chunk| head.wrapping_sub(chunk.address) < chunk.bytes() as u64;
+        for ((chunks, callee), id) in self.chunks.iter_mut().zip(&self.callees).zip(0..) {
+            let has_head =
+                |chunk: &Chunk| callee.frame.wrapping_sub(chunk.address) < chunk.bytes() as u64;
             if let Some(last) = chunks.iter().position(has_head) {
                 self.bytes -= chunks.drain(last + 1..).map(|chunk| chunk.bytes()).sum::<usize>();
-                chunks[last].link_last(layout, 0);
+                chunks[last].link_last(layout_of(FuncId(id)), 0);
             }
         }
         before - self.bytes
@@ -131,8 +158,8 @@ impl Frames {
 
     /// Makes every frame free, after calls that did not return.
     pub fn abandon(&mut self) {
-        for (head, chunks) in self.heads.iter_mut().zip(&self.chunks) {
-            *head = chunks.first().map_or(0, |chunk| chunk.address);
+        for (callee, chunks) in self.callees.iter_mut().zip(&self.chunks) {
+            callee.frame = chunks.first().map_or(0, |chunk| chunk.address);
         }
     }
 }

@@ -136,6 +136,12 @@ mod pairs {
     type GetFixed<Of, const MODE: u8> = Load<Of, FIXED, MODE>;
     /// An element whose index is a sum.
     type GetSum<Add, Of, const MODE: u8> = (Alu<Add, MT>, Load<Of, ELEMENT, MODE>);
+    /// What a pointer leads to, with an index, with an offset in bytes, or through another.
+    type PeekAt<Of, const MODE: u8> = (Index<MT>, Peek<Of, MODE>);
+    type PeekSum<Of, const MODE: u8> = (Alu<LAdd, MT>, Peek<Of, MODE>);
+    type PeekThrough<Of, const MODE: u8> = (Peek<i64, MT>, Peek<Of, MODE>);
+    /// Some bits of an int.
+    type Field<const MODE: u8> = (Alu<UShr, { I | T }>, Alu<LAnd, MODE>);
     type Modulo<const MODE: u8> = Divide<true, MODE>;
     type Quotient<const MODE: u8> = Divide<false, MODE>;
     type If<Test, const MODE: u8> = Branch<Test, false, MODE>;
@@ -221,6 +227,47 @@ mod pairs {
         ),
     ];
 
+    /// The members of structs: taken apart, tested, and copied.
+    pub const MEMBERS: &[&[&[&[Entry]]]] = &[
+        chains!(
+            producers [
+                Peek<u8; A>, Peek<u16; M, A>, Peek<i16; M>, Peek<i32; A>, Peek<i64; A>,
+                PeekAt<u8; A>, PeekAt<u16; A>, PeekAt<i32; A>, PeekAt<i64; A>, PeekSum<u8; A>,
+                PeekThrough<u8; A>, PeekThrough<i32; A>, PeekThrough<i64; A>,
+            ]
+            links [Alu<LAnd; A>, Alu<Add; A>, Alu<LAdd; A>, Alu<Shl; AI>, Index<; B>]
+            consumers [If<LEq, A>, If<LNe, A>, If<LGe, A>, If<LLe, A>, Poke<u8, B>, Poke<i32, B>, Poke<i64, B>]
+        ),
+        chains!(
+            producers [Peek<u8; M>, Peek<i32; M>, Peek<i64; M>, Alu<LAnd; M, A>, Alu<Add; M, A>]
+            links [Index<; A>, Index<; B>, Alu<LSub; A>, Alu<LOr; A>, Alu<UShr; AI>]
+            consumers [
+                If<LULt, A>, If<LULe, A>, If<LUGt, A>, If<LUGe, A>, Poke<u16, B>, Switch<A>,
+                (Alu<LAnd, AT>, If<LEq, A>), (Alu<LAnd, AT>, If<LNe, A>),
+            ]
+        ),
+        chains!(
+            producers [Field<; A>]
+            links [Index<; B>, Alu<Add; A>]
+            consumers [If<LEq, A>, If<LNe, A>]
+        ),
+    ];
+
+    /// One access through a pointer, and the next.
+    pub const ACCESSES: &[&[Entry]] = pairs!(
+        [
+            Peek<u8, M>, Peek<u16, M>, Peek<i32, M>, Peek<i64, M>, Peek<i64, A>, Poke<u8, M>,
+            Poke<u8, B>, Poke<u16, M>, Poke<i32, M>, Poke<i32, B>, Poke<i64, M>, Poke<i64, B>,
+            Move<M>, Alu<LAdd, M>, Bump<LAdd>, If<LEq, M>, If<LNe, M>, If<LEq, A>, If<LNe, A>,
+            Store<i64, FIXED, M>,
+        ]
+        [
+            Peek<u8, M>, Peek<u8, MT>, Peek<u16, M>, Peek<i32, M>, Peek<i32, MT>, Peek<i64, M>,
+            Peek<i64, MT>, Poke<u8, M>, Poke<i32, M>, Poke<i64, M>, Alu<LAdd, M>, Alu<LAnd, MT>,
+            Jump<false>, Jump<true>, Return<M>, Store<i64, FIXED, M>,
+        ]
+    );
+
     /// The next character, and a test of it.
     pub const SCANS: &[&[Entry]] = pairs!(
         [
@@ -272,6 +319,8 @@ pub static HANDLERS: LazyLock<FxHashMap<u64, Handler>> = LazyLock::new(|| {
     #[cfg(optimised)]
     let tables = tables
         .chain(pairs::CHAINS.iter().copied().flatten().copied().flatten())
+        .chain(pairs::MEMBERS.iter().copied().flatten().copied().flatten())
+        .chain(pairs::ACCESSES)
         .chain(pairs::SCANS)
         .chain(pairs::KEPT)
         .chain(pairs::SEQUENCES);

@@ -12,6 +12,7 @@ pub const I: Mode = 4;
 /// Added to those: only the accumulator takes the result, and its field is skipped.
 pub const T: Mode = 8;
 
+#[inline(always)]
 pub const fn has(mode: Mode, flag: Mode) -> bool {
     mode & flag != 0
 }

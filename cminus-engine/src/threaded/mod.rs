@@ -25,48 +25,71 @@ mod vm;
 pub use vm::Vm;
 
 use crate::fault::Guard;
-use crate::ir::{Program, Sites};
-use crate::prepare::{Keeping, Needs, prepare};
-use cminus_runtime::Verified;
+use crate::prepare::Keeping;
+use crate::supply::Supply;
+use cminus_runtime::FuncId;
+use std::sync::OnceLock;
 
 /// How much may run before the handlers return to the driver.
 const SPRINT: u32 = 4096;
 
 /// A program as handlers. Any number of machines, on any threads, can run one.
 pub struct Threaded {
+    supply: Supply,
+    /// Each function, once a machine has called it.
+    routines: Box<[OnceLock<Routine>]>,
+}
+
+/// One function as handlers.
+struct Routine {
     /// Each operation is its handler and then its fields. Jumps hold addresses, so this never
     /// moves.
     code: Box<[u32]>,
-    callees: Vec<Callee>,
-    layouts: Vec<frames::Layout>,
-    /// The bytes of one frame of each function.
-    frame_bytes: usize,
-    marks: Vec<encode::Mark>,
-    guards: Vec<Guard>,
-    sites: Sites,
-    needs: Needs,
-}
-
-/// How a function is called.
-#[derive(Clone, Copy)]
-struct Callee {
-    /// The place of its first operation.
-    start: u32,
-    params: u32,
+    layout: frames::Layout,
     /// The fuel for entering it.
     cost: u32,
-    /// The number of its type, if it can be called through a pointer.
-    pointer_type: Option<u32>,
+    marks: Vec<encode::Mark>,
+    guards: Vec<Guarded>,
+}
+
+/// What explains the failure of an access.
+struct Guarded {
+    guard: Guard,
+    /// The slot of its [`copy_target`](crate::ir::Inst::copy_target).
+    target: Option<u32>,
+}
+
+impl Routine {
+    /// The micro-operation that starts at `place`, or whose handler does.
+    fn mark_from(&self, place: usize) -> &encode::Mark {
+        let next = self.marks.partition_point(|mark| (mark.place as usize) < place);
+        &self.marks[next.min(self.marks.len() - 1)]
+    }
+
+    /// The micro-operation that has a field at `place`.
+    fn mark_over(&self, place: usize) -> &encode::Mark {
+        &self.marks[self.marks.partition_point(|mark| mark.place as usize <= place) - 1]
+    }
 }
 
 impl Threaded {
-    /// Takes register code that was made from `source`.
-    pub fn new(mut program: Program, source: &Verified) -> Self {
-        let needs = prepare(&mut program, source, Keeping::Arrays);
-        let lower::Lowered { micros, mut callees, layouts, guards } =
-            lower::lower(&program, source);
-        let (code, marks) = encode::encode(micros, &mut callees);
-        let frame_bytes = layouts.iter().map(frames::Layout::bytes).sum();
-        Self { code, callees, layouts, frame_bytes, marks, guards, sites: program.sites, needs }
+    /// A program whose functions are taken from `supply` as they are called.
+    pub fn new(supply: Supply) -> Self {
+        let routines = supply.source.code().functions.iter().map(|_| OnceLock::new()).collect();
+        Self { supply, routines }
+    }
+
+    /// Whether a machine has called `function`, other than where it is inlined.
+    pub fn has_loaded(&self, function: FuncId) -> bool {
+        self.routines[function.index()].get().is_some()
+    }
+
+    /// Panics if the function's register code is not safe to run.
+    fn routine(&self, id: FuncId) -> &Routine {
+        self.routines[id.index()].get_or_init(|| {
+            self.supply.function(id, Keeping::Arrays, |function, program| {
+                lower::lower(function, id, program, &self.supply.source)
+            })
+        })
     }
 }

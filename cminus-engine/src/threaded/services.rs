@@ -39,13 +39,16 @@ impl<const NUMBER: usize> Work for Primitives<NUMBER> {
 }
 
 pub fn for_primitive(primitive: Primitive) -> Service {
-    use Primitive::{Allocate, Compare, Fill, Free, Move};
+    use Primitive::{Allocate, Compare, Fill, Free, GetChar, Move, PeekChar, PutChar};
     match primitive {
         Allocate => serve::<Primitives<{ Allocate as usize }>>,
         Free => serve::<Primitives<{ Free as usize }>>,
         Move => serve::<Primitives<{ Move as usize }>>,
         Fill => serve::<Primitives<{ Fill as usize }>>,
         Compare => serve::<Primitives<{ Compare as usize }>>,
+        GetChar => serve::<Primitives<{ GetChar as usize }>>,
+        PeekChar => serve::<Primitives<{ PeekChar as usize }>>,
+        PutChar => serve::<Primitives<{ PutChar as usize }>>,
         _ => serve::<Primitives<ANY>>,
     }
 }

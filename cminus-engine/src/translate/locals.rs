@@ -14,6 +14,7 @@ impl Translator<'_> {
                 var,
                 extent: shape.extent(true),
                 is_in_frame: false,
+                call: LocalId(0),
             });
             self.emit(Kind::Begin(id), slot.map(Reg), &[]);
         }

@@ -9,29 +9,37 @@ mod operands;
 mod pointers;
 
 use crate::ir::Operand::Const;
-use crate::ir::{Block, Function, Inst, Kind, Operand, Program, Reg, Site, Sites};
+use crate::ir::{Block, Function, Inst, Kind, Operand, Outside, Program, Reg, Site, Sites};
 use cminus_runtime::{self as stack, FuncId, Home, Instr, Label, Op, Shape, Var, Verified};
 use operands::Entry;
 
-/// The plain translation, in which slot `n` is register `n`.
-pub fn translate(source: &Verified) -> Program {
+/// A program that has its tables, and an empty place for each function.
+pub fn outline(source: &Verified) -> Program {
     let code = source.code();
-    let sites = Sites::new(code.instrs.len());
     let tables =
         code.tables.iter().map(|cases| cases.iter().map(|case| case.0).collect()).collect();
-    let callees = |function: &stack::Function| {
-        let reached =
-            function.instrs.clone().filter(|&at| source.depth_before(Label(at)).is_some());
-        reached
-            .filter_map(|at| {
-                if let Instr::Call(id) = code.instrs[at as usize] { Some(id) } else { None }
-            })
-            .collect()
-    };
-    let graph: Vec<Vec<FuncId>> = code.functions.iter().map(callees).collect();
-    let cycles = stack::call_cycles(&graph).into_iter().zip((0..).map(FuncId));
-    let functions = cycles.map(|(cycle, id)| Translator::new(source, id, cycle.is_some()).run());
-    Program { functions: functions.collect(), tables, sites }
+    let functions = vec![Function::default(); code.functions.len()];
+    Program { functions, tables, sites: Sites::new(code.instrs.len()) }
+}
+
+/// The plain translation, in which slot `n` is register `n`.
+pub fn translate(source: &Verified, id: FuncId) -> Function {
+    Translator::new(source, id).run()
+}
+
+/// The instructions of `function` that run other code or a primitive, if they can be reached.
+pub fn calls(source: &Verified, function: &stack::Function) -> impl Iterator<Item = Kind> {
+    let instrs = &source.code().instrs[function.instrs.start as usize..];
+    function.instrs.clone().zip(instrs).filter_map(|(at, instr)| {
+        let kind = match *instr {
+            Instr::Call(id) => Kind::Call(id),
+            Instr::CallPointer(id) => Kind::CallPointer(id),
+            Instr::CallImport(id) => Kind::Outside(Outside::Import(id)),
+            Instr::Primitive(primitive) => Kind::Outside(Outside::Primitive(primitive)),
+            _ => return None,
+        };
+        source.depth_before(Label(at)).map(|_| kind)
+    })
 }
 
 struct Translator<'a> {
@@ -53,7 +61,7 @@ struct Translator<'a> {
 }
 
 impl<'a> Translator<'a> {
-    fn new(source: &'a Verified, id: FuncId, recurses: bool) -> Self {
+    fn new(source: &'a Verified, id: FuncId) -> Self {
         let (code, frame) = (source.code(), source.frame(id));
         let range = &code.functions[id.index()].instrs;
         let mut is_start = vec![false; range.len() + 1];
@@ -74,7 +82,7 @@ impl<'a> Translator<'a> {
         Self {
             source,
             id,
-            function: Function { blocks, regs, recurses, ..Function::default() },
+            function: Function { blocks, regs, ..Function::default() },
             starts,
             block: 0,
             at: Label(range.start),

@@ -88,7 +88,7 @@ impl Translator<'_> {
 
 fn access(scalar: Scalar, Entry { step, offset, .. }: Entry) -> Access {
     let scalar = if scalar == Scalar::Bool { Scalar::U8 } else { scalar };
-    Access { scalar, step, offset, via: Via::Address }
+    Access { scalar, step, offset, via: Via::Address, bulk: None }
 }
 
 fn common_divisor(a: u32, b: u32) -> u32 {

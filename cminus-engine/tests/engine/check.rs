@@ -1,28 +1,37 @@
 //! Code that a faulty optimiser might make is refused before it runs.
 
 use cminus_engine::ir::{Access, Inst, Kind, LocalId, Operand, Outside, Step, Via};
-use cminus_engine::{Threaded, plain};
-use cminus_runtime::{FuncId, Primitive, Scalar, Var};
+use cminus_engine::{Supply, Threaded, Vm, plain};
+use cminus_runtime::{FuncId, Primitive, Scalar, Var, World};
 
 const FREE: Kind = Kind::Outside(Outside::Primitive(Primitive::Free));
 
 fn load(via: Via) -> Kind {
-    Kind::Load(Access { scalar: Scalar::I32, step: Step::NONE, offset: 0, via })
+    Kind::Load(Access { scalar: Scalar::I32, step: Step::NONE, offset: 0, via, bulk: None })
 }
 
 /// Whether a function is accepted with `first` at its very start, and `repeated` in its loop.
 fn is_accepted(first: &[Kind], repeated: &[Kind]) -> bool {
     let source =
         crate::compile("int array[2]; void test(void) { int local[2]; for (;;) putchar(1); }");
-    let mut program = plain(&source);
-    let blocks =
-        &mut program.functions[source.code().function_named("test").unwrap().index()].blocks;
+    let (mut program, test) = (plain(&source), source.code().function_named("test").unwrap());
+    let blocks = &mut program.functions[test.index()].blocks;
     for (block, kinds) in [(0, first), (1, repeated)] {
         let site = blocks[block].exit().site;
         let insts = kinds.iter().map(|&kind| Inst::new(kind, None, &[Operand::Const(0); 2], site));
         blocks[block].insts.splice(0..0, insts);
     }
-    let Err(panic) = std::panic::catch_unwind(|| Threaded::new(program, &source)) else {
+    let load = || {
+        let memory = &mut source.load().unwrap();
+        let mut vm = Vm::new(Threaded::new(Supply::given(program, &source)).into(), memory);
+        let host = &mut crate::Freeing(Default::default());
+        #[expect(unsafe_code, reason = "that is how an engine is run")]
+        // SAFETY: this is the engine's memory. With no fuel, the function is only loaded.
+        unsafe {
+            _ = vm.run(Some((test, &[])), &mut World { memory, host, fuel: 0, max_depth: 1 })
+        }
+    };
+    let Err(panic) = std::panic::catch_unwind(std::panic::AssertUnwindSafe(load)) else {
         return true;
     };
     assert_eq!(panic.downcast_ref::<String>().unwrap(), "cminus mistranslated `test`");

@@ -116,6 +116,25 @@ fn a_loop_reads_a_constant_that_it_may_not_write() {
 }
 
 #[test]
+fn a_check_that_has_passed_covers_only_the_bytes_between() {
+    for (start, accesses, passes) in [
+        ("malloc(12)", "p[2] = p[0] + 1; p[1] = p[2]", true),
+        ("malloc(12)", "p[0] = 1; p[2] = 1; p[3] = 1", false),
+        ("malloc(12)", "p[2] = 1; p[0] = 1; p[-1] = 1", false),
+        ("malloc(12)", "p[2] = 1; n = *(long *)(p + 2)", false),
+        ("malloc(12)", "if (!one) p[3] = 1; n = p[3]", false),
+        ("malloc(12)", "for (p[2] = 1; n < 2 * one; n++, p++) p[2] = 2", false),
+        ("(int *)table", "n = p[0] + p[2]; p[1] = 0", false),
+    ] {
+        let text = format!(
+            "const int table[3]; int *any;
+            int test(int one) {{ if (one) any = {start}; int *p = any, n = 0; {accesses}; return n; }}"
+        );
+        assert_eq!(run(&text).is_ok(), passes, "{accesses}");
+    }
+}
+
+#[test]
 fn the_local_of_an_inlined_function_ends_with_it() {
     let leak = "int *leak(int n) { int x[2] = {n, n}, *p = x; return p; }";
     let at_once = format!("{leak} int test(int one) {{ return *leak(one); }}");

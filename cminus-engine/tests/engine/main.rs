@@ -1,11 +1,14 @@
 //! Tests of what only the fast engines do. The language is tested on them through `cminus`.
 
 mod check;
+mod copies;
 mod entries;
 mod frames;
+mod late;
+mod loading;
 
 use cminus_compiler::{Files, Form, Input, Source, stack};
-use cminus_engine::{Threaded, Vm, optimised, plain};
+use cminus_engine::{Supply, Threaded, Vm, plain};
 use cminus_runtime::{Buffer, Console, Host, ImportId, Interpreter, Label, Memory};
 use cminus_runtime::{MAX_DEPTH, TrapKind, Verified, World};
 
@@ -70,7 +73,7 @@ fn agreed(text: &str, limit: u64) -> Result<i32, TrapKind> {
     macro_rules! check {
         ($engine:ident, $code:expr) => {
             let mut memory = load();
-            let mut engine = $engine::new($code.into(), &mut memory).unwrap();
+            let mut engine = $engine::new($code.into(), &mut memory);
             let result = in_slices(&mut memory, |begins, world| {
                 // SAFETY: this is the engine's memory, and nothing touches it between slices.
                 unsafe { engine.run(begins.then_some((function, &[1])), world) }
@@ -79,12 +82,14 @@ fn agreed(text: &str, limit: u64) -> Result<i32, TrapKind> {
             assert_eq!(outcome, expected, stringify!($engine));
         };
     }
-    for translate in [plain, optimised] {
-        check!(Vm, Threaded::new(translate(&source), &source));
+    let supplies: [&dyn Fn() -> Supply; 2] =
+        [&|| Supply::given(plain(&source), &source), &|| Supply::on_demand(source.clone().into())];
+    for supply in supplies {
+        check!(Vm, Threaded::new(supply()));
         #[cfg(feature = "jit")]
         if cminus_engine::Compiled::IS_AVAILABLE {
             use cminus_engine::{Compiled, Jit};
-            check!(Jit, Compiled::new(translate(&source), &source).unwrap());
+            check!(Jit, Compiled::new(supply()).unwrap());
         }
     }
     expected.map_err(|(kind, _)| kind)

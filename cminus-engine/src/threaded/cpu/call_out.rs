@@ -1,7 +1,7 @@
 //! Leaves the handlers for work that ordinary Rust does, and comes back.
 
 use super::handlers::{failed, rest};
-use super::{Cpu, Flow, Ip, POINTER_WORDS, Tables};
+use super::{Cpu, Flow, Ip, POINTER_WORDS, Tables, Unaligned};
 use crate::threaded::key::M;
 use crate::threaded::services::Work;
 use crate::threaded::vm::Stop;
@@ -13,7 +13,7 @@ impl Cpu {
     pub fn call_out(&mut self) -> Flow {
         let start = self.at;
         // SAFETY: the lowering wrote a service here.
-        let service = unsafe { self.at.cast::<Service>().read_unaligned() };
+        let service = unsafe { (*(self.at as *const Unaligned<Service>)).0 };
         self.skip(POINTER_WORDS);
         self.at = service(self.at, self.frame, self.tables, self.budget);
         (self.acc, self.budget) = (self.control().acc, self.control().budget);

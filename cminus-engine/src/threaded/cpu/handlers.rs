@@ -83,7 +83,7 @@ handlers! {
     #[cold]
     #[inline(never)]
     pub fn wrong_callee(cpu) {
-        let found = cpu.callee(cpu.acc as u32).and_then(|callee| callee.pointer_type);
+        let found = cpu.pointer_type(cpu.acc as u32);
         cpu.stop(Stop::Trap(fault::wrong_callee(found)));
     }
 

@@ -13,6 +13,7 @@
 //!   to that.
 //! - `frame` is one that [`Frames`](super::frames::Frames) made for the function that is running,
 //!   so it has every slot that the function names.
+//! - A function that has a frame has its `start` in its [`Callee`].
 //! - What is read or written in the host is a frame's, or has passed the check against an entry or a
 //!   view. A view is of a global, of a local that has begun, or of an entry that was found since
 //!   anything was freed, as `check` proves.
@@ -27,8 +28,7 @@ pub mod native_stack;
 pub use call_out::{Service, serve};
 pub use handlers::*;
 
-use super::Callee;
-use super::frames::{CALLER, DEEPER, FIRST_PARAM, RESUME, ROOM};
+use super::frames::{CALLER, Callee, DEEPER, FIRST_PARAM, RESUME, ROOM};
 use super::key::{A, Mode, T, has};
 use super::vm::Stop;
 use cminus_runtime::memory::{Entry, address::WINDOW_BITS};
@@ -63,7 +63,8 @@ pub struct Tables {
     entries: *const Entry,
     /// The offset of the last entry, in bytes.
     mask: usize,
-    heads: *mut u64,
+    callees: *mut Callee,
+    functions: usize,
     /// For [`Cpu::spill`].
     budget: i64,
     top: Ip,
@@ -72,11 +73,12 @@ pub struct Tables {
 impl Tables {
     /// The number of `entries` is a power of two.
     #[inline(always)]
-    pub fn new(entries: &[Entry], heads: &mut [u64]) -> Self {
+    pub fn new(entries: &[Entry], callees: &mut [Callee]) -> Self {
         Self {
             entries: entries.as_ptr(),
             mask: Self::mask(entries),
-            heads: heads.as_mut_ptr(),
+            callees: callees.as_mut_ptr(),
+            functions: callees.len(),
             budget: 0,
             top: std::ptr::null(),
         }
@@ -93,8 +95,6 @@ impl Tables {
 pub struct Control<'a, 'w> {
     pub tables: Tables,
     pub world: &'a mut World<'w>,
-    pub(super) callees: &'a [Callee],
-    pub code: Ip,
     pub args: &'a mut Vec<u64>,
     /// Where to go on, or where it trapped; and the registers that last across a stop.
     pub at: Ip,
@@ -144,6 +144,11 @@ pub fn first_frame(head: &mut u64, args: &[u64], room: u32) -> u64 {
     cpu.frame
 }
 
+/// A slot that `frame` has. The frame is in use.
+pub fn slot_of(frame: u64, slot: u32) -> u64 {
+    Cpu::new(std::ptr::null(), frame, std::ptr::null_mut()).slot(slot)
+}
+
 /// Where each caller goes on, from that of `frame` outwards. The frame is in use, or is null.
 pub fn resumptions(frame: u64) -> impl Iterator<Item = u64> {
     let mut cpu = Cpu::new(std::ptr::null(), frame, std::ptr::null_mut());
@@ -153,6 +158,11 @@ pub fn resumptions(frame: u64) -> impl Iterator<Item = u64> {
         (cpu.frame != 0).then_some(resume)
     })
 }
+
+/// A value at any address. An unoptimised build reads this directly, but spends most of its time in
+/// `read_unaligned` if that is used.
+#[repr(C, packed)]
+struct Unaligned<T>(T);
 
 /// Hides where a reference came from, so that the compiler keeps none of its parts in a register.
 #[inline(always)]
@@ -195,7 +205,7 @@ impl Cpu {
     #[inline(always)]
     fn next(self) -> Handler {
         // SAFETY: an operation starts here, and the encoder wrote its handler first.
-        unsafe { self.at.cast::<Handler>().read_unaligned() }
+        unsafe { (*(self.at as *const Unaligned<Handler>)).0 }
     }
 
     #[inline(always)]
@@ -247,7 +257,7 @@ impl Cpu {
     #[inline(always)]
     pub fn wide_field(&mut self) -> u64 {
         // SAFETY: the micro-operation has these two fields.
-        let field = unsafe { self.at.cast::<u64>().read_unaligned() };
+        let field = unsafe { (*(self.at as *const Unaligned<u64>)).0 };
         self.skip(2);
         field
     }
@@ -314,14 +324,14 @@ impl Cpu {
 
     #[inline(always)]
     pub fn read<T: Copy>(&self, place: u64) -> T {
-        // SAFETY: it is in a frame, the code, the heads or an object; and `T` is a number.
-        unsafe { with_exposed_provenance::<T>(place as usize).read_unaligned() }
+        // SAFETY: it is in a frame, the code, a callee or an object; and `T` is a number.
+        unsafe { (*(place as usize as *const Unaligned<T>)).0 }
     }
 
     #[inline(always)]
     pub fn write<T: Copy>(&mut self, place: u64, value: T) {
         // SAFETY: as for `read`, and it is not in the code.
-        unsafe { with_exposed_provenance_mut::<T>(place as usize).write_unaligned(value) }
+        unsafe { (*(place as usize as *mut Unaligned<T>)).0 = value }
     }
 
     #[inline(always)]
@@ -377,23 +387,23 @@ impl Cpu {
         }
     }
 
-    /// Where the first free frame of a function is noted.
+    /// Where a function's [`Callee`] is.
     #[inline(always)]
-    pub fn head(&self, function: u32) -> u64 {
+    pub fn callee(&self, function: u32) -> u64 {
         // SAFETY: the tables outlive the handlers.
-        let heads = unsafe { (*self.tables).heads };
-        heads.expose_provenance() as u64 + 8 * u64::from(function)
+        let callees = unsafe { (*self.tables).callees };
+        callees.wrapping_add(function as usize).expose_provenance() as u64
     }
 
+    /// The number of a function's type, if there is such a function and a pointer may call it.
     #[inline(always)]
-    pub(super) fn callee(&self, function: u32) -> Option<Callee> {
-        self.control().callees.get(function as usize).copied()
-    }
-
-    /// The address of a place in the code.
-    #[inline(always)]
-    pub fn address_of(&self, place: u32) -> u64 {
-        self.control().code.wrapping_add(place as usize).expose_provenance() as u64
+    pub fn pointer_type(&self, function: u32) -> Option<u32> {
+        // SAFETY: the tables outlive the handlers, and have a callee for each function.
+        unsafe {
+            let Tables { callees, functions, .. } = *self.tables;
+            let function = function as usize;
+            if function < functions { (*callees.add(function)).pointer_type } else { None }
+        }
     }
 
     /// Leaves for `handler`, from the micro-operation whose fields are at `start`.

@@ -6,8 +6,8 @@
 
 use super::{Cpu, Tables, handler, note_stack};
 use crate::threaded::control::{Call, Return};
-use crate::threaded::encode::{halves, handler_words};
-use crate::threaded::frames::{DISCARD, FIRST_PARAM, ROOM};
+use crate::threaded::encode::handler_words;
+use crate::threaded::frames::{Callee, DISCARD, FIRST_PARAM, ROOM};
 use crate::threaded::key::{M, MANY};
 use cminus_runtime::memory::Entry;
 use std::sync::LazyLock;
@@ -31,20 +31,18 @@ pub fn address() -> usize {
 fn address_after(calls: usize) -> u64 {
     let (function, cost, depth, count) = (0, 0, 1, 0);
     let callee = [&handler_words(handler::<Return<M>>)[..], &[DISCARD, function, cost]].concat();
-    let target = halves(callee.as_ptr().expose_provenance() as u64);
-    let call = [
-        &handler_words(handler::<Call<MANY>>)[..],
-        &[function],
-        &target,
-        &[cost, depth, count, DISCARD],
-    ];
+    let call = [&handler_words(handler::<Call<MANY>>)[..], &[function, depth, count, DISCARD]];
     let mut code = call.concat().repeat(std::hint::black_box(calls));
     code.extend(handler_words(note_stack));
 
     let [mut outer, mut inner] = [[0_u64; FIRST_PARAM as usize / 8]; 2];
     outer[ROOM as usize / 8] = 1;
-    let mut heads = [inner.as_mut_ptr().expose_provenance() as u64];
-    let mut tables = Tables::new(&[Entry::UNUSED], &mut heads);
+    let mut callees = [Callee {
+        frame: inner.as_mut_ptr().expose_provenance() as u64,
+        start: callee.as_ptr().expose_provenance() as u64,
+        ..Callee::default()
+    }];
+    let mut tables = Tables::new(&[Entry::UNUSED], &mut callees);
     let cpu =
         Cpu::new(code.as_ptr(), outer.as_mut_ptr().expose_provenance() as u64, &raw mut tables);
     cpu.call(cpu.next());

@@ -1,6 +1,6 @@
 //! Loads, stores and pointer arithmetic.
 
-use super::Lowering;
+use super::{Guarded, Lowering};
 use crate::fault::Guard;
 use crate::ir::Operand::{self, Const};
 use crate::ir::{Access, Inst, Kind, Named, Object, Via};
@@ -46,18 +46,15 @@ impl Lowering<'_> {
 
     pub(super) fn access(&mut self, inst: &Inst, access: Access) {
         let place = self.locate(inst, access);
-        self.guards.push(Guard::new(inst, access, self.function));
+        let target = inst.copy_target().map(|target| self.slot(target));
+        self.guards.push(Guarded { guard: Guard::new(inst, access, self.function), target });
         // A store needs no more than the size, so it shares its handlers.
-        let scalar = match access.scalar {
-            Scalar::Char | Scalar::I8 if inst.is_store() => Scalar::U8,
+        let scalar = match access.held_as() {
+            Scalar::I8 if inst.is_store() => Scalar::U8,
             Scalar::I16 if inst.is_store() => Scalar::U16,
-            Scalar::Bool => Scalar::U8,
-            Scalar::Char => Scalar::I8,
-            Scalar::U32 => Scalar::I32,
-            Scalar::U64 | Scalar::Size | Scalar::Pointer => Scalar::I64,
             scalar => scalar,
         };
-        self.transfer(scalar, place, inst.args.get(2).copied(), inst);
+        self.transfer(scalar, place, inst.stored(), inst);
     }
 
     fn locate(&mut self, inst: &Inst, access: Access) -> Place {

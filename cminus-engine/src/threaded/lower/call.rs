@@ -1,6 +1,6 @@
 //! Calls, to functions and to services.
 
-use super::{Key, Label, Lowering};
+use super::{Key, Lowering};
 use crate::ir::{Inst, Kind, LocalId, Operand::Const, Outside};
 use crate::threaded::cpu::{Service, serve};
 use crate::threaded::key::{FIXED, M, MANY};
@@ -16,10 +16,7 @@ impl Lowering<'_> {
         match inst.kind {
             Kind::Call(id) => {
                 self.start_afresh();
-                self.emit(Key::Call { args: passes.len().min(MANY) }, &[id.0]);
-                let callee = self.callees[id.index()];
-                self.target(callee.start as Label, 0);
-                self.out.fields.extend([callee.cost, depth]);
+                self.emit(Key::Call { args: passes.len().min(MANY) }, &[id.0, depth]);
             }
             Kind::CallPointer(signature) => {
                 self.start_afresh();

@@ -13,12 +13,7 @@ impl Lowering<'_> {
                 let turns = then == self.block + 1 || otherwise <= self.block && then > self.block;
                 let (test, taken, other) =
                     if turns { (inverse(test), otherwise, then) } else { (test, then, otherwise) };
-                self.branch(
-                    test,
-                    [inst.args[0], inst.args[1]],
-                    self.label(taken),
-                    self.cost(taken),
-                );
+                self.branch(test, [inst.args[0], inst.args[1]], taken, self.cost(taken));
                 self.jump(other);
             }
             (Kind::Switch(table), _) => {
@@ -33,7 +28,7 @@ impl Lowering<'_> {
                 let result = inst.args.first().copied().unwrap_or(Operand::Const(0));
                 let mode = self.mode(result, Scalar::I64);
                 self.emit_with(Key::Return(mode), &[result], mode);
-                self.out.fields.extend([self.id as u32, self.callees[self.id].cost]);
+                self.out.fields.extend([self.id.0, self.entry_cost]);
             }
         }
     }
@@ -45,7 +40,7 @@ impl Lowering<'_> {
     fn jump(&mut self, to: usize) {
         if to != self.block + 1 {
             self.emit(Key::Jump { back: to <= self.block }, &[]);
-            self.target(self.label(to), self.cost(to));
+            self.target(to, self.cost(to));
         }
     }
 
@@ -65,7 +60,7 @@ impl Lowering<'_> {
     }
 
     /// Adds the fields for a target, and for a cost that is not zero.
-    pub(super) fn target(&mut self, label: Label, cost: u32) {
+    fn target(&mut self, label: Label, cost: u32) {
         self.out.targets.push((self.out.fields.len(), label));
         self.wide(0);
         if cost > 0 {
@@ -97,8 +92,8 @@ impl Lowering<'_> {
         let mut cases = cases.iter().peekable();
         for word in first..=last {
             let to = cases.next_if(|case| case.0 == word).map_or(default, |case| case.1);
-            self.target(self.label(to), 0);
+            self.target(to, 0);
         }
-        self.target(self.label(default), 0);
+        self.target(default, 0);
     }
 }

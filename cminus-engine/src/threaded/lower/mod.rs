@@ -6,12 +6,11 @@ mod compute;
 mod jump;
 
 use super::cpu::native_stack;
-use super::encode::{Label, MicroOp, Micros};
-use super::frames::{DISCARD, Layout};
+use super::encode::{Label, MicroOp, Micros, encode};
+use super::frames::DISCARD;
 use super::key::{self, A, B, Key, M, Mode};
 use super::slots::Slots;
-use super::{Callee, SPRINT};
-use crate::fault::Guard;
+use super::{Guarded, Routine, SPRINT};
 use crate::flow;
 use crate::ir::{Function, Kind, Operand, Program, Reg, Site};
 use cminus_runtime::{FuncId, Scalar, Verified};
@@ -19,23 +18,16 @@ use cminus_runtime::{FuncId, Scalar, Verified};
 /// The most instructions between two looks at the native stack, if handlers keep their frames.
 const WATCHED_RUN: u32 = 8;
 
-pub struct Lowered {
-    pub micros: Micros,
-    /// Their starts are labels.
-    pub callees: Vec<Callee>,
-    pub layouts: Vec<Layout>,
-    pub guards: Vec<Guard>,
-}
-
 /// The lowering of one function.
 struct Lowering<'a> {
     program: &'a Program,
     source: &'a Verified,
-    callees: &'a [Callee],
-    out: &'a mut Micros,
-    guards: &'a mut Vec<Guard>,
+    out: Micros,
+    guards: Vec<Guarded>,
 
-    id: usize,
+    id: FuncId,
+    /// The fuel for entering it, and again for leaving it.
+    entry_cost: u32,
     function: &'a Function,
     block: usize,
     site: Site,
@@ -56,42 +48,29 @@ struct Held {
     maker: usize,
 }
 
-pub fn lower(program: &Program, source: &Verified) -> Lowered {
-    let (mut micros, mut guards) = (Micros::default(), Vec::new());
-    let distances = Vec::from_iter(program.functions.iter().map(flow::distances));
-    let callees = Vec::from_iter(program.functions.iter().enumerate().map(|(id, function)| {
-        let start = micros.labels.len();
-        micros.labels.resize(start + function.blocks.len(), 0);
-        Callee {
-            start: start as u32,
-            params: source.code().functions[id].params,
-            cost: distances[id][function.blocks.len()].div_ceil(2),
-            pointer_type: source.function_type(FuncId(id as u32)),
-        }
-    }));
-    let mut layouts = Vec::new();
-    for (id, (function, distances)) in program.functions.iter().zip(distances).enumerate() {
-        let counts = function.definitions().into_iter().zip(function.uses());
-        let mut lowering = Lowering {
-            program,
-            source,
-            callees: &callees,
-            out: &mut micros,
-            guards: &mut guards,
-            id,
-            function,
-            block: 0,
-            site: Site(0),
-            slots: Slots::new(function, callees[id].params),
-            distances,
-            is_temporary: counts.map(|counts| counts == (1, 1)).collect(),
-            accumulators: [None; 3],
-            is_target: true,
-        };
-        lowering.blocks();
-        layouts.push(lowering.slots.layout);
-    }
-    Lowered { micros, callees, layouts, guards }
+pub fn lower(function: &Function, id: FuncId, program: &Program, source: &Verified) -> Routine {
+    let (distances, blocks) = (flow::distances(function), function.blocks.len());
+    let counts = function.definitions().into_iter().zip(function.uses());
+    let mut lowering = Lowering {
+        program,
+        source,
+        out: Micros { labels: vec![0; blocks], ..Micros::default() },
+        guards: Vec::new(),
+        id,
+        entry_cost: distances[blocks].div_ceil(2),
+        function,
+        block: 0,
+        site: Site(0),
+        slots: Slots::new(function, source.code().functions[id.index()].params),
+        distances,
+        is_temporary: counts.map(|counts| counts == (1, 1)).collect(),
+        accumulators: [None; 3],
+        is_target: true,
+    };
+    lowering.blocks();
+    let Lowering { out, guards, slots, entry_cost, .. } = lowering;
+    let (code, marks) = encode(out);
+    Routine { code, layout: slots.layout, cost: entry_cost, marks, guards }
 }
 
 fn class(scalar: Scalar) -> usize {
@@ -118,7 +97,7 @@ impl Lowering<'_> {
         for (index, block) in function.blocks.iter().enumerate() {
             self.block = index;
             if is_target[index] {
-                self.place(self.label(index));
+                self.place(index);
             }
             let (mut run, mut passes) = (runs[index], 0);
             for (at, inst) in block.insts.iter().enumerate() {
@@ -220,10 +199,6 @@ impl Lowering<'_> {
     fn note_result(&mut self, slot: u32, scalar: Scalar) {
         self.accumulators = self.accumulators.map(|held| held.filter(|held| held.slot != slot));
         self.accumulators[class(scalar)] = Some(Held { slot, maker: self.out.ops.len() - 1 });
-    }
-
-    fn label(&self, block: usize) -> Label {
-        self.callees[self.id].start as Label + block
     }
 
     fn place(&mut self, label: Label) {
