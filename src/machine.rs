@@ -206,7 +206,7 @@ impl<'a, C: Console, I: Imports> Machine<'a, C, I> {
         self.instance.reset();
     }
 
-    /// Verifies and translates the program and checks its imports, as the first call would.
+    /// Verifies the program and checks its imports, as the first call would.
     pub fn prepare(&mut self) -> Result<(), Error> {
         if !self.instance.is_ready() {
             self.surroundings.check(self.instance.program()?.verified.code())?;

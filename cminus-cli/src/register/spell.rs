@@ -88,6 +88,7 @@ impl Speller<'_> {
             Kind::Call(_) | Kind::Outside(Outside::Import(_)) => "call",
             Kind::CallPointer(_) => "callpointer",
             Kind::Outside(Outside::Primitive(primitive)) => primitive.name(),
+            Kind::Outside(Outside::ReadAndPeek) => "readandpeek",
             Kind::Jump => "jump",
             Kind::Switch(_) => "switch",
             Kind::Return => "return",

@@ -134,6 +134,8 @@ pub enum Outside {
     Import(ImportId),
     /// A primitive.
     Primitive(Primitive),
+    /// `getchar` in the low half of its result, and `peekchar` in the high. Only the engines add these.
+    ReadAndPeek,
 }
 
 impl Kind {

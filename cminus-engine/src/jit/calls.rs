@@ -4,30 +4,37 @@ use super::context::{self, Callee, Reason};
 use super::driver::call_out;
 use super::function::Body;
 use super::module::{MEMORY, function_signature};
-use super::server::{Any, Only};
+use super::server::{Any, Only, ReadAndPeek};
 use crate::ir::Operand::{self, Const};
 use crate::ir::{Inst, Outside};
 use cminus_runtime::memory::address::of_function;
 use cminus_runtime::{FuncId, Primitive, SignatureId};
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I32, I64};
-use cranelift_codegen::ir::{self, InstBuilder, Value};
+use cranelift_codegen::ir::{self, FuncRef, InstBuilder, Value};
+use cranelift_module::{FuncId as CompiledId, Module};
 use std::mem::offset_of;
 
 impl Body<'_, '_> {
     pub fn call(&mut self, id: FuncId, passes: &[Inst]) -> Value {
-        if id == self.id {
-            return self.nested(passes, |body, args| body.builder.ins().call(body.own, args));
+        let known = self.compiled.routines[id.index()].get().map(|routine| routine.name);
+        if let Some(name) = known.or((id == self.id).then_some(self.name)) {
+            let callee = self.refer_to(name);
+            return self.nested(passes, |body, args| body.builder.ins().call(callee, args));
         }
-        let code = match self.compiled.routines[id.index()].get() {
-            Some(routine) => self.get(Const(routine.address as u64), I64),
-            None => {
-                let callee = self.address_of(&self.compiled.callees[id.index()]);
-                let number = self.get(Const(id.0.into()), I64);
-                self.code_of(callee, number)
-            }
-        };
+        let callee = self.address_of(&self.compiled.callees[id.index()]);
+        let number = self.get(Const(id.0.into()), I64);
+        let code = self.code_of(callee, number);
         self.call_code(code, passes)
+    }
+
+    /// How to call code that is finished, or this function's own.
+    pub fn refer_to(&mut self, name: CompiledId) -> FuncRef {
+        *self.references.entry(name).or_insert_with(|| {
+            let reference = self.module.declare_func_in_func(name, self.builder.func);
+            self.builder.func.dfg.ext_funcs[reference].colocated = name == self.name;
+            reference
+        })
     }
 
     fn address_of(&mut self, callees: *const Callee) -> Value {
@@ -129,6 +136,7 @@ impl Body<'_, '_> {
             Outside::Primitive(GetChar) => call_out::<Only<{ GetChar as usize }, true>>,
             Outside::Primitive(PeekChar) => call_out::<Only<{ PeekChar as usize }, true>>,
             Outside::Primitive(PutChar) => call_out::<Only<{ PutChar as usize }, true>>,
+            Outside::ReadAndPeek => call_out::<ReadAndPeek>,
             _ => call_out::<Any>,
         };
         let args = Vec::from_iter(passes.iter().map(|pass| pass.args[0]));

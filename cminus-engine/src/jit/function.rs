@@ -13,20 +13,20 @@ use cminus_runtime::{FuncId, Verified};
 use cranelift_codegen::ir::types::I64;
 use cranelift_codegen::ir::{Block, FuncRef, InstBuilder, Type, Value};
 use cranelift_frontend::{FunctionBuilder, Switch, Variable};
-use cranelift_codegen::isa::TargetIsa;
-use cranelift_module::Module;
+use cranelift_jit::JITModule;
+use cranelift_module::FuncId as CompiledId;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub struct Body<'a, 'b> {
     pub builder: &'a mut FunctionBuilder<'b>,
-    pub isa: &'a dyn TargetIsa,
+    pub module: &'a mut JITModule,
     pub compiled: &'a Compiled,
     pub program: &'a ir::Program,
     pub source: &'a Verified,
     pub function: &'a ir::Function,
     pub id: FuncId,
-    /// How it calls itself.
-    pub own: FuncRef,
+    pub name: CompiledId,
+    pub references: FxHashMap<CompiledId, FuncRef>,
     pub stops: &'a mut Vec<Stop>,
     params: &'a [Value],
     pub regs: Vec<(Home, Type)>,
@@ -65,8 +65,9 @@ pub(super) fn compile(
             regs: homes::choose(function, &types, effort, builder),
             fuel: builder.declare_var(I64),
             context: params[0],
-            own: module.declare_func_in_func(name, builder.func),
-            isa: module.isa(),
+            references: FxHashMap::default(),
+            name,
+            module,
             site: Site(0),
             locals: vec![None; function.locals.len()],
             found: FxHashMap::default(),
@@ -86,7 +87,7 @@ pub(super) fn compile(
         body.blocks(compiled.supply.effects.recurses(id));
     })?;
     assembler.finish()?;
-    Some(Routine { address: assembler.address(name), stops, effort })
+    Some(Routine { name, address: assembler.address(name), stops, effort })
 }
 
 impl Body<'_, '_> {

@@ -10,6 +10,7 @@ use crate::ir::Operand::Const;
 use cminus_runtime::BYTES_PER_FUEL;
 use cranelift_codegen::ir::types::I64;
 use cranelift_codegen::ir::{InstBuilder, StackSlot, StackSlotData, StackSlotKind, Value};
+use cranelift_module::Module;
 
 /// Up to so many bytes are cleared by stores.
 const MAX_STORED: u32 = 256;
@@ -73,7 +74,7 @@ impl Body<'_, '_> {
             }
         } else {
             let size = self.get(Const(size.into()), I64);
-            call_rust(self.builder, self.isa, driver::clear as *const (), &[bytes, size]);
+            call_rust(self.builder, self.module.isa(), driver::clear as *const (), &[bytes, size]);
             self.wait_for_fuel();
         }
     }

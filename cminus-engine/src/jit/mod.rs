@@ -29,6 +29,7 @@ use crate::prepare::Keeping;
 use crate::supply::Supply;
 use cminus_runtime::{FuncId, TrapKind};
 use context::{Callee, Stop};
+use cranelift_module::FuncId as CompiledId;
 use homes::Effort;
 use module::Assembler;
 use rustc_hash::FxHashMap;
@@ -45,8 +46,8 @@ pub struct Compiled {
     routines: Box<[OnceLock<Routine>]>,
     /// For each function that Rust has called, the way in.
     entries: Box<[OnceLock<usize>]>,
-    /// The address of the way out.
-    suspend: usize,
+    /// The way out.
+    suspend: CompiledId,
     /// The most words that pass between the code and the driver at once.
     widest_exchange: usize,
     stack: StackNeeds,
@@ -55,6 +56,7 @@ pub struct Compiled {
 
 /// One function as machine code.
 struct Routine {
+    name: CompiledId,
     address: usize,
     stops: Vec<Stop>,
     effort: Effort,

@@ -70,6 +70,7 @@ impl Assembler {
         build: impl FnOnce(&mut FunctionBuilder, &mut JITModule, CompiledId, &[Value]),
     ) -> Option<CompiledId> {
         let (module, context) = (self.code.module_mut(), &mut self.context);
+        if std::env::var_os("PAD").is_some() { let pad = module.declare_anonymous_function(&signature).ok()?; module.define_function_bytes(pad, 16, &vec![0; 64 + pad.as_u32() as usize * 352 % 2560], &[]).ok()?; } // KNOB
         let id = module.declare_anonymous_function(&signature).ok()?;
         context.clear();
         context.func.signature = signature;

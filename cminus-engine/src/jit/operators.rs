@@ -10,6 +10,7 @@ use cminus_runtime::Op::{self, *};
 use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
 use cranelift_codegen::ir::types::{F32, F64, I8, I16, I32, I64};
 use cranelift_codegen::ir::{InstBuilder, Type, Value};
+use cranelift_module::Module;
 
 impl Body<'_, '_> {
     /// The flag for a comparison of longs.
@@ -90,7 +91,7 @@ impl Body<'_, '_> {
             _ => {
                 let words = [Operand::Const(op as u64), args[0], args[args.len() - 1]]
                     .map(|word| self.get(word, I64));
-                call_rust(self.builder, self.isa, driver::apply as *const (), &words)
+                call_rust(self.builder, self.module.isa(), driver::apply as *const (), &words)
             }
         }
     }

@@ -1,7 +1,7 @@
 //! Remembers which bytes round a pointer have passed a check, so that fewer accesses need one.
 //!
 //! ```text
-//! p->last = 0; p->first = 0; p->middle = 0    →    both ends, one end, no test
+//! p->last = 0; p->first = 0; p->middle = 0    →    tests of both ends, of one, of none
 //! ```
 //!
 //! An object has no holes, and is writable as a whole or not at all.

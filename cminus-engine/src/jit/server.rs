@@ -80,6 +80,17 @@ impl<const NUMBER: usize, const IS_HEAVY: bool> Work for Only<NUMBER, IS_HEAVY> 
     }
 }
 
+pub struct ReadAndPeek;
+
+impl Work for ReadAndPeek {
+    const IS_HEAVY: bool = true;
+
+    #[inline(always)]
+    fn run(_: &mut Server, world: &mut World) -> Result<u64, TrapKind> {
+        Outside::ReadAndPeek.run(&[], world)
+    }
+}
+
 /// Takes a local's size and element. Gives its address, and after that where its bytes are.
 pub struct Begin;
 

@@ -3,12 +3,12 @@
 use super::context::{self, Reason, Stop};
 use super::driver::CallOut;
 use super::function::Body;
-use super::module::{MEMORY, call_at, call_rust};
-use super::thunks::suspend_signature;
+use super::module::{MEMORY, call_rust};
 use crate::ir::Operand;
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::I64;
 use cranelift_codegen::ir::{Block, InstBuilder, TrapCode, Value};
+use cranelift_module::Module;
 
 impl Body<'_, '_> {
     pub fn call_out(&mut self, function: CallOut, reason: Reason, args: &[Operand]) -> Value {
@@ -16,7 +16,7 @@ impl Body<'_, '_> {
         self.report(reason);
         self.name_function();
         let args = [context::YIELDER, context::VISIT].map(|field| self.load(field));
-        call_rust(self.builder, self.isa, function as *const (), &args);
+        call_rust(self.builder, self.module.isa(), function as *const (), &args);
         self.reload_fuel();
         self.load(context::exchange(0))
     }
@@ -91,8 +91,8 @@ impl Body<'_, '_> {
 
     fn leave_for_driver(&mut self) {
         self.name_function();
-        let address = self.builder.ins().iconst(I64, self.compiled.suspend as i64);
-        call_at(self.builder, suspend_signature(self.isa), address, &[self.context]);
+        let suspend = self.refer_to(self.compiled.suspend);
+        self.builder.ins().call(suspend, &[self.context]);
     }
 
     fn name_function(&mut self) {

@@ -9,19 +9,19 @@ use cranelift_codegen::ir::types::I64;
 use cranelift_codegen::ir::{InstBuilder, Signature, Value};
 use cranelift_codegen::isa::{CallConv, TargetIsa};
 use cranelift_frontend::FunctionBuilder;
-use cranelift_module::Module;
+use cranelift_module::{FuncId as CompiledId, Module};
 use rustc_hash::FxHashMap;
 
-/// The addresses of those that a program starts with.
+/// Those that a program starts with.
 pub struct Thunks {
     /// Hands over to the driver.
-    pub suspend: usize,
-    /// By their numbers of parameters.
+    pub suspend: CompiledId,
+    /// Their addresses, by their numbers of parameters.
     pub stand_ins: FxHashMap<u32, usize>,
 }
 
 /// Where it can, the way out keeps every register, and so costs the loop round it nothing.
-pub fn suspend_signature(isa: &dyn TargetIsa) -> Signature {
+fn suspend_signature(isa: &dyn TargetIsa) -> Signature {
     // Windows cannot describe a frame that saves every register.
     signature(if unwind::is_needed(isa) { CallConv::Tail } else { CallConv::PreserveAll }, 1, 0)
 }
@@ -45,7 +45,7 @@ impl Thunks {
         }
         assembler.finish()?;
         let stand_ins = stand_ins.into_iter().map(|(params, id)| (params, assembler.address(id)));
-        Some(Self { suspend: assembler.address(suspend), stand_ins: stand_ins.collect() })
+        Some(Self { suspend, stand_ins: stand_ins.collect() })
     }
 }
 

@@ -73,6 +73,7 @@ impl Checker<'_> {
             Kind::Call(id) => passed == code.functions.get(id.index())?.params as usize,
             Kind::CallPointer(id) => passed == code.signatures.get(id.index())?.params.len(),
             Kind::Outside(Outside::Primitive(primitive)) => passed == primitive.params().len(),
+            Kind::Outside(Outside::ReadAndPeek) => passed == 0,
             Kind::Load(_) | Kind::Store(_) => {
                 inst.local().is_none() || matches!(inst.args[0], Operand::Const(_))
             }

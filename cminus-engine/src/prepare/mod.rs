@@ -4,6 +4,7 @@
 mod check;
 mod effects;
 mod entries;
+mod input;
 mod late;
 
 pub use effects::Effects;
@@ -33,6 +34,7 @@ pub fn prepare(
     let most = if effects.recurses(id) { REPEATED_FRAME_BYTES } else { SINGLE_FRAME_BYTES };
     place_locals(function, share.clamp(REPEATED_FRAME_BYTES, most));
     late::run(function, most);
+    input::run(function);
     entries::keep(function, source, effects, keeping);
     check::check(function, id, program, source, effects);
 }

@@ -53,6 +53,17 @@ pub fn for_primitive(primitive: Primitive) -> Service {
     }
 }
 
+/// `count`, which is 0.
+pub struct ReadAndPeek;
+
+impl Work for ReadAndPeek {
+    #[inline(always)]
+    fn run(cpu: &mut Cpu, world: &mut World, _: &mut Vec<u64>) -> Result<u64, TrapKind> {
+        cpu.skip(1);
+        Outside::ReadAndPeek.run(&[], world)
+    }
+}
+
 /// `view size element`: makes a local that has an entry.
 pub struct Begin;
 

@@ -127,7 +127,7 @@ fn a_check_that_has_passed_covers_only_the_bytes_between() {
         ("(int *)table", "n = p[0] + p[2]; p[1] = 0", false),
     ] {
         let text = format!(
-            "const int table[3]; int *any;
+            "const int table[3] = {{1, 2, 3}}; int *any;
             int test(int one) {{ if (one) any = {start}; int *p = any, n = 0; {accesses}; return n; }}"
         );
         assert_eq!(run(&text).is_ok(), passes, "{accesses}");

@@ -4,6 +4,7 @@ mod check;
 mod copies;
 mod entries;
 mod frames;
+mod input;
 mod late;
 mod loading;
 
@@ -18,6 +19,9 @@ fn compile(text: &str) -> Verified {
     let code = cminus_compiler::compile(input, stack::generate).result;
     Verified::new(code.unwrap_or_else(|error| panic!("{error}"))).unwrap()
 }
+
+/// What each program may read.
+const INPUT: &[u8] = b"12 \xff-3";
 
 /// Every import frees its argument, as Rust may.
 struct Freeing(Buffer);
@@ -40,7 +44,7 @@ fn in_slices(
     memory: &mut Memory,
     mut run: impl FnMut(bool, &mut World) -> Result<u64, TrapKind>,
 ) -> Result<i32, TrapKind> {
-    let host = &mut Freeing(Buffer::default());
+    let host = &mut Freeing(Buffer::new(INPUT));
     let mut world = World { memory, host, fuel: 50, max_depth: MAX_DEPTH };
     let mut result = run(true, &mut world);
     while result == Err(TrapKind::OutOfFuel) {

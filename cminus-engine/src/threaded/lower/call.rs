@@ -4,7 +4,7 @@ use super::{Key, Lowering};
 use crate::ir::{Inst, Kind, LocalId, Operand::Const, Outside};
 use crate::threaded::cpu::{Service, serve};
 use crate::threaded::key::{FIXED, M, MANY};
-use crate::threaded::services::{self, Begin, Clear, End, Import};
+use crate::threaded::services::{self, Begin, Clear, End, Import, ReadAndPeek};
 use cminus_runtime::Scalar;
 
 /// Up to so many bytes in the frame are cleared by stores.
@@ -27,6 +27,7 @@ impl Lowering<'_> {
             Kind::Outside(Outside::Primitive(primitive)) => {
                 self.service(services::for_primitive(primitive), &[primitive as u32]);
             }
+            Kind::Outside(Outside::ReadAndPeek) => self.service(serve::<ReadAndPeek>, &[]),
             kind => unreachable!("{kind:?} is no call"),
         }
         self.out.fields.push(passes.len() as u32);
