@@ -24,7 +24,8 @@ impl Outside {
             Self::Primitive(primitive) => primitive.run(args, world),
             Self::ReadAndPeek => {
                 let console = world.host.console();
-                let [read, next] = [console.read(), console.peek()].map(|byte| byte.map_or(u32::MAX, u32::from));
+                let [read, next] =
+                    [console.read(), console.peek()].map(|byte| byte.map_or(u32::MAX, u32::from));
                 Ok(u64::from(next) << 32 | u64::from(read))
             }
         }

@@ -60,6 +60,7 @@ pub(super) fn compile(
     };
     let signature = function_signature(source.code().functions[id.index()].params as usize);
     let mut stops = Vec::new();
+    assembler.stagger()?;
     let name = assembler.define(signature, effort, |builder, module, name, params| {
         let mut body = Body {
             regs: homes::choose(function, &types, effort, builder),

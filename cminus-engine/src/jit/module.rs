@@ -70,7 +70,6 @@ impl Assembler {
         build: impl FnOnce(&mut FunctionBuilder, &mut JITModule, CompiledId, &[Value]),
     ) -> Option<CompiledId> {
         let (module, context) = (self.code.module_mut(), &mut self.context);
-        if std::env::var_os("PAD").is_some() { let pad = module.declare_anonymous_function(&signature).ok()?; module.define_function_bytes(pad, 16, &vec![0; 64 + pad.as_u32() as usize * 352 % 2560], &[]).ok()?; } // KNOB
         let id = module.declare_anonymous_function(&signature).ok()?;
         context.clear();
         context.func.signature = signature;
@@ -95,6 +94,15 @@ impl Assembler {
         module.define_function_bytes(id, alignment, &bytes, &relocations).ok()?;
         self.described.extend(described);
         Some(id)
+    }
+
+    /// Each function has pages of its own. If all began where a page does, they would compete for
+    /// the same few places in the processor's caches, so some bytes go before each.
+    pub fn stagger(&mut self) -> Option<()> {
+        let module = self.code.module_mut();
+        let filler = module.declare_anonymous_function(&function_signature(0)).ok()?;
+        let size = 64 + filler.as_u32() as usize * 352 % 2560;
+        module.define_function_bytes(filler, 16, &vec![0; size], &[]).ok()
     }
 
     /// Makes what has been defined executable.

@@ -22,15 +22,25 @@ pub fn run(function: &mut Function) {
         for inst in std::mem::take(&mut function.blocks[index].insts) {
             if let (PEEK, Some(at)) = (inst.kind, last_read) {
                 let (read, both): (Inst, _) = (out[at], function.fresh());
-                let call = Inst::new(Kind::Outside(Outside::ReadAndPeek), Some(both), &[], read.site);
+                let call =
+                    Inst::new(Kind::Outside(Outside::ReadAndPeek), Some(both), &[], read.site);
                 out.splice(at..=at, [call, read.with(Kind::Op(Op::L2I), &[both.into()])]);
                 let next = function.fresh();
-                out.push(Inst::new(Kind::Op(Op::LShr), Some(next), &[both.into(), Const(32)], inst.site));
+                out.push(Inst::new(
+                    Kind::Op(Op::LShr),
+                    Some(next),
+                    &[both.into(), Const(32)],
+                    inst.site,
+                ));
                 out.push(inst.with(Kind::Op(Op::L2I), &[next.into()]));
             } else {
                 out.push(inst);
             }
-            last_read = if inst.kind == READ { Some(out.len() - 1) } else { last_read.filter(|_| inst.is_pure()) };
+            last_read = if inst.kind == READ {
+                Some(out.len() - 1)
+            } else {
+                last_read.filter(|_| inst.is_pure())
+            };
         }
         function.blocks[index].insts = out;
     }
