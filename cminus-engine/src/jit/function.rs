@@ -6,7 +6,7 @@ use super::homes::{self, Effort, Home};
 use super::locals::Begun;
 use super::module::{Assembler, MEMORY, function_signature};
 use super::reaches::Reaches;
-use super::{Compiled, Routine, types};
+use super::{Compiled, Routine, stack, types};
 use crate::flow;
 use crate::ir::{self, Inst, Kind, Site, Via};
 use cminus_runtime::{FuncId, Verified};
@@ -58,7 +58,8 @@ pub(super) fn compile(
         Via::Found(entry) => Some((entry, inst.is_store())),
         _ => None,
     };
-    let signature = function_signature(source.code().functions[id.index()].params as usize);
+    let params = source.code().functions[id.index()].params;
+    let signature = function_signature(params as usize);
     let mut stops = Vec::new();
     assembler.stagger()?;
     let name = assembler.define(signature, effort, |builder, module, name, params| {
@@ -87,8 +88,9 @@ pub(super) fn compile(
         };
         body.blocks(compiled.supply.effects.recurses(id));
     })?;
+    let stack_bytes = stack::call_bytes(assembler.frame_bytes()?, params);
     assembler.finish()?;
-    Some(Routine { name, address: assembler.address(name), stops, effort })
+    Some(Routine { name, address: assembler.address(name), stops, effort, stack_bytes })
 }
 
 impl Body<'_, '_> {

@@ -60,6 +60,8 @@ struct Routine {
     address: usize,
     stops: Vec<Stop>,
     effort: Effort,
+    /// More than one call of it takes.
+    stack_bytes: usize,
 }
 
 /// What changes as functions are compiled.
@@ -129,11 +131,11 @@ impl Compiled {
             return Ok(routine);
         }
         let routine = self.supply.function(id, Keeping::All, |function, program| {
-            let left = workshop.stack_left.checked_sub(stack::frame_bytes(function));
-            let left = left.ok_or(TrapKind::StackOverflow)?;
-            let routine = function::compile(function, id, program, self, &mut workshop.assembler);
-            routine.inspect(|_| workshop.stack_left = left).ok_or(TrapKind::OutOfMemory)
-        })?;
+            function::compile(function, id, program, self, &mut workshop.assembler)
+        });
+        let routine = routine.ok_or(TrapKind::OutOfMemory)?;
+        let left = workshop.stack_left.checked_sub(routine.stack_bytes);
+        workshop.stack_left = left.ok_or(TrapKind::StackOverflow)?;
         // Its stops are there before any machine can reach it.
         let routine = place.get_or_init(|| routine);
         self.callees[id.index()].code.store(routine.address, Release);
@@ -174,6 +176,7 @@ mod tests {
         let supply = Supply::given(crate::plain(&source), &source);
         let compiled = Compiled::with_assembler(supply, Assembler::new(&windows).unwrap()).unwrap();
         compiled.routine(FuncId(0)).and(compiled.entry(FuncId(0))).unwrap();
+        assert!(compiled.routine(FuncId(0)).unwrap().stack_bytes > 4096);
         let workshop = compiled.workshop();
         let rows = workshop.assembler.code.unwind_tables.iter().map(|table| table.rows.len());
         // The function, its stand-in, the way in and the way out.

@@ -96,6 +96,11 @@ impl Assembler {
         Some(id)
     }
 
+    /// The bytes of the frame of the function that was defined last.
+    pub fn frame_bytes(&self) -> Option<u32> {
+        Some(self.context.compiled_code()?.buffer.frame_layout()?.frame_to_fp_offset)
+    }
+
     /// Each function has pages of its own. If all began where a page does, they would compete for
     /// the same few places in the processor's caches, so some bytes go before each.
     pub fn stagger(&mut self) -> Option<()> {

@@ -11,6 +11,7 @@ use cranelift_codegen::isa::{CallConv, TargetIsa};
 use cranelift_frontend::FunctionBuilder;
 use cranelift_module::{FuncId as CompiledId, Module};
 use rustc_hash::FxHashMap;
+use std::collections::hash_map::Entry;
 
 /// Those that a program starts with.
 pub struct Thunks {
@@ -35,12 +36,12 @@ impl Thunks {
         })?;
         let mut stand_ins = FxHashMap::default();
         for function in functions {
-            if !stand_ins.contains_key(&function.params) {
+            if let Entry::Vacant(place) = stand_ins.entry(function.params) {
                 let own = function_signature(function.params as usize);
                 let id = assembler.define(own, Effort::Linear, |builder, module, _, params| {
                     stand_in(builder, module.isa(), params)
                 })?;
-                stand_ins.insert(function.params, id);
+                place.insert(id);
             }
         }
         assembler.finish()?;

@@ -1,10 +1,31 @@
 //! A local may get its entry late, and still lives just as long as its call.
 
-use crate::agreed;
+use crate::{agreed, compile, in_slices};
+use cminus_engine::{Supply, Threaded, Vm};
 use cminus_runtime::TrapKind::{OutOfBounds, Returned};
 
 const KEEP: &str = "int *kept[4]; void (*keep)(int *, int);
     void store(int *p, int at) { kept[at] = p; ++*p; }";
+
+#[test]
+fn it_has_none_in_a_call_that_does_not_use_it() {
+    let source = std::sync::Arc::new(compile(&format!(
+        "{KEEP}
+        int test(int n) {{ int a[2]; if (n) return test(n - 1) ^ n; keep = store; keep(a, 0); return *a; }}"
+    )));
+    let (test, mut memory) =
+        (source.code().function_named("test").unwrap(), source.load().unwrap());
+    let mut vm = Vm::new(Threaded::new(Supply::on_demand(source)).into(), &mut memory);
+    let result = in_slices(&mut memory, |begins, world| {
+        #[expect(unsafe_code, reason = "that is how an engine is run")]
+        // SAFETY: this is the engine's memory, and nothing touches it between slices.
+        unsafe {
+            vm.run(begins.then_some((test, &[4999])), world)
+        }
+    });
+    assert_eq!(result, Ok(1));
+    assert!(memory.table().len() < 2000);
+}
 
 #[test]
 fn it_keeps_its_bytes_from_one_use_to_the_next() {
