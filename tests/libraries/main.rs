@@ -123,8 +123,7 @@ fn the_guide_builds_gunzip() {
     let blocks = |language| -> String {
         guide.split("```").filter_map(|block| block.strip_prefix(language)).collect()
     };
-    // The guide's profiles would have the macro built once more.
-    let dependencies = blocks("toml\n").split("[profile").next().unwrap().to_owned();
+    let dependencies = blocks("toml\n");
     let manifest =
         format!("[workspace]\n[package]\nname = 'gunzip'\nedition = '2024'\n{dependencies}");
     let manifest = manifest.replace("../cminus", env!("CARGO_MANIFEST_DIR"));
