@@ -12,7 +12,8 @@ int bench(int seed) {
     for (int round = 0; round < 10; round++) {
         int size = LZ4_compress_default(plain + round, packed, SIZE - round, 2 * SIZE);
         for (int i = 0; i < 5; i++) sum += LZ4_decompress_safe(packed, back, size, SIZE);
-        sum += size + memcmp(plain + round, back, SIZE - round);
+        // The packed size is no part of the checksum, since lz4 hashes otherwise with 32 bits.
+        sum += memcmp(plain + round, back, SIZE - round);
     }
     free(plain);
     free(packed);
