@@ -170,11 +170,13 @@ impl Console for Buffer {
         Ok(())
     }
 
+    #[inline]
     fn peek(&mut self) -> Option<u8> {
         self.has_ended = self.consumed == self.input.len();
         self.peek_ahead(0)
     }
 
+    #[inline]
     fn peek_ahead(&mut self, count: usize) -> Option<u8> {
         self.input.get(self.consumed.checked_add(count)?).copied()
     }
@@ -198,6 +200,7 @@ impl Console for Buffer {
         Ok(())
     }
 
+    #[inline]
     fn read(&mut self) -> Option<u8> {
         self.peek().inspect(|_| self.consumed += 1)
     }
