@@ -9,15 +9,19 @@ use crate::tree::{Expr, ExprKind, Type, Var, Volatility};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote};
 
-/// Whether a later operand of `expr` may change the variable that is its first, which is borrowed.
-fn assigns_pointer(expr: &Expr) -> bool {
+/// `pointer`, which is the first operand of `expr`, for a method to borrow. If a later operand may
+/// change a pointer variable, that is a copy.
+fn receiver(pointer: Code, expr: &Expr) -> Code {
     let mut assigns = false;
     if expr.operands().any(|operand| operand.has_effect) {
         expr.each(&mut |node| {
             assigns |= node.ty == Type::POINTER && matches!(node.kind, ExprKind::Assign(..));
         });
     }
-    assigns
+    if !assigns || pointer.is_stable || pointer.spelling == Thin {
+        return pointer;
+    }
+    Code { value: quote!({ #pointer }), is_compound: true, ..pointer }
 }
 
 impl Body<'_> {
@@ -64,8 +68,7 @@ impl Body<'_> {
         let codes = vec![self.leaning(base, wanted), self.index(index)];
         self.join(codes, 0, |body, mut codes| {
             let (index, stride) = (codes.remove(1), plain(*stride));
-            let base = Code { is_stable: false, ..codes.remove(0) };
-            let base = if assigns_pointer(expr) { base.copied() } else { base };
+            let base = receiver(Code { is_stable: false, ..codes.remove(0) }, expr);
             match base.spelling {
                 Resolved
                     if is_far && wanted == Resolved && (!body.frees || body.lookups.is_quiet) =>
@@ -136,9 +139,7 @@ impl Body<'_> {
         };
         let at = self.generator.at(expr.span);
         self.join_spelt(operands, has_effect, |_, mut codes| {
-            let pointer = codes.remove(0);
-            let pointer = if assigns_pointer(expr) { pointer.copied() } else { pointer };
-            let (pointer, args) = (pointer.operand(), codes);
+            let (pointer, args) = (receiver(codes.remove(0), expr).operand(), codes);
             quote!(#pointer.#method(#(#args,)* #at)?).into()
         })
     }

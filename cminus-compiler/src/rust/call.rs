@@ -42,10 +42,6 @@ impl Body<'_> {
         Vec::from_iter(has_console.then(|| quote!(console::flush(Ok(()), host.console, #at)?;)))
     }
 
-    fn heap_if_any(&self) -> TokenStream {
-        if self.generator.flow.has_heap { quote!(Some(&*heap)) } else { quote!(None) }
-    }
-
     /// The end of a dispatcher, whose arguments are its own parameters.
     fn call_back(&mut self, args: &[Expr], result: Type, at: &TokenStream) -> Code {
         let address = self.number(&args[0]);
@@ -57,7 +53,7 @@ impl Body<'_> {
             }
         }));
         let (dispatcher, functions) = (plain(self.id.0), plain(self.program.taken.len() as u32));
-        let heap = self.heap_if_any();
+        let heap = if self.generator.flow.has_heap { quote!(Some(&*heap)) } else { quote!(None) };
         let word = quote! {
             host.__callbacks.call(#address, #dispatcher, #functions, &[#(#args),*], #heap, #at)?
         };

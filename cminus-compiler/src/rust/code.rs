@@ -68,15 +68,6 @@ impl Code {
         Self::compound(quote!({ #whole })).spelt(spelling)
     }
 
-    /// The same value, which a method that borrows it will borrow a copy of.
-    pub fn copied(self) -> Self {
-        if self.is_stable || self.spelling == Spelling::Thin {
-            return self;
-        }
-        let value = &self.value;
-        Self { value: quote!({ #value }), is_compound: true, ..self }
-    }
-
     pub fn after(mut self, mut before: Vec<TokenStream>) -> Self {
         before.append(&mut self.before);
         Self { before, ..self }

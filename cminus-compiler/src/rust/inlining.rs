@@ -41,8 +41,10 @@ fn given_constants(program: &Program) -> BTreeSet<FuncId> {
 }
 
 pub fn always_inlined(program: &Program) -> BTreeSet<FuncId> {
-    let generous = choose(program, GENEROUS);
-    if generous.nodes <= MAX_PROGRAM { generous } else { choose(program, MODEST) }.inlined
+    let given_constants = given_constants(program);
+    let generous = choose(program, &given_constants, GENEROUS);
+    if generous.nodes <= MAX_PROGRAM { generous } else { choose(program, &given_constants, MODEST) }
+        .inlined
 }
 
 struct Choice {
@@ -51,12 +53,11 @@ struct Choice {
     nodes: usize,
 }
 
-fn choose(program: &Program, limits: Limits) -> Choice {
+fn choose(program: &Program, given_constants: &BTreeSet<FuncId>, limits: Limits) -> Choice {
     let mut calls = vec![0; program.functions.len()];
     for callee in program.reached().flat_map(|id| &program.callees[id.index()]) {
         calls[callee.index()] += 1;
     }
-    let given_constants = given_constants(program);
     let mut choice = Choice { inlined: BTreeSet::new(), nodes: 0 };
     let mut sizes = vec![0; program.functions.len()];
     for id in program.reached() {
